@@ -1,0 +1,3 @@
+from coview.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `coview` command. Each command imports what it needs, so that all start quickly."""

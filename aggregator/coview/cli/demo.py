@@ -1,0 +1,119 @@
+"""`coview demo`."""
+
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from coview.cli.run import start_node
+from coview.outputs.tables import make_console, table
+from coview.reports import TeachReport
+from coview.requests import Teach
+from coview_shared.configure import configure
+from coview_shared.demo_script import SHORTEST, Visit, script
+from coview_shared.errors import InputError
+from coview_shared.messages import SECOND
+
+if TYPE_CHECKING:
+    from coview.live.aggregator import Aggregator
+
+_VIEWS = ("left", "right", "mic")
+_START_UP, _WIND_DOWN = 4.0, 1.5  # seconds
+_SETTLE = 0.6  # seconds of each visit before its sound has been heard out
+_CAPTIONS = {
+    "teach": "Teaching: {}",
+    "watch": "Recognising. On the table: {}",
+    "cover": "The left camera is covered. On the table: {}",
+    "kill": "The right camera's node is killed. On the table: {}",
+}
+_ACTS = {"watch": "all well", "cover": "left covered", "kill": "right killed"}
+
+
+def demo(
+    seconds: Annotated[
+        float, typer.Option(min=1, max=3600, help="Stop after this long. All of it fits in 16.")
+    ] = 45,
+) -> None:
+    """Watch Coview learn three things, and keep answering as sensors fail. Needs no hardware."""
+    ends = time.monotonic() + seconds - _WIND_DOWN
+    from coview.live.aggregator import running
+
+    console = make_console()
+    console.print(
+        "This scene is simulated: the table is drawn and the sounds are synthesised.\n"
+        "The three nodes are real processes, and send their descriptors over ZeroMQ."
+    )
+    opens = time.monotonic() + _START_UP - 1
+    length = max(SHORTEST, ends - opens)
+    with tempfile.TemporaryDirectory(prefix="coview-demo-") as folder:
+        ports = [f"aggregator.{name}_port=0" for name in ("node", "observation", "http")]
+        recording = Path(folder) / "demo.mcap"
+        with running(configure(changes=ports, home=Path(folder)), recording) as aggregator:
+            _perform(aggregator, Path(folder), opens, length, ends)
+        visits = script(length)
+        origin = opens + aggregator.service.epoch / SECOND
+        rows = [("all together", *_accuracies(recording, visits, origin, ()))]
+        rows += [
+            (f"{view} alone", *_accuracies(recording, visits, origin, [view])) for view in _VIEWS
+        ]
+    console.print(
+        f"\nRight answers, of the ticks from {_SETTLE} s into each visit that was not taught:"
+    )
+    console.print(table(("views", *_ACTS.values(), "overall"), rows))
+    console.print("\nNext, with your own camera: coview up cam=camera:0")
+
+
+def _perform(
+    aggregator: "Aggregator", home: Path, opens: float, length: float, ends: float
+) -> None:
+    from coview.outputs.terminal import Printer
+
+    visits = script(length)
+    lessons: list[Future[TeachReport]] = []
+    with ExitStack() as stack:
+        nodes = {}
+        for view in _VIEWS:
+            source = f"{view}=demo:{view},{opens},{length}"
+            settings = configure(sources=[source], changes=[f"node.name={view}"], home=home)
+            nodes[view] = stack.enter_context(start_node(settings, aggregator, subprocess.DEVNULL))
+        teaching = stack.enter_context(ThreadPoolExecutor())
+        printer = stack.enter_context(Printer(as_json=False))
+        printer.caption("Starting the nodes")
+        while (now := time.monotonic()) < ends:
+            if visits and now - opens >= visits[0].start:
+                visit = visits.pop(0)
+                printer.caption(_CAPTIONS[visit.act].format(visit.label))
+                if visit.act == "teach" and now < opens + visit.end < ends:
+                    request = Teach(label=visit.label, seconds=opens + visit.end - now)
+                    lessons.append(teaching.submit(aggregator.teacher.teach, request))
+                elif visit.act == "kill":
+                    nodes["right"].process.kill()
+            for result in aggregator.results(0.02):
+                printer.show(result)
+    if failures := [error for lesson in lessons if (error := lesson.exception())]:
+        raise InputError(
+            f"the demo's nodes did not keep up; is this machine very busy? ({failures[0]})"
+        )
+
+
+def _accuracies(
+    recording: Path, visits: list[Visit], origin: float, only: Sequence[str]
+) -> list[str]:
+    """Replay the run with just these views."""
+    from coview.replay.player import Player
+    from coview.replay.recordings import recording_tape
+
+    marks: dict[str, list[bool]] = {act: [] for act in _ACTS}
+    for moment, result in Player(recording_tape([recording])[0], only=only).play():
+        at = moment.time / SECOND - origin
+        for visit in visits:
+            if visit.act in marks and visit.start + _SETTLE <= at < visit.end:
+                marks[visit.act].append(result.label == visit.label)
+    columns = [*marks.values(), [mark for column in marks.values() for mark in column]]
+    return [f"{sum(column) / len(column):.0%}" if column else "-" for column in columns]

@@ -1,0 +1,24 @@
+"""Gathers the commands."""
+
+from coview.cli import demo, replay, run, teach
+from coview_shared.options import make_app
+from coview_shared.program import run_program
+
+app = make_app("Teach cameras and microphones to recognise things from a few examples.")
+for command in (
+    demo.demo,
+    run.up,
+    run.serve,
+    teach.teach,
+    teach.status,
+    teach.classes,
+    teach.examples,
+    teach.rename,
+    teach.forget,
+    replay.replay,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    run_program("coview", app)

@@ -1,0 +1,88 @@
+"""`coview serve` and `coview up`."""
+
+import logging
+import subprocess
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from coview.cli.options import Json, Kinds, Record
+from coview.node_process import NodeProcess
+from coview_shared.configure import configure, split_arguments
+from coview_shared.errors import InputError
+from coview_shared.jobs import Job
+from coview_shared.options import Changes, Home
+from coview_shared.settings import Settings
+
+if TYPE_CHECKING:
+    from coview.live.aggregator import Aggregator
+
+log = logging.getLogger(__name__)
+
+
+def serve(
+    config: Annotated[Path | None, typer.Argument(metavar="[CONFIG]")] = None,
+    kinds: Kinds = None,
+    changes: Changes = None,
+    as_json: Json = False,
+    record: Record = None,
+    home: Home = None,
+) -> None:
+    """Run an aggregator for nodes that are started separately."""
+    _run(configure(config, (), changes or (), kinds or (), home), as_json, record, with_node=False)
+
+
+def up(
+    arguments: Annotated[list[str], typer.Argument(metavar="[CONFIG] NAME=SOURCE...")],
+    kinds: Kinds = None,
+    changes: Changes = None,
+    as_json: Json = False,
+    record: Record = None,
+    home: Home = None,
+) -> None:
+    """Run an aggregator, and a node for this machine's sources.
+
+    SOURCE is camera:0, mic:default, mic:PART-OF-NAME, an RTSP or HTTP address, a file, or a
+    folder of pictures.
+    """
+    settings = configure(*split_arguments(arguments), changes or (), kinds or (), home)
+    if not settings.views:
+        raise InputError("give at least one NAME=SOURCE, such as cam=camera:0")
+    _run(settings, as_json, record, with_node=True)
+
+
+def start_node(
+    settings: Settings, aggregator: "Aggregator", stderr: int | None = None
+) -> NodeProcess:
+    address = f"127.0.0.1:{aggregator.service.gateway.node_port}"
+    node = settings.node.model_copy(update={"aggregator": address})
+    job = Job(settings=settings.model_copy(update={"node": node}))
+    return NodeProcess(["run", "--attached"], job, subprocess.DEVNULL, stderr)
+
+
+def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool) -> None:
+    from coview.live.aggregator import running
+    from coview.outputs.terminal import Printer
+
+    with suppress(KeyboardInterrupt), running(settings, record) as aggregator, ExitStack() as child:
+        port = aggregator.service.gateway.node_port
+        log.info("nodes connect to port %d; the API is at %s", port, aggregator.url)
+        node = child.enter_context(start_node(settings, aggregator)) if with_node else None
+        started = time.monotonic()
+        with Printer(as_json) as printer:
+            while True:
+                for result in aggregator.results(0.1):
+                    printer.show(result)
+                status = node.process.poll() if node else None
+                if status in (0, 2):  # its files have ended, or it has said what is wrong
+                    raise typer.Exit(status)
+                if status is not None and time.monotonic() - started > 2:
+                    log.warning("the node ended with status %d; starting it again", status)
+                    child.close()
+                    node, started = (
+                        child.enter_context(start_node(settings, aggregator)),
+                        time.monotonic(),
+                    )

@@ -1,0 +1,204 @@
+"""`coview teach`, `status`, and the commands that list and change what was taught."""
+
+import json
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+from pydantic import BaseModel, ValidationError
+
+from coview.catalogue import Catalogue
+from coview.cli.options import Json, ZoneName
+from coview.client import Client
+from coview.home import HomeInUse, HomeLock
+from coview.outputs.tables import make_console, status_panel, table
+from coview.requests import ForgetView, Rename, Selection, Teach
+from coview.store import FILE_NAME, Store
+from coview_shared.errors import InputError, first_fault
+from coview_shared.options import Home
+from coview_shared.settings import default_home
+
+Request = TypeVar("Request", bound=BaseModel)
+Lesson = Annotated[int | None, typer.Option(help="A lesson's number, in place of a class.")]
+Numbers = Annotated[
+    list[int] | None, typer.Option("--example", help="An example's number; may be repeated.")
+]
+
+log = logging.getLogger(__name__)
+
+
+def teach(
+    label: str,
+    last: Annotated[str, typer.Option(metavar="10s", help="Label the time just gone.")] = "",
+    during: Annotated[
+        str, typer.Option("--for", metavar="2s", help="Label the time to come.")
+    ] = "",
+    zone: ZoneName = None,
+    home: Home = None,
+) -> None:
+    """Label what a zone senses in the next two seconds. `empty` teaches the empty scene."""
+    if last and during:
+        raise InputError("give --last or --for, not both")
+    seconds = _seconds(last or during or "2")
+    request = _checked(Teach, label=label, zone=zone, seconds=seconds, past=bool(last))
+    client = _running(home)
+    if not last:
+        log.info("watching for %g s...", seconds)
+    report = client.teach(request)
+    views = ", ".join(report.views)
+    if report.lesson is not None:
+        print(
+            f"Taught {report.label}: {_count(report.examples)} from {views} "
+            f"(lesson {report.lesson})."
+        )
+    else:
+        print(
+            f"Taught the empty scene to {views}." if views else "No view here needs an empty scene."
+        )
+    for view, problem in report.problems.items():
+        print(f"Not {view}: {problem}.")
+
+
+def status(as_json: Json = False, home: Home = None) -> None:
+    """Show each view's state, rate, loss, lateness and clock offset."""
+    report = _running(home).status()
+    if as_json:
+        print(report.model_dump_json())
+    else:
+        make_console().print(status_panel(report))
+
+
+def classes(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> None:
+    """List the classes that were taught."""
+    with _catalogue(home) as catalogue:
+        found = catalogue.classes(zone)
+    rows = [(row.zone, row.label, row.lessons, row.examples) for row in found]
+    _list(found, ("zone", "class", "lessons", "examples"), rows, as_json)
+
+
+def examples(
+    label: Annotated[str | None, typer.Argument(metavar="[CLASS]")] = None,
+    zone: ZoneName = None,
+    as_json: Json = False,
+    home: Home = None,
+) -> None:
+    """List the examples, with the numbers that `rename` and `forget` take."""
+    wanted = _checked(Selection, label=label).label if label else None
+    with _catalogue(home) as catalogue:
+        found = [row for row in catalogue.examples(zone) if wanted in (None, row.label)]
+    rows = [
+        (
+            e.id,
+            e.lesson,
+            e.zone,
+            e.label,
+            f"{datetime.fromtimestamp(e.time):%F %T}",
+            ", ".join(e.views),
+        )
+        for e in found
+    ]
+    _list(found, ("example", "lesson", "zone", "class", "seen", "views"), rows, as_json)
+
+
+def rename(
+    names: Annotated[list[str], typer.Argument(metavar="[OLD] NEW")],
+    lesson: Lesson = None,
+    numbers: Numbers = None,
+    zone: ZoneName = None,
+    home: Home = None,
+) -> None:
+    """Rename a class, or move a lesson or examples to another. An existing class is merged into."""
+    if len(names) > 2:
+        raise InputError("expected OLD NEW. Put quotes around a label that has spaces.")
+    old = names[0] if len(names) == 2 else None
+    request = _checked(
+        Rename, zone=zone, label=old, lesson=lesson, examples=numbers or [], to=names[-1]
+    )
+    with _catalogue(home) as catalogue:
+        print(f"Labelled {_count(catalogue.rename(request).examples)} as {request.to}.")
+
+
+def forget(
+    label: Annotated[str | None, typer.Argument(metavar="[CLASS]")] = None,
+    lesson: Lesson = None,
+    numbers: Numbers = None,
+    view: Annotated[str | None, typer.Option(help="Stop listing a view that is gone.")] = None,
+    zone: ZoneName = None,
+    home: Home = None,
+) -> None:
+    """Delete a class, a lesson or examples."""
+    if view and (label or lesson or numbers):
+        raise InputError("--view goes by itself")
+    with _catalogue(home) as catalogue:
+        if view:
+            catalogue.forget_view(_checked(ForgetView, view=view, zone=zone))
+            print(f"Forgot the view {view}.")
+        else:
+            request = _checked(
+                Selection, zone=zone, label=label, lesson=lesson, examples=numbers or []
+            )
+            print(f"Forgot {_count(catalogue.forget(request).examples)}.")
+
+
+@contextmanager
+def _catalogue(home: Path | None) -> Iterator[Catalogue | Client]:
+    """Through the aggregator if it is running, and else straight from the store."""
+    folder = home or default_home()
+    if not (folder / FILE_NAME).exists():
+        raise InputError(
+            f"no aggregator has run in {folder}. Start one with `coview up`, or give --home."
+        )
+    try:
+        lock = HomeLock(folder)
+    except HomeInUse as in_use:
+        if not in_use.url:
+            raise InputError("the aggregator is still starting. Try again in a moment.") from None
+        yield Client(in_use.url)
+        return
+    with lock, closing(Store(folder / FILE_NAME)) as store:
+        yield Catalogue(store)
+
+
+def _running(home: Path | None) -> Client:
+    with _catalogue(home) as catalogue:
+        if isinstance(catalogue, Client):
+            return catalogue
+    raise InputError(
+        f"no aggregator is running in {home or default_home()}. Start one with `coview up`."
+    )
+
+
+def _checked(kind: type[Request], **fields: Any) -> Request:
+    try:
+        return kind(**fields)
+    except ValidationError as error:
+        raise InputError(first_fault(error)) from None
+
+
+def _seconds(text: str) -> float:
+    if not (match := re.fullmatch(r"(\d*\.?\d+) ?(ms|s|m|min)?", text.strip())):
+        raise InputError(f"{text!r} is not a length of time, such as 10s")
+    return float(match[1]) * {"ms": 0.001, "m": 60, "min": 60}.get(match[2], 1)
+
+
+def _count(numbers: Sequence[int]) -> str:
+    return f"{len(numbers)} example{'' if len(numbers) == 1 else 's'}"
+
+
+def _list(
+    found: Sequence[BaseModel],
+    headings: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    as_json: bool,
+) -> None:
+    if as_json:
+        print(json.dumps([row.model_dump() for row in found]))
+    elif rows:
+        make_console().print(table(headings, rows))
+    else:
+        print("None. Teach with `coview teach LABEL`.")

@@ -1,0 +1,41 @@
+"""An aggregator's folder. One process at a time may change it, and says there where it listens."""
+
+import fcntl
+from pathlib import Path
+from typing import Self
+
+from coview_shared.errors import InputError
+
+
+class HomeInUse(InputError):
+    def __init__(self, folder: Path, url: str) -> None:
+        super().__init__(f"another aggregator is using {folder}. Stop it, or give another --home.")
+        self.url = url
+
+
+class HomeLock:
+    """The kernel releases it when the process ends, however that happens."""
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._file = (folder / "aggregator.lock").open("a+")
+        except OSError as error:
+            raise InputError(f"cannot use {folder}: {error.strerror}") from None
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            with self._file:
+                self._file.seek(0)
+                raise HomeInUse(folder, self._file.read().strip()) from None
+        self._file.truncate(0)
+
+    def announce(self, url: str) -> None:
+        self._file.write(url)
+        self._file.flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()

@@ -1,0 +1,1 @@
+"""The running aggregator: sockets, threads and the clock around the core."""

@@ -1,0 +1,1 @@
+"""Heteroscedastic Bayesian co-training, on plain arrays. It knows nothing of time or nodes."""

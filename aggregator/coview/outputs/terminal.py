@@ -1,0 +1,72 @@
+"""Results on standard output: as JSON, as a live panel, or as a line for each change."""
+
+import logging
+from datetime import datetime
+from typing import Self
+
+from rich.console import Group
+from rich.live import Live
+from rich.text import Text
+
+from coview.outputs.tables import answer_panel, headline, make_console
+from coview.results import Result
+
+log = logging.getLogger(__name__)
+
+
+class Printer:
+    def __init__(self, as_json: bool, live: bool = True) -> None:
+        self._as_json, self._flush = as_json, live
+        self._latest: dict[str, Result] = {}
+        self._caption = ""
+        self._advised: set[tuple[str, str]] = set()
+        console = make_console()
+        self._panel = None
+        if live and console.is_terminal and not as_json:
+            self._panel = Live(console=console, get_renderable=self._render, refresh_per_second=8)
+
+    def __enter__(self) -> Self:
+        if self._panel:
+            self._panel.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._panel:
+            self._panel.stop()
+
+    def caption(self, text: str) -> None:
+        if text != self._caption and not self._panel:
+            log.info("%s", text)
+        self._caption = text
+
+    def show(self, result: Result) -> None:
+        before, self._latest[result.zone] = self._latest.get(result.zone), result
+        if self._panel:
+            return
+        if self._as_json:
+            print(result.to_json(), flush=self._flush)
+        elif not before or (before.label, _trouble(before)) != (result.label, _trouble(result)):
+            line = (
+                f"{clock_time(result.time)}  {result.zone}  {headline(result)}  {_trouble(result)}"
+            )
+            print(line.rstrip(), flush=self._flush)
+        if self._flush and result.advice and (result.zone, result.advice) not in self._advised:
+            self._advised.add((result.zone, result.advice))
+            log.info("%s: %s", result.zone, result.advice)
+
+    def _render(self) -> Group:
+        panels = [answer_panel(result) for _, result in sorted(self._latest.copy().items())]
+        return Group(
+            Text(self._caption, "bold cyan"), *(panels or [Group(Text("Waiting for a node..."))])
+        )
+
+
+def clock_time(time: float) -> str:
+    """The time of day for Unix time, and seconds for media time."""
+    return f"{datetime.fromtimestamp(time):%H:%M:%S.%f}"[:-5] if time > 1e9 else f"{time:8.1f} s"
+
+
+def _trouble(result: Result) -> str:
+    return ", ".join(
+        f"{name} {v.state}" for name, v in sorted(result.views.items()) if v.state != "clean"
+    )

@@ -1,0 +1,1 @@
+"""Feeds recordings and media files to the same core that runs live."""

@@ -1,0 +1,95 @@
+"""Media files as a tape. ZeroMQ drops what is late, so nodes write to pipes instead."""
+
+import heapq
+import logging
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from typing import IO, Any
+
+import msgpack
+
+from coview.node_process import NodeProcess
+from coview.replay.spans import Span
+from coview.replay.tape import Tape
+from coview.stream.entries import Clock, Entry, Started
+from coview_shared.errors import InputError
+from coview_shared.jobs import Job
+from coview_shared.messages import SECOND, Echo, LearnEmpty, Learnt, Observation, decode, encode
+from coview_shared.names import EMPTY
+from coview_shared.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def media_tape(settings: Settings, spans: Sequence[Span]) -> Iterator[Tape]:
+    with ExitStack() as stack:
+        outputs = []
+        for boot, names in enumerate(settings.views_by_source()):
+            errors = stack.enter_context(tempfile.TemporaryFile())
+            job = _job(settings, names, spans, boot)
+            node = stack.enter_context(NodeProcess(["extract"], job, subprocess.PIPE, errors))
+            outputs.append(_output(node, errors))
+        seconds = max([next(output) for output in outputs])
+        opening: list[Entry] = [Started(every_zone=settings.every_zone, zones=settings.zones)]
+        for boot, output in enumerate(outputs):
+            # All files share one clock, which an instant echo says.
+            opening += [next(output), encode(Echo(boot=boot, sent=0, stamp=0))]
+        merged = heapq.merge(*(_timed(output, spans) for output in outputs), key=lambda e: e[0])
+        yield Tape(chain(((0, entry) for entry in opening), _clocked(merged)), 0, seconds or None)
+
+
+def _job(settings: Settings, names: Sequence[str], spans: Sequence[Span], boot: int) -> Job:
+    views = {name: settings.views[name] for name in names}
+    empty = [
+        LearnEmpty(
+            request=index, view=name, start=round(span.start * SECOND), end=round(span.end * SECOND)
+        )
+        for index, span in enumerate(spans)
+        for name, view in views.items()
+        if (span.label, span.zone) == (EMPTY, view.zone)
+        and settings.zone(view.zone).kind == "objects"
+    ]
+    node = settings.node.model_copy(update={"name": "replay"})
+    return Job(
+        settings=settings.model_copy(update={"views": views, "node": node}),
+        boot=boot,
+        empty=tuple(sorted(empty, key=lambda order: order.end)),
+    )
+
+
+def _output(node: NodeProcess, errors: IO[bytes]) -> Iterator[Any]:
+    yield from msgpack.Unpacker(node.process.stdout, read_size=4096)
+    if status := node.process.wait():
+        errors.seek(0)
+        said = errors.read().decode(errors="replace").strip()
+        if status == 2:
+            raise InputError(said.rpartition("coview-node: ")[2])
+        raise RuntimeError(f"coview-node extract ended with status {status}:\n{said}")
+
+
+def _timed(messages: Iterator[bytes], spans: Sequence[Span]) -> Iterator[tuple[int, bytes]]:
+    """A message arrives the moment that it could have been made."""
+    time = 0
+    for data in messages:
+        message = decode(data)
+        if isinstance(message, Observation):
+            time = max(time, message.stamp)
+            yield time, data
+        elif isinstance(message, Learnt) and message.problem:
+            origin = spans[message.request].origin
+            log.warning(
+                "%s: %s did not learn the empty scene: %s", origin, message.view, message.problem
+            )
+
+
+def _clocked(entries: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, Entry]]:
+    clocked = 0
+    for time, entry in entries:
+        if time - clocked >= SECOND:
+            clocked = time
+            yield time, Clock()
+        yield time, entry

@@ -1,0 +1,106 @@
+"""Plays a tape through a core, teaching each labelled span as it ends."""
+
+import contextlib
+import logging
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from coview.replay.spans import Span
+from coview.replay.tape import Tape
+from coview.stream.core import Core, Step
+from coview.stream.entries import Entry, Restored, Revised, Started, to_record
+from coview.stream.lessons import Lesson
+from coview_shared.errors import ProtocolError
+from coview_shared.messages import SECOND
+from coview_shared.names import EMPTY
+from coview_shared.recording import Recorder
+from coview_shared.settings import Settings, ZoneSettings
+
+_FIRST_ID = 2**40  # clear of the examples that a tape brings with it
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Player:
+    tape: Tape
+    labels: Sequence[Span] = ()
+    known: Sequence[Restored] = ()
+    changes: Settings | None = None  # zone settings that were given override a recording's
+    only: Collection[str] = ()  # if any are named, the other views are left out
+    recorder: Recorder | None = None
+    taught: list[Span] = field(default_factory=list)  # in the time of results
+
+    def play(self) -> Iterator[Step]:
+        self._waiting = deque(self.labels)
+        self._open: list[tuple[Span, Lesson]] = []
+        self._next_id = _FIRST_ID
+        for time, entry in self.tape.entries:
+            if isinstance(entry, Started):
+                entry = self._adjusted(entry)
+                self.core = Core(entry, time, self.only)
+            self._feed(entry, time)
+            if isinstance(entry, Started):
+                for restored in self.known:
+                    self._feed(restored.model_copy(update={"views": ()}), time)
+            for step in self.core.take_steps():
+                yield step
+                self._teach(step)
+        for span, lesson in self._open:
+            self._learn(span, lesson)
+        for span in self._waiting:
+            log.warning("%s: not taught, as it starts after the end", span.origin)
+
+    def _adjusted(self, start: Started) -> Started:
+        if not (changes := self.changes):
+            return start
+
+        def merged(recorded: ZoneSettings, given: ZoneSettings) -> ZoneSettings:
+            return recorded.model_copy(update=given.model_dump(exclude_unset=True))
+
+        zones = {
+            name: merged(start.zones.get(name, start.every_zone), changes.zone(name))
+            for name in start.zones | changes.zones
+        }
+        return Started(every_zone=merged(start.every_zone, changes.every_zone), zones=zones)
+
+    def _feed(self, entry: Entry, time: int) -> None:
+        if self.recorder:
+            self.recorder.write(to_record(time, entry))
+        with contextlib.suppress(ProtocolError):  # it was refused live too
+            self.core.feed(entry, time)
+        if isinstance(entry, Revised) and entry.added:
+            lessons = {example.lesson: example for example in entry.added}
+            self.taught += [Span(e.start, e.end, e.label, entry.zone, "") for e in lessons.values()]
+
+    def _teach(self, step: Step) -> None:
+        while self._waiting and self._time(self._waiting[0].start) <= step.moment.tick:
+            span = self._waiting.popleft()
+            self._open.append(
+                (span, Lesson(span.label, self._time(span.start), self._time(span.end)))
+            )
+        for span, lesson in self._open:
+            if span.zone == step.result.zone:
+                lesson.offer(step.moment)
+                if lesson.complete:
+                    self._learn(span, lesson)
+        self._open = [(span, lesson) for span, lesson in self._open if not lesson.complete]
+
+    def _learn(self, span: Span, lesson: Lesson) -> None:
+        zone = self.core.zone(span.zone)
+        if span.label == EMPTY and zone.settings.kind == "objects":
+            start, end = ((time + self.core.offset) / SECOND for time in (lesson.start, lesson.end))
+            self.taught.append(span._replace(start=start, end=end))  # the nodes have done the rest
+            return
+        if not (examples := lesson.examples(zone.views, self.core.offset)):
+            log.warning("%s: not taught, as no view saw or heard anything then", span.origin)
+            return
+        first, self._next_id = self._next_id, self._next_id + len(examples)
+        added = (
+            e.model_copy(update={"id": i, "lesson": first}) for i, e in enumerate(examples, first)
+        )
+        self._feed(Revised(zone=zone.name, added=tuple(added)), self.core.now)
+
+    def _time(self, seconds: float) -> int:
+        return self.tape.origin + round(seconds * SECOND)

@@ -1,0 +1,64 @@
+"""Scores results against the truth, leaving out what would flatter or be unfair."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from coview.replay.spans import Span
+from coview.results import Result
+from coview.stream.zone import Zone
+from coview_shared.names import EMPTY
+
+
+class _Timeline:
+    def __init__(self, spans: Sequence[Span]) -> None:
+        ordered = sorted(spans)
+        self._starts = [span.start for span in ordered]
+        self._reach: list[Span] = list(accumulate(ordered, lambda a, b: b if b.end > a.end else a))
+
+    def at(self, time: float) -> Span | None:
+        index = bisect_right(self._starts, time) - 1
+        return self._reach[index] if index >= 0 and time < self._reach[index].end else None
+
+
+class Score:
+    def __init__(self, truth: Sequence[Span], origin: float = 0) -> None:
+        """`origin` is the result time from which the truth counts."""
+        self._origin = origin
+        self._truth = {
+            z: _Timeline([s for s in truth if s.zone == z]) for z in {s.zone for s in truth}
+        }
+        self._ticks: list[tuple[float, str, str, str | None, bool]] = []
+        self.confusion: Counter[tuple[str, str | None]] = Counter()
+        self.taught = self.too_early = 0
+
+    def add(self, result: Result, zone: Zone) -> None:
+        timeline = self._truth.get(result.zone)
+        if timeline and (span := timeline.at(round(result.time - self._origin, 6))):
+            by_rule = span.label == EMPTY and zone.settings.kind == "objects"
+            known = by_rule or any(e.label == span.label for e in zone.examples.values())
+            self._ticks.append((result.time, result.zone, span.label, result.label, known))
+
+    def finish(self, taught: Sequence[Span]) -> None:
+        """Which ticks were taught is known only at the end, as teaching can look back."""
+        lessons = {zone: _Timeline([s for s in taught if s.zone == zone]) for zone in self._truth}
+        for time, zone, truth, answer, known in self._ticks:
+            if lessons[zone].at(time):
+                self.taught += 1
+            elif not known:
+                self.too_early += 1
+            else:
+                self.confusion[truth, answer] += 1
+
+    @property
+    def scored(self) -> int:
+        return self.confusion.total()
+
+    @property
+    def right(self) -> int:
+        return sum(count for (truth, answer), count in self.confusion.items() if truth == answer)
+
+    @property
+    def null(self) -> int:
+        return sum(count for (_, answer), count in self.confusion.items() if answer is None)

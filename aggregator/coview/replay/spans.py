@@ -1,0 +1,48 @@
+"""Files of labelled spans: what to teach, and what is true."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from coview_shared.configure import nearest
+from coview_shared.errors import InputError
+from coview_shared.names import check_label
+from coview_shared.tables import read_table
+
+
+class Span(NamedTuple):
+    start: float
+    end: float
+    label: str
+    zone: str
+    origin: str  # the file and row, for messages
+
+
+def read_spans(path: Path, zones: Collection[str]) -> list[Span]:
+    """In order of time. The `zone` column is needed only when there are several."""
+    spans = []
+    for row in read_table(path, ("start", "end", "label"), ("zone",)):
+        start, end, zone = row.seconds("start"), row.seconds("end"), row.cells["zone"]
+        if end <= start:
+            raise row.fault(f"it ends at {end:g} s, which is not after its start at {start:g} s")
+        if not zone and len(zones) > 1:
+            raise row.fault(f"it needs a zone, as there are several: {', '.join(sorted(zones))}")
+        if zone and zone not in zones:
+            raise row.fault(f"no zone is named {zone!r}. {nearest(zone, zones)}")
+        try:
+            label = check_label(row.cells["label"])
+        except InputError as error:
+            raise row.fault(error) from None
+        spans.append(Span(start, end, label, zone or next(iter(zones)), f"{path}, row {row.line}"))
+    if not spans:
+        raise InputError(f"{path}: has a header, but no rows")
+    spans.sort()
+    reach: dict[str, Span] = {}
+    for span in spans:
+        last = reach.setdefault(span.zone, span)
+        if span.start < last.end and span.label != last.label:
+            raise InputError(
+                f"{span.origin}: {span.label!r} overlaps {last.label!r} ({last.origin})"
+            )
+        reach[span.zone] = max(last, span, key=lambda span: span.end)
+    return spans

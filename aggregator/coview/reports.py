@@ -1,0 +1,68 @@
+"""What the aggregator tells people and programs about itself."""
+
+from coview.results import Result, State
+from coview_shared.messages import Frozen, Kind
+
+
+class ViewStatus(Frozen):
+    """Figures are over the last ten seconds."""
+
+    name: str
+    zone: str
+    node: str | None = None
+    state: State = "missing"
+    rate: float = 0  # observations a second
+    bandwidth: float = 0  # bits a second, without framing
+    loss: float = 0  # share that never came
+    late: float = 0  # share that came after the deadline
+    delay: float | None = None  # median seconds from capture to arrival
+    clock_offset: float | None = None  # seconds that the node's monotonic clock is ahead
+    background: str = "none"
+    retired: int = 0  # examples left out because they have another fingerprint
+    problem: str = ""
+
+
+class ZoneStatus(Frozen):
+    name: str
+    kind: Kind
+    classes: int
+    examples: int
+    result: Result | None
+    views: list[ViewStatus]
+
+
+class Status(Frozen):
+    version: str
+    zones: list[ZoneStatus]
+    refused: int  # messages that were not valid
+    refusal: str  # the reason for the last of them
+
+
+class ClassReport(Frozen):
+    zone: str
+    label: str
+    lessons: int
+    examples: int
+
+
+class ExampleReport(Frozen):
+    zone: str
+    id: int
+    lesson: int
+    label: str
+    time: float
+    views: list[str]
+
+
+class TeachReport(Frozen):
+    zone: str
+    label: str
+    lesson: int | None = None  # None when only backgrounds were taught
+    examples: list[int] = []
+    views: list[str]  # those that took part
+    problems: dict[str, str] = {}  # by view, for those that did not
+
+
+class ChangeReport(Frozen):
+    zone: str
+    examples: list[int]

@@ -1,0 +1,41 @@
+"""What people and programs ask of the aggregator. A zone may be left out if there is only one."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from coview_shared.names import Label, Name
+from coview_shared.settings import Section
+
+LONGEST_LESSON = 60.0  # seconds
+
+
+class Teach(Section):
+    label: Label
+    zone: Name | None = None
+    seconds: float = Field(default=2, gt=0, le=LONGEST_LESSON)
+    past: bool = False  # the seconds just gone, not those to come
+
+
+class Selection(Section):
+    """A class, a lesson or some examples."""
+
+    zone: Name | None = None
+    label: Label | None = None
+    lesson: int | None = None
+    examples: list[int] = Field(default=[], max_length=10_000)
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.label is not None) + (self.lesson is not None) + bool(self.examples) != 1:
+            raise ValueError("name one of: a class, a lesson, or examples")
+        return self
+
+
+class Rename(Selection):
+    to: Label
+
+
+class ForgetView(Section):
+    view: Name
+    zone: Name | None = None

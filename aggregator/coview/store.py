@@ -1,0 +1,146 @@
+"""What was taught, in one SQLite file. A change is on disk before its method returns."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from coview.examples import Example, Reading
+from coview.stream.entries import Restored, Revised
+from coview_shared.errors import InputError
+from coview_shared.messages import ViewInfo
+
+FORMAT = 1
+FILE_NAME = "store.sqlite"
+_APPLICATION = 0x436F7677  # "Covw"
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE views (zone TEXT, name TEXT, info TEXT NOT NULL, PRIMARY KEY (zone, name));
+CREATE TABLE lessons (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    zone TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL
+);
+CREATE TABLE examples (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    lesson INTEGER NOT NULL REFERENCES lessons, label TEXT NOT NULL, time REAL NOT NULL
+);
+CREATE TABLE readings (
+    example INTEGER REFERENCES examples ON DELETE CASCADE, view TEXT,
+    fingerprint TEXT NOT NULL, descriptor BLOB NOT NULL, hints BLOB NOT NULL,
+    flags INTEGER NOT NULL,
+    PRIMARY KEY (example, view)
+);
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Store:
+    def __init__(self, path: Path, read_only: bool = False) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        address = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
+        try:
+            self._db = sqlite3.connect(address, uri=True, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise InputError(f"{path}: {error}") from None
+        with self._transaction() as db:
+            db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA;")
+            if not read_only and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                db.executescript(_SCHEMA)
+            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+                raise InputError(f"{path}: not a file of Coview examples")
+            if (version := db.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
+                raise InputError(
+                    f"{path}: expected format {FORMAT}, got {version}. Upgrade Coview."
+                )
+            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(f"damaged: {verdict}")
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def zones(self) -> list[str]:
+        query = "SELECT zone FROM views UNION SELECT zone FROM lessons ORDER BY 1"
+        with self._transaction() as db:
+            return [zone for (zone,) in db.execute(query)]
+
+    def restore(self, zone: str) -> Restored:
+        with self._transaction() as db:
+            rows = db.execute("SELECT info FROM views WHERE zone = ? ORDER BY name", [zone])
+            views = tuple(ViewInfo.model_validate_json(info) for (info,) in rows)
+            return Restored(zone=zone, views=views, examples=tuple(self.examples(zone)))
+
+    def examples(self, zone: str) -> list[Example]:
+        query = """
+            SELECT e.id, lesson, label, time, start, end,
+                view, fingerprint, descriptor, hints, flags
+            FROM examples e JOIN lessons l ON l.id = lesson JOIN readings ON example = e.id
+            WHERE zone = ? ORDER BY e.id, view
+        """
+        found: dict[int, Example] = {}
+        with self._transaction() as db:
+            for key, lesson, label, time, start, end, view, *parts in db.execute(query, [zone]):
+                if key not in found:
+                    found[key] = Example(
+                        id=key,
+                        lesson=lesson,
+                        label=label,
+                        time=time,
+                        start=start,
+                        end=end,
+                        readings={},
+                    )
+                found[key].readings[view] = Reading(
+                    **dict(zip(Reading.model_fields, parts, strict=True))
+                )
+        return list(found.values())
+
+    def add(
+        self, zone: str, lessons: Sequence[Sequence[Example]], views: Sequence[ViewInfo]
+    ) -> Revised:
+        """Store the lessons' examples under new numbers, with the views that made them."""
+        added = []
+        with self._transaction() as db:
+            for view in views:
+                info = view.model_dump_json(exclude={"problem"})
+                db.execute("INSERT OR REPLACE INTO views VALUES (?, ?, ?)", (zone, view.name, info))
+            for examples in lessons:
+                span = (zone, examples[0].start, examples[0].end)
+                lesson = db.execute("INSERT INTO lessons VALUES (NULL, ?, ?, ?)", span).lastrowid
+                for example in examples:
+                    row = (lesson, example.label, example.time)
+                    key = db.execute("INSERT INTO examples VALUES (NULL, ?, ?, ?)", row).lastrowid
+                    db.executemany(
+                        "INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?)",
+                        [
+                            (key, view, *r.model_dump().values())
+                            for view, r in example.readings.items()
+                        ],
+                    )
+                    added.append(example.model_copy(update={"id": key, "lesson": lesson}))
+        return Revised(zone=zone, added=tuple(added))
+
+    def revise(self, change: Revised) -> None:
+        """Apply what a change removes, renames and drops."""
+        with self._transaction() as db:
+            db.executemany("DELETE FROM examples WHERE id = ?", [(key,) for key in change.removed])
+            db.execute("DELETE FROM lessons WHERE id NOT IN (SELECT lesson FROM examples)")
+            renames = [(change.to, key) for key in change.renamed]
+            db.executemany("UPDATE examples SET label = ? WHERE id = ?", renames)
+            views = [(change.zone, view) for view in change.dropped_views]
+            db.executemany("DELETE FROM views WHERE zone = ? AND name = ?", views)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock, self._db:
+                yield self._db
+        except (sqlite3.Error, ValidationError) as error:
+            cause = "a row is damaged" if isinstance(error, ValidationError) else error
+            raise InputError(f"{self.path}: {cause}. Nothing in it was changed.") from None

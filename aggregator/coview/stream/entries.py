@@ -1,0 +1,69 @@
+"""Everything that the core can be told, besides nodes' messages. A recording is a list of these."""
+
+import msgpack
+from pydantic import ValidationError
+
+from coview.examples import Example
+from coview_shared.errors import InputError, first_fault
+from coview_shared.messages import Frozen, ViewInfo
+from coview_shared.names import Label, Name
+from coview_shared.recording import WIRE, Record
+from coview_shared.settings import ZoneSettings
+
+
+class Started(Frozen):
+    """The first entry of a run."""
+
+    every_zone: ZoneSettings
+    zones: dict[Name, ZoneSettings]
+
+
+class Restored(Frozen):
+    """What a zone knew before this run."""
+
+    zone: Name
+    views: tuple[ViewInfo, ...] = ()
+    examples: tuple[Example, ...] = ()
+
+
+class Revised(Frozen):
+    """A person changed what a zone knows."""
+
+    zone: Name
+    added: tuple[Example, ...] = ()
+    removed: tuple[int, ...] = ()
+    renamed: tuple[int, ...] = ()
+    to: Label | None = None
+    dropped_views: tuple[Name, ...] = ()
+
+
+class Clock(Frozen):
+    """Time has passed. Results are stamped this many microseconds later than the core's clock."""
+
+    offset: int = 0
+
+
+Entry = bytes | Started | Restored | Revised | Clock
+_BY_TOPIC: dict[str, type[Started | Restored | Revised | Clock]] = {
+    kind.__name__.lower(): kind for kind in (Started, Restored, Revised, Clock)
+}
+
+
+def to_record(time: int, entry: Entry) -> Record:
+    if isinstance(entry, bytes):
+        return Record(time, WIRE, entry)
+    return Record(time, type(entry).__name__.lower(), msgpack.packb(entry.model_dump()))
+
+
+def from_record(record: Record) -> Entry | None:
+    """None for a topic that this version does not know."""
+    if record.topic == WIRE:
+        return record.data
+    if record.topic not in _BY_TOPIC:
+        return None
+    try:
+        return _BY_TOPIC[record.topic].model_validate(msgpack.unpackb(record.data))
+    except ValidationError as error:
+        raise InputError(f"a damaged {record.topic!r} entry: {first_fault(error)}") from None
+    except (ValueError, TypeError, msgpack.UnpackException):
+        raise InputError(f"a damaged {record.topic!r} entry") from None

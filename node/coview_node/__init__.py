@@ -1,0 +1,1 @@
+"""The node: source -> focus -> descriptor -> publish. Pixels and sound never leave it."""

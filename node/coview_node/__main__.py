@@ -1,0 +1,3 @@
+from coview_node.cli import main
+
+main()

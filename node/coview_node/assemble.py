@@ -1,0 +1,116 @@
+"""From settings to sources and views."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from coview_node.descriptors import make_descriptor
+from coview_node.focus.backgrounds import Backgrounds
+from coview_node.media import Source
+from coview_node.sources import make_source
+from coview_node.views.camera import CameraView
+from coview_node.views.microphone import MicrophoneView
+from coview_node.views.view import View
+from coview_shared import __version__
+from coview_shared.errors import InputError
+from coview_shared.messages import MOST_VIEWS_A_NODE, PROTOCOL, Hello, Kind, ViewInfo
+from coview_shared.settings import Settings, ViewSettings
+
+
+@dataclass(frozen=True)
+class Feed:
+    """One source, opened once, and the views that it feeds."""
+
+    source: Source
+    settings: ViewSettings
+    views: tuple[str, ...]
+
+
+def make_feeds(settings: Settings) -> list[Feed]:
+    if not 0 < len(settings.views) <= MOST_VIEWS_A_NODE:
+        raise InputError(f"give 1 to {MOST_VIEWS_A_NODE} views, as NAME=SOURCE or in a file")
+    return [
+        Feed(make_source(settings.views[names[0]]), settings.views[names[0]], names)
+        for names in settings.views_by_source()
+    ]
+
+
+def make_views(
+    settings: Settings, feeds: list[Feed], kinds: dict[str, Kind], boot: int, home: Path | None
+) -> dict[str, View]:
+    """Without a home, no background is loaded or saved."""
+    views: dict[str, View] = {}
+    for feed in feeds:
+        for name in feed.views:
+            view = settings.views[name]
+            zone = settings.zone(view.zone)
+            kind = kinds.get(view.zone, zone.kind)
+            view = view.model_copy(update={"rate": view.rate or zone.rate})
+            try:
+                views[name] = _make_view(name, view, feed.source, kind, boot, len(views), home)
+            except InputError as error:
+                raise InputError(f"view {name}: {error}") from None
+    return views
+
+
+def make_hello(node: str, boot: int, views: list[ViewInfo]) -> Hello:
+    return Hello(protocol=PROTOCOL, boot=boot, node=node, version=__version__, views=tuple(views))
+
+
+def _make_view(
+    name: str,
+    given: ViewSettings,
+    source: Source,
+    kind: Kind,
+    boot: int,
+    index: int,
+    home: Path | None,
+) -> View:
+    hears = given.sound or source.senses[0] == "sound"
+    focus, sound = ("foreground", "events") if kind == "objects" else ("frame", "steady")
+    settings = given.model_copy(
+        update={"focus": given.focus or focus, "sound": given.sound or sound}
+    )
+    descriptor = make_descriptor(given.descriptor or ("mfcc" if hears else "appearance"), settings)
+    if descriptor.sense not in source.senses:
+        raise InputError(
+            f"{descriptor.layout.name} needs {descriptor.sense}; {given.source} has none"
+        )
+    framing = (settings.focus, [float(share) for share in settings.roi], settings.rotation)
+    made_by = (descriptor.layout.name, descriptor.layout.version)
+    info = ViewInfo(
+        name=name,
+        zone=settings.zone,
+        kind=kind,
+        sense=descriptor.sense,
+        events=descriptor.sense == "sound" and settings.sound == "events",
+        layout=descriptor.layout,
+        fingerprint=_digest(
+            *made_by, *([settings.sound] if descriptor.sense == "sound" else framing)
+        ),
+    )
+    if descriptor.sense == "sound":
+        assert settings.rate
+        return MicrophoneView(info, boot, index, settings.rate, descriptor)
+    backgrounds = None
+    if settings.focus == "foreground":
+        scene = _digest(settings.source, *framing, _file_digest(settings.background))
+        backgrounds = Backgrounds(
+            settings, home / f"backgrounds/{name}-{scene}.npz" if home else None
+        )
+    return CameraView(info, boot, index, settings, descriptor, backgrounds)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def _file_digest(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None

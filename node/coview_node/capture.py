@@ -1,0 +1,119 @@
+"""The threads between a source and the link.
+
+One thread drains each source, so that no driver's buffer builds up lag. One thread describes
+for each view, and skips the frames that it was too slow for.
+"""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import closing
+
+from coview_node.assemble import Feed
+from coview_node.media import SAMPLE_RATE, Frame, Sense, Sound, SourceError
+from coview_node.views.view import View
+from coview_shared.errors import InputError
+from coview_shared.messages import Observation
+from coview_shared.names import redact
+
+_RETRY = 1.0  # seconds
+
+log = logging.getLogger(__name__)
+
+
+class Describer(threading.Thread):
+    def __init__(
+        self, view: View, publish: Callable[[Observation], None], stop: threading.Event
+    ) -> None:
+        super().__init__(daemon=True)
+        self.view, self.problem = view, ""
+        self.busy = threading.Lock()  # held while the view is at work
+        self._publish, self._stopping = publish, stop
+        self._waiting: deque[Frame | Sound] = deque(
+            maxlen=1 if view.info.sense == "pictures" else 100
+        )
+        self._wake = threading.Event()
+
+    def offer(self, item: Frame | Sound) -> None:
+        self._waiting.append(item)
+        self._wake.set()
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            self._wake.wait(0.2)
+            self._wake.clear()
+            while self._waiting and not self._stopping.is_set():
+                self._describe(self._waiting.popleft())
+
+    def _describe(self, item: Frame | Sound) -> None:
+        try:
+            with self.busy:
+                for observation in self.view.observe(item):
+                    self._publish(observation)
+            self.problem = ""
+        except Exception as error:  # one view's fault must not stop the node's others
+            if not self.problem:
+                log.exception("view %s failed", self.view.info.name)
+            self.problem = f"its descriptor failed: {error!r}"
+
+
+class Drainer(threading.Thread):
+    def __init__(
+        self, feed: Feed, describers: list[Describer], began: float, stop: threading.Event
+    ) -> None:
+        super().__init__(daemon=True)
+        self.feed, self.problem = feed, ""
+        self._describers, self._began, self._stopping = describers, began, stop
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._drain()
+            except Exception as error:  # a driver may raise anything, and may well recover
+                known = isinstance(error, SourceError | InputError)
+                problem = redact(f"{self.feed.settings.source}: {error if known else repr(error)}")
+                if problem != self.problem:
+                    log.warning("%s", problem)
+                self.problem = problem
+                self._stopping.wait(_RETRY)
+            else:
+                if self.feed.source.duration is not None and not self.feed.settings.loop:
+                    self.problem = "its file has ended"
+                    return
+
+    def _drain(self) -> None:
+        senses: set[Sense] = {describer.view.info.sense for describer in self._describers}
+        items = self.feed.source.stream(senses)
+        with closing(items if self.feed.source.duration is None else self._paced(items)) as timed:
+            for item in timed:
+                if self._stopping.is_set():
+                    return
+                self.problem = ""
+                takers = [describer for describer in self._describers if describer.view.wants(item)]
+                if takers and isinstance(item, Frame):
+                    item = _converted(item)
+                for describer in takers:
+                    describer.offer(item)
+
+    def _paced(self, items: Generator[Frame | Sound]) -> Generator[Frame | Sound]:
+        """Play a file in real time, from where the last pass ended."""
+        began, end = self._began, self._began
+        try:
+            for item in items:
+                length = len(item.samples) / SAMPLE_RATE if isinstance(item, Sound) else 0
+                end = began + item.time + length
+                self._stopping.wait(end - time.monotonic())
+                yield item._replace(time=began + item.time)
+            self._stopping.wait(
+                max(end + 0.02, began + (self.feed.source.duration or 0)) - time.monotonic()
+            )
+        finally:
+            items.close()
+            self._began = time.monotonic()
+
+
+def _converted(frame: Frame) -> Frame:
+    picture = frame.read()
+    return Frame(frame.time, lambda: picture)

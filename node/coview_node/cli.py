@@ -1,0 +1,75 @@
+"""The `coview-node` command."""
+
+import os
+import sys
+import threading
+from typing import Annotated
+
+import msgpack
+import typer
+
+from coview_shared.configure import configure, split_arguments
+from coview_shared.jobs import Job
+from coview_shared.messages import encode
+from coview_shared.options import Changes, Home, make_app
+from coview_shared.program import run_program
+
+app = make_app("Describe what cameras and microphones sense, for a Coview aggregator.")
+
+
+@app.command()
+def run(
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[CONFIG] [NAME=SOURCE...]")
+    ] = None,
+    aggregator: Annotated[
+        str, typer.Option(help="HOST or HOST:PORT.", show_default="127.0.0.1")
+    ] = "",
+    changes: Changes = None,
+    home: Home = None,
+    attached: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Stream descriptors to an aggregator until stopped. A file plays in real time."""
+    from coview_node.node import Node
+
+    stop = threading.Event()
+    if attached:
+        settings = Job.model_validate_json(sys.stdin.readline()).settings
+        threading.Thread(target=_end_with_parent, args=(stop,), daemon=True).start()
+    else:
+        address = [f"node.aggregator={aggregator}"] if aggregator else []
+        settings = configure(
+            *split_arguments(arguments or []), [*(changes or []), *address], home=home
+        )
+    _use_one_thread()
+    try:
+        Node(settings, stop).run()
+    except KeyboardInterrupt:
+        return
+
+
+@app.command(hidden=True)
+def extract() -> None:
+    """Read a job from standard input, and write all its observations to standard output."""
+    from coview_node.extract import extract
+
+    _use_one_thread()
+    for item in extract(Job.model_validate_json(sys.stdin.readline())):
+        sys.stdout.buffer.write(msgpack.packb(item if isinstance(item, float) else encode(item)))
+    sys.stdout.buffer.flush()
+
+
+def _end_with_parent(stop: threading.Event) -> None:
+    os.read(0, 1)  # returns when the parent's end of the pipe closes
+    stop.set()
+
+
+def _use_one_thread() -> None:
+    """Views already run side by side, and their pictures are too small to share out."""
+    import cv2
+
+    cv2.setNumThreads(1)
+
+
+def main() -> None:
+    run_program("coview-node", app)

@@ -1,0 +1,42 @@
+"""Descriptors turn a region of a picture, or a stretch of sound, into a few bytes."""
+
+from typing import Any, Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coview_node.focus.region import Region
+from coview_node.media import Picture, Samples
+from coview_node.plugins import load_factory
+from coview_shared.messages import Layout
+from coview_shared.settings import ViewSettings
+
+BUILT_IN = {
+    "appearance": "coview_node.descriptors.appearance:Appearance",
+    "mfcc": "coview_node.descriptors.mfcc:Mfcc",
+}
+
+
+class PictureDescriptor(Protocol):
+    sense: Literal["pictures"]
+    layout: Layout
+
+    def describe(self, picture: Picture, region: Region) -> bytes: ...
+
+
+class SoundDescriptor(Protocol):
+    sense: Literal["sound"]
+    layout: Layout
+
+    def describe(self, samples: Samples) -> bytes: ...
+
+
+def make_descriptor(name: str, settings: ViewSettings) -> PictureDescriptor | SoundDescriptor:
+    made: PictureDescriptor | SoundDescriptor = load_factory("descriptor", name, BUILT_IN)(settings)
+    return made
+
+
+def quantise(*blocks: NDArray[Any]) -> bytes:
+    """One byte for each value between 0 and 255."""
+    values = np.concatenate([block.ravel() for block in blocks])
+    return bytes(np.clip(np.rint(values), 0, 255).astype(np.uint8).data)

@@ -1,0 +1,38 @@
+"""The lossless path: every observation of a file, as fast as the reader takes them."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from coview_node.assemble import make_feeds, make_hello, make_views
+from coview_shared.errors import InputError
+from coview_shared.jobs import Job
+from coview_shared.messages import SECOND, Learnt, Message
+
+
+def extract(job: Job) -> Iterator[float | Message]:
+    """Yield the length in seconds, a hello, then observations stamped in media time."""
+    feeds = make_feeds(job.settings)
+    durations = [feed.source.duration for feed in feeds]
+    if None in durations:
+        live = feeds[durations.index(None)].settings.source
+        raise InputError(f"{live} is a live source. Replay takes files; use `coview up`.")
+    views = make_views(job.settings, feeds, {}, job.boot, home=None)
+    yield max(duration or 0.0 for duration in durations)
+    yield make_hello(job.settings.node.name, job.boot, [view.info for view in views.values()])
+    for feed in feeds:
+        spans = deque(span for span in job.empty if span.view in feed.views)
+        empty = True
+        for item in feed.source.stream({views[name].info.sense for name in feed.views}):
+            empty = False
+            while spans and spans[0].end <= item.time * SECOND:
+                span = spans.popleft()
+                if views[span.view].info.background != "none":
+                    problem = views[span.view].learn_empty(span.start / SECOND, span.end / SECOND)
+                    yield Learnt(
+                        boot=job.boot, request=span.request, view=span.view, problem=problem
+                    )
+            for name in feed.views:
+                if views[name].wants(item):
+                    yield from views[name].observe(item)
+        if empty:
+            raise InputError(f"{feed.settings.source}: nothing in it can be decoded")

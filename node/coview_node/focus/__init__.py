@@ -1,0 +1,1 @@
+"""Focus picks the pixels that a descriptor describes."""

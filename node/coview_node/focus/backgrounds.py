@@ -1,0 +1,84 @@
+"""Where a view's empty scene comes from, and where it is kept between runs."""
+
+import logging
+import zipfile
+from collections import deque
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from coview_node.focus.foreground import Foreground
+from coview_node.media import Picture
+from coview_node.pictures import framed, read_picture, working_copy
+from coview_shared.errors import InputError
+from coview_shared.settings import ViewSettings
+
+FORMAT = 1
+_REMEMBER, _EVERY = 65.0, 0.39  # seconds of frames kept for `teach empty`, and their spacing
+_SAVE_EVERY = 600.0
+
+log = logging.getLogger(__name__)
+
+
+class Backgrounds:
+    """A taught background comes first, then the `background` picture, then the first frame."""
+
+    def __init__(self, settings: ViewSettings, file: Path | None) -> None:
+        self.origin: Literal["guess", "taught", "picture"] = "guess"
+        self._file = file
+        self._focus: Foreground | None = None
+        self._recent: deque[tuple[float, Picture]] = deque(maxlen=round(_REMEMBER / _EVERY))
+        self._saved = 0.0
+        if settings.background:
+            picture = working_copy(framed(read_picture(settings.background), settings))
+            self._focus, self.origin = Foreground(picture), "picture"
+        if file and file.exists():
+            self._load(file)
+
+    def focus_for(self, picture: Picture, time: float) -> Foreground:
+        if not self._recent or time - self._recent[-1][0] >= _EVERY:
+            self._recent.append((time, picture))
+        if self._focus is None:
+            self._focus, self._saved = Foreground(picture), time - _SAVE_EVERY
+        elif self._focus.background.shape != picture.shape:
+            self._focus = Foreground(cv2.resize(self._focus.background, picture.shape[1::-1]))
+        if time - self._saved >= _SAVE_EVERY:
+            self._saved = time
+            self._save()
+        return self._focus
+
+    def learn(self, start: float, end: float) -> str:
+        """Take the span's median as the empty scene. Returns what went wrong, if anything."""
+        frames = [picture for time, picture in self._recent if start - _EVERY / 2 <= time <= end]
+        if not frames:
+            return "it has no frames from that time"
+        frames = [frame for frame in frames if frame.shape == frames[-1].shape]
+        median = np.median(frames[:: 1 + len(frames) // 16], axis=0)
+        self._focus, self.origin = Foreground(median), "taught"
+        return self._save()
+
+    def _load(self, file: Path) -> None:
+        try:
+            with np.load(file) as saved:
+                if (version := int(saved["format"])) != FORMAT:
+                    raise ValueError(f"expected format {FORMAT}, got {version}")
+                self._focus = Foreground(saved["background"])
+                self.origin = "taught" if saved["taught"] else self.origin
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+            raise InputError(f"{file}: {error}. Delete it, and teach `empty` again.") from None
+
+    def _save(self) -> str:
+        if not (self._file and self._focus):
+            return ""
+        draft = self._file.with_suffix(".draft.npz")
+        try:
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            background, taught = self._focus.background, self.origin == "taught"
+            np.savez(draft, format=FORMAT, background=background, taught=taught)
+            draft.replace(self._file)
+        except OSError as error:
+            log.warning("cannot save %s: %s", self._file, error.strerror)
+            return f"it is in use, but will not survive a restart: {error.strerror}"
+        return ""

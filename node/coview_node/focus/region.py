@@ -1,0 +1,37 @@
+"""A part of a picture."""
+
+from typing import Self
+
+import cv2
+import numpy as np
+
+from coview_node.media import Picture
+from coview_node.pictures import crop, shrink
+
+
+class Region:
+    def __init__(self, mask: Picture) -> None:
+        """`mask` spans the whole picture at any resolution: 255 inside the region, else 0."""
+        self.mask = mask
+        rows, columns = mask.shape
+        x, y, width, height = cv2.boundingRect(mask)
+        self.box = (x / columns, y / rows, width / columns, height / rows)
+
+    @classmethod
+    def whole(cls, picture: Picture) -> Self:
+        return cls(np.full(picture.shape[:2], 255, np.uint8))
+
+    @property
+    def fill(self) -> float:
+        return cv2.countNonZero(self.mask) / self.mask.size
+
+    @property
+    def border(self) -> float:
+        """Share of the picture's border that it touches. What blocks a view comes from outside."""
+        mask = self.mask
+        return float(np.concatenate([mask[1], mask[-2], mask[:, 1], mask[:, -2]]).mean() / 255)
+
+    def cut(self, picture: Picture, width: int, height: int) -> tuple[Picture, Picture]:
+        """The region's box from the picture, and its mask, both stretched to this size."""
+        mask = cv2.resize(crop(self.mask, self.box), (width, height))
+        return shrink(crop(picture, self.box), width, height), mask

@@ -1,0 +1,42 @@
+"""The types that pass from sources to views."""
+
+from collections.abc import Callable, Generator
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE = 16_000
+
+Sense = Literal["pictures", "sound"]
+Picture = NDArray[Any]  # (rows, columns, 3) bytes, blue first
+Samples = NDArray[np.float32]  # mono, at SAMPLE_RATE, between -1 and 1
+
+
+class Frame(NamedTuple):
+    """A picture that is converted only if somebody wants it, and before the next is drawn."""
+
+    time: float
+    read: Callable[[], Picture]
+
+
+class Sound(NamedTuple):
+    time: float  # of the first sample
+    samples: Samples
+
+
+class SourceError(Exception):
+    """A sensor failed. The node reports it, and opens the source again."""
+
+
+class Source(Protocol):
+    @property
+    def senses(self) -> tuple[Sense, ...]:
+        """What it can give. A view gets the first unless its settings need another."""
+
+    @property
+    def duration(self) -> float | None:
+        """None for a sensor, whose times are `time.monotonic()`. A file counts from 0."""
+
+    def stream(self, senses: set[Sense]) -> Generator[Frame | Sound]:
+        """Open the source, and yield in order of time until it ends."""

@@ -1,0 +1,61 @@
+"""Reading, framing and shrinking pictures."""
+
+import math
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from coview_node.media import Picture
+from coview_shared.errors import InputError
+from coview_shared.settings import ViewSettings
+
+_WORKING_PIXELS = 160 * 120
+_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+def read_picture(path: Path) -> Picture:
+    try:
+        data = np.fromfile(path, np.uint8)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    picture = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
+    if picture is None:
+        raise InputError(f"{path}: not a picture, or damaged")
+    return picture
+
+
+def framed(picture: Picture, settings: ViewSettings) -> Picture:
+    """Turn the picture upright, then cut out the view's `roi`."""
+    if settings.rotation:
+        picture = cv2.rotate(picture, _TURNS[settings.rotation])
+    return crop(picture, settings.roi)
+
+
+def crop(picture: Picture, box: tuple[float, float, float, float]) -> Picture:
+    """Cut out x, y, width and height, given as shares of the picture. At least a pixel is left."""
+    (x, y, width, height), (rows, columns) = box, picture.shape[:2]
+    top, left = min(round(y * rows), rows - 1), min(round(x * columns), columns - 1)
+    return picture[
+        top : top + max(1, round(height * rows)), left : left + max(1, round(width * columns))
+    ]
+
+
+def shrink(picture: Picture, width: int, height: int) -> Picture:
+    """Resize without much aliasing. Averaging areas is fast only at whole ratios."""
+    ratio = max(1, min(4, round(min(picture.shape[1] / width, picture.shape[0] / height))))
+    if picture.shape[:2] != (height * ratio, width * ratio):
+        picture = cv2.resize(picture, (width * ratio, height * ratio))
+    return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def working_copy(picture: Picture) -> Picture:
+    """The small picture on which focus and hints are worked out, whatever the camera's size."""
+    aspect = min(max(picture.shape[1] / picture.shape[0], 1 / 16), 16)
+    height = math.sqrt(_WORKING_PIXELS / aspect)
+    return shrink(picture, 4 * round(height * aspect / 4), 4 * round(height / 4))
+
+
+def strongest_channel(picture: Picture) -> Picture:
+    blue, green, red = cv2.split(picture)
+    return cv2.max(cv2.max(blue, green), red)

@@ -1,0 +1,54 @@
+"""The microphone's child process: writes a line of JSON, then mono float32 samples."""
+
+import json
+import os
+import sys
+import threading
+from typing import Any, NoReturn
+
+
+def _capture(name: str) -> None:
+    try:
+        import sounddevice
+    except OSError:
+        _fail("microphones need PortAudio. On Debian or Ubuntu: apt install libportaudio2")
+    inputs = [device for device in sounddevice.query_devices() if device["max_input_channels"]]
+    if name == "default":
+        found = [device for device in inputs if device["index"] == sounddevice.default.device[0]]
+    else:
+        found = [device for device in inputs if name.casefold() in device["name"].casefold()]
+        found.sort(key=lambda device: len(device["name"]))
+    if not found:
+        names = ", ".join(device["name"] for device in inputs) or "none"
+        _fail(f"no microphone matches {name!r}. Found: {names}")
+    rate = round(found[0]["default_samplerate"])
+    try:
+        stream = sounddevice.RawInputStream(rate, rate // 50, found[0]["index"], 1, "float32")
+        stream.start()
+    except sounddevice.PortAudioError as error:
+        _fail(str(error))
+    _say(rate=rate)
+    while True:
+        os.write(1, stream.read(rate // 50)[0])
+
+
+def _say(**fields: Any) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def _fail(problem: str) -> NoReturn:
+    _say(problem=problem)
+    os._exit(1)
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        _capture(sys.argv[1])
+    finally:
+        os._exit(1)  # PortAudio's own clean-up can hang

@@ -1,0 +1,38 @@
+"""A folder of pictures, as a film."""
+
+import re
+from collections.abc import Generator
+from functools import partial
+from pathlib import Path
+
+from coview_node.media import Frame, Sense, Sound
+from coview_node.pictures import read_picture
+from coview_shared.errors import InputError
+from coview_shared.settings import ViewSettings
+
+_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+
+
+def list_pictures(folder: Path) -> list[Path]:
+    """In natural order, so that 9.png comes before 10.png."""
+    found = [p for p in folder.iterdir() if p.suffix.lower() in _SUFFIXES and p.name[0] != "."]
+    if not found:
+        raise InputError(f"{folder}: holds no pictures ({', '.join(sorted(_SUFFIXES))})")
+    return sorted(found, key=lambda p: (re.sub(r"\d+", _padded, p.name.casefold()), p.name))
+
+
+def _padded(number: re.Match[str]) -> str:
+    return number[0].zfill(24)
+
+
+class PictureFolder:
+    senses: tuple[Sense, ...] = ("pictures",)
+
+    def __init__(self, settings: ViewSettings) -> None:
+        self._paths = list_pictures(Path(settings.source))
+        self._fps = settings.fps
+        self.duration: float | None = len(self._paths) / settings.fps
+
+    def stream(self, senses: set[Sense]) -> Generator[Frame | Sound]:
+        for index, path in enumerate(self._paths):
+            yield Frame(index / self._fps, partial(read_picture, path))

@@ -1,0 +1,120 @@
+"""A view of how things look."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from coview_node.descriptors import PictureDescriptor
+from coview_node.focus.backgrounds import Backgrounds
+from coview_node.focus.region import Region
+from coview_node.media import Frame, Picture, Sound
+from coview_node.pictures import framed, strongest_channel, working_copy
+from coview_node.views.view import View
+from coview_shared.hints import Hints
+from coview_shared.messages import Content, Flag, Observation, ViewInfo
+from coview_shared.settings import ViewSettings
+
+_LASTING = 30.0  # seconds
+_MOVED = (
+    "most of the picture has differed from the empty scene for a while. "
+    "If the camera or the scene has moved, clear it and run `coview teach empty`."
+)
+
+
+class CameraView(View):
+    def __init__(
+        self,
+        info: ViewInfo,
+        boot: int,
+        index: int,
+        settings: ViewSettings,
+        descriptor: PictureDescriptor,
+        backgrounds: Backgrounds | None,
+    ) -> None:
+        assert settings.rate
+        super().__init__(info, boot, index, settings.rate)
+        self._settings, self._descriptor, self._backgrounds = settings, descriptor, backgrounds
+        self._last: tuple[Picture, Observation] | None = None  # the last frame looked into
+        self._stale = False
+        self._flooded_since: float | None = None
+        self._moved = False
+
+    @property
+    def info(self) -> ViewInfo:
+        if not self._backgrounds:
+            return self._info
+        problem = _MOVED if self._moved else ""
+        return self._info.model_copy(
+            update={"background": self._backgrounds.origin, "problem": problem}
+        )
+
+    def wants(self, item: Frame | Sound) -> bool:
+        return isinstance(item, Frame) and self._is_due(item.time)
+
+    def refresh(self) -> None:
+        self._stale = True
+
+    def learn_empty(self, start: float, end: float) -> str:
+        if not self._backgrounds:
+            return super().learn_empty(start, end)
+        self.refresh()
+        return self._backgrounds.learn(start, end)
+
+    def observe(self, item: Frame | Sound) -> Iterator[Observation]:
+        assert isinstance(item, Frame)
+        time, picture = item.time, framed(item.read(), self._settings)
+        small = working_copy(picture)
+        focus = self._backgrounds.focus_for(small, time) if self._backgrounds else None
+        self._moved = self._flooded_since is not None and time - self._flooded_since > _LASTING
+        tiny = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        change = _change(tiny, self._last[0]) if self._last else 0.0
+        if self._last and not change and not self._stale:
+            yield self._repeat(time, self._last[1])
+            return
+        self._stale = False
+        dark = bool(focus and focus.is_dark(small))
+        region = None if dark else focus.find(small, time) if focus else Region.whole(small)
+        if not (focus and region and region.box[2] * region.box[3] > 0.75):
+            self._flooded_since = None
+        elif self._flooded_since is None:
+            self._flooded_since = time
+        if region:
+            observation = self._describe(time, picture, small, region, change)
+        else:
+            observation = self._observation(time, Content.NOTHING, flags=int(dark and Flag.DARK))
+        self._last = (tiny, observation)
+        yield observation
+
+    def _repeat(self, time: float, last: Observation) -> Observation:
+        if last.content is Content.NOTHING:
+            return self._observation(time, Content.NOTHING, flags=last.flags)
+        age = (self._sequence + 1 - last.sequence) % 2**32
+        return self._observation(time, Content.SAME, flags=last.flags, age=age)
+
+    def _describe(
+        self, time: float, picture: Picture, small: Picture, region: Region, change: float
+    ) -> Observation:
+        grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
+        level = cv2.mean(grey)[0]
+        ripple = cv2.mean(cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S)), region.mask)[0]
+        detail = np.sqrt(ripple / (cv2.mean(grey, region.mask)[0] + 16))
+        hints = Hints(
+            level / 255, detail, region.fill, region.border if self._backgrounds else 0, change
+        )
+        return self._observation(
+            time,
+            Content.NEW,
+            flags=int(level > 245 and Flag.CLIPPED),
+            hints=hints.pack(),
+            descriptor=self._descriptor.describe(picture, region),
+        )
+
+
+def _change(now: Picture, then: Picture) -> float:
+    """Share of the picture that differs by more than noise. A stray pixel or two is none."""
+    if now.shape != then.shape:
+        return 1.0
+    noise = min(9.0, 4 + cv2.mean(now)[1] / 16)
+    count = np.count_nonzero(strongest_channel(cv2.absdiff(now, then)) > noise)
+    return int(count) * 3 / now.size if count > 4 else 0.0

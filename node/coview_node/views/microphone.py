@@ -1,0 +1,71 @@
+"""A view of how things sound: separate events, or a steady state."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from coview_node.descriptors import SoundDescriptor
+from coview_node.media import SAMPLE_RATE, Frame, Samples, Sound
+from coview_node.views.onsets import LONGEST, Event, Onsets
+from coview_node.views.view import View
+from coview_shared.hints import Hints
+from coview_shared.messages import Content, Flag, Observation, ViewInfo
+
+_HOP = 160  # samples
+_STEP = _HOP / SAMPLE_RATE
+_STEADY_WINDOW = 0.6  # seconds
+_KEPT = round((LONGEST + 1) * SAMPLE_RATE)
+
+
+class MicrophoneView(View):
+    def __init__(
+        self, info: ViewInfo, boot: int, index: int, rate: float, descriptor: SoundDescriptor
+    ) -> None:
+        super().__init__(info, boot, index, rate)
+        self._descriptor = descriptor
+        self._onsets = Onsets(_STEP, rise=6, least=1e-7, pause=0.25, shortest=0.025)
+        self._kept: Samples = np.zeros(0, np.float32)
+        self._unread = 0  # samples at the end of `_kept`
+        self._end = 0.0  # time at the end of `_kept`
+
+    def wants(self, item: Frame | Sound) -> bool:
+        return isinstance(item, Sound)
+
+    def observe(self, item: Frame | Sound) -> Iterator[Observation]:
+        assert isinstance(item, Sound)
+        self._kept = np.concatenate([self._kept[-_KEPT:], item.samples])
+        self._end = item.time + len(item.samples) / SAMPLE_RATE
+        first = len(self._kept) - self._unread - len(item.samples)
+        count, self._unread = divmod(len(self._kept) - first, _HOP)
+        hops = self._kept[first : first + count * _HOP].reshape(count, _HOP)
+        for index, energy in enumerate(hops.var(axis=1).tolist(), 1):
+            time = self._end - (len(self._kept) - first - index * _HOP) / SAMPLE_RATE
+            if not self._info.events:
+                if first + index * _HOP >= _STEADY_WINDOW * SAMPLE_RATE and self._is_due(time):
+                    yield self._describe(time, Event(time - _STEADY_WINDOW, time), Content.NEW)
+            elif event := self._onsets.add(time, energy):
+                yield self._describe(time, event, Content.EVENT)
+            elif self._is_due(time):
+                flags = int(self._onsets.busy and Flag.BUSY)
+                yield self._observation(time, Content.NOTHING, flags=flags)
+
+    def _describe(self, time: float, event: Event, content: Content) -> Observation:
+        first, last = (len(self._kept) - round((self._end - t) * SAMPLE_RATE) for t in event)
+        last = max(last, _HOP)  # samples were lost, and the times jumped
+        samples = self._kept[max(0, min(first, last - _HOP)) : last]
+        energies = samples[: len(samples) // _HOP * _HOP].reshape(-1, _HOP).var(axis=1)
+        decibels = 10 * np.log10(energies + 1e-9)
+        hints = Hints(
+            level=1 + 10 * np.log10(energies.mean() + 1e-9) / 90,
+            detail=decibels.std() / 20,
+            fill=(event.end - event.start) / LONGEST,
+        )
+        return self._observation(
+            time,
+            content,
+            flags=int(np.mean(abs(samples) > 0.99) > 0.02 and Flag.CLIPPED),
+            hints=hints.pack(),
+            descriptor=self._descriptor.describe(samples),
+            began=min(60_000, round((time - event.start) * 1000)),
+            ended=min(60_000, round((time - event.end) * 1000)),
+        )

@@ -1,0 +1,56 @@
+"""What every view does: keep its rate, and number its observations."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any
+
+from coview_node.media import Frame, Sound
+from coview_shared.messages import SECOND, Content, Observation, ViewInfo
+
+_EARLY = 0.05  # share of a period by which a frame may be early
+
+
+class View(ABC):
+    def __init__(self, info: ViewInfo, boot: int, index: int, rate: float) -> None:
+        self._info, self._boot, self._index = info, boot, index
+        self.period = 1 / rate
+        self._sequence = 0
+        self._due: float | None = None
+
+    @property
+    def info(self) -> ViewInfo:
+        return self._info
+
+    @abstractmethod
+    def wants(self, item: Frame | Sound) -> bool:
+        """Asked once of every item, in order."""
+
+    @abstractmethod
+    def observe(self, item: Frame | Sound) -> Iterator[Observation]:
+        """Describe an item that was wanted."""
+
+    def refresh(self) -> None:  # noqa: B027
+        """Make the next observation stand alone, as the receiver may have lost the last."""
+
+    def learn_empty(self, start: float, end: float) -> str:
+        """Returns what went wrong, if anything."""
+        return "it has no background"
+
+    def _is_due(self, time: float) -> bool:
+        if self._due is not None and time < self._due - _EARLY * self.period:
+            return False
+        on_time = self._due is not None and time < self._due + self.period * (1 - _EARLY)
+        self._due = (self._due if on_time and self._due is not None else time) + self.period
+        return True
+
+    def _observation(self, time: float, content: Content, **fields: Any) -> Observation:
+        self._sequence = (self._sequence + 1) % 2**32
+        return Observation(
+            boot=self._boot,
+            view=self._index,
+            sequence=self._sequence,
+            stamp=max(0, round(time * SECOND)),
+            period=round(self.period * 1000),
+            content=content,
+            **fields,
+        )

@@ -1,0 +1,114 @@
+"""Settings from a TOML file and the command line, with errors that say where and why."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from coview_shared import settings as sections
+from coview_shared.errors import InputError, first_fault
+from coview_shared.names import redact
+from coview_shared.settings import Settings, ViewSettings
+from coview_shared.tables import read_text
+
+Tree = dict[str, Any]
+_SECTIONS: dict[str, type[sections.Section]] = {
+    "aggregator": sections.AggregatorSettings,
+    "node": sections.NodeSettings,
+    "every_zone": sections.ZoneSettings,
+    "zones": sections.ZoneSettings,
+    "views": ViewSettings,
+}
+
+
+def configure(
+    file: Path | None = None,
+    sources: Sequence[str] = (),
+    changes: Sequence[str] = (),
+    kinds: Sequence[str] = (),
+    home: Path | None = None,
+) -> Settings:
+    """Lay `NAME=SOURCE`, `--kind`, `--set` and `--home` over the file."""
+    tree = _read(file) if file else {}
+    named: set[str] = set()
+    for word in sources:
+        name, equals, source = word.partition("=")
+        if not equals or ":" in name:
+            raise InputError(f"expected NAME=SOURCE, such as left=camera:0, not {redact(word)!r}")
+        if name in named:
+            raise InputError(f"the view {name!r} is given twice")
+        named.add(name)
+        _put(tree, ["views", name, "source"], source)
+    for word in kinds:
+        zone, _, kind = word.rpartition("=")
+        _put(tree, ["zones", zone, "kind"] if zone else ["every_zone", "kind"], kind)
+    for word in changes:
+        _put(tree, *_change(word, tree))
+    if home:
+        tree["home"] = home
+    for name, zone in tree.get("zones", {}).items():
+        tree["zones"][name] = tree.get("every_zone", {}) | zone
+    return _validate(tree, "setting ", Path())
+
+
+def split_arguments(words: Sequence[str]) -> tuple[Path | None, Sequence[str]]:
+    """Part `[CONFIG] [NAME=SOURCE...]` into the file and the sources."""
+    if words and words[0].lower().endswith(".toml"):
+        return Path(words[0]), words[1:]
+    return None, words
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """End an error message with the likely spelling, or else the choices."""
+    choices = sorted(choices)
+    if close := difflib.get_close_matches(word.lower(), choices, 1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(choices)}." if choices else "There are none."
+
+
+def _read(file: Path) -> Tree:
+    try:
+        tree = tomllib.loads(read_text(file))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{file}: not valid TOML: {error}") from None
+    return _validate(tree, f"{file}: ", file.parent).model_dump(exclude_unset=True)
+
+
+def _change(word: str, tree: Tree) -> tuple[list[str], object]:
+    key, equals, text = word.partition("=")
+    path, views = key.strip().split("."), tree.get("views", {})
+    if len(path) == 2 and path[0] in views:
+        path.insert(0, "views")
+    if not equals or len(path) != (3 if path[0] in ("views", "zones") else 2):
+        raise InputError(f"--set {redact(word)}: expected VIEW.KEY=VALUE or zones.ZONE.KEY=VALUE")
+    if path[0] not in _SECTIONS:
+        raise InputError(f"--set {key}: no view is named {path[0]!r}. {nearest(path[0], views)}")
+    if not text.startswith(("[", '"', "'")):
+        return path, text
+    try:
+        return path, tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"--set {key}: not a TOML value: {error}") from None
+
+
+def _put(tree: Tree, path: list[str], value: object) -> None:
+    for key in path[:-1]:
+        tree = tree.setdefault(key, {})
+    tree[path[-1]] = value
+
+
+def _validate(tree: Tree, origin: str, folder: Path) -> Settings:
+    try:
+        return Settings.model_validate(tree, context=folder)
+    except ValidationError as error:
+        unknown = [fault["loc"] for fault in error.errors() if fault["type"] == "extra_forbidden"]
+        if not unknown:
+            raise InputError(origin + first_fault(error)) from None
+        path = [str(part) for part in unknown[0]]
+        known = (_SECTIONS[path[0]] if len(path) > 1 else Settings).model_fields
+        raise InputError(
+            f"{origin}{'.'.join(path)}: no such setting. {nearest(path[-1], known)}"
+        ) from None

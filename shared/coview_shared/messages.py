@@ -1,0 +1,195 @@
+"""The wire protocol, as docs/protocol.md specifies it.
+
+A message is one msgpack array: a code, then the fields of its class in order. Trailing fields
+may be left out when they have their default, and a reader ignores any beyond those it knows.
+Times are whole microseconds on the sender's monotonic clock.
+"""
+
+from enum import IntEnum, IntFlag
+from typing import Annotated, Any, Literal, Self
+
+import msgpack
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from coview_shared.errors import ProtocolError, first_fault
+from coview_shared.names import Name, printable
+
+PROTOCOL = 1
+SECOND = 1_000_000
+LARGEST_MESSAGE = 65_536
+LONGEST_DESCRIPTOR = 8_192
+MOST_VIEWS_A_NODE = 32
+
+Kind = Literal["objects", "states"]
+Word = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
+Micros = Annotated[int, Field(ge=0, lt=2**62, strict=True)]
+Millis = Annotated[int, Field(ge=0, le=60_000, strict=True)]
+Text = Annotated[str, Field(max_length=500), AfterValidator(printable)]
+
+
+class Frozen(BaseModel):
+    """Checked when made, and never changed."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Block(Frozen):
+    """A run of a descriptor's bytes that measures one thing, such as colour."""
+
+    name: Name
+    length: int = Field(ge=1, le=LONGEST_DESCRIPTOR)
+    spread: float = Field(ge=1e-3, le=1e9)  # usual squared distance between unrelated things
+    weight: float = Field(default=1, ge=0, le=100)  # its say, until examples show better
+
+
+class Layout(Frozen):
+    """How to read and compare a descriptor's bytes."""
+
+    name: Name
+    version: Word
+    kernel: Literal["rbf"] = "rbf"
+    blocks: tuple[Block, ...] = Field(min_length=1, max_length=8)
+
+    @property
+    def length(self) -> int:
+        return sum(block.length for block in self.blocks)
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if self.length > LONGEST_DESCRIPTOR:
+            raise ValueError(f"a descriptor has at most {LONGEST_DESCRIPTOR} bytes")
+        if not any(block.weight for block in self.blocks):
+            raise ValueError("at least one block needs a weight")
+        return self
+
+
+class ViewInfo(Frozen):
+    """What a node says of one view. Descriptors compare only under equal fingerprints."""
+
+    name: Name
+    zone: Name
+    kind: Kind
+    sense: Literal["pictures", "sound"]
+    events: bool
+    layout: Layout
+    fingerprint: Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
+    background: Literal["none", "guess", "taught", "picture"] = "none"
+    problem: Text = ""
+
+
+class Content(IntEnum):
+    NOTHING = 0  # the empty scene, or quiet
+    SAME = 1  # as the last NEW
+    NEW = 2
+    EVENT = 3
+
+
+class Flag(IntFlag):
+    BUSY = 1  # an event has begun, and is not yet described
+    DARK = 2  # far darker than the empty scene
+    CLIPPED = 4  # the sensor is saturated
+
+
+class Observation(Frozen):
+    boot: Word
+    view: Word  # index into the hello's views
+    sequence: Word
+    stamp: Micros  # the latest capture time that it uses
+    period: Annotated[Millis, Field(ge=10)]  # until the next is due
+    content: Content
+    flags: Word = 0
+    age: Word = 0  # SAME: how many sequence numbers ago the NEW was
+    hints: Annotated[bytes, Field(max_length=32, strict=True)] = b""
+    descriptor: Annotated[bytes, Field(max_length=LONGEST_DESCRIPTOR, strict=True)] = b""
+    began: Millis = 0  # EVENT: its interval, counted back from the stamp
+    ended: Millis = 0
+
+
+class Hello(Frozen):
+    """A node introduces itself, and does so again whenever any of this changes."""
+
+    protocol: Word
+    boot: Word
+    node: Name
+    version: Text
+    views: tuple[ViewInfo, ...] = Field(min_length=1, max_length=MOST_VIEWS_A_NODE)
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if len({view.name for view in self.views}) < len(self.views):
+            raise ValueError("two views have one name")
+        return self
+
+
+class Welcome(Frozen):
+    """The answer to a hello. It also asks every view for a whole descriptor."""
+
+    protocol: Word
+    port: Annotated[int, Field(ge=1, le=65_535)]  # where observations go
+    kinds: dict[Name, Kind]
+
+
+class Probe(Frozen):
+    sent: Micros
+
+
+class Echo(Frozen):
+    boot: Word
+    sent: Micros  # copied from the probe
+    stamp: Micros
+
+
+class LearnEmpty(Frozen):
+    """The view showed the empty scene between these times on the node's clock."""
+
+    request: Word
+    view: Name
+    start: Micros
+    end: Micros
+
+
+class Learnt(Frozen):
+    boot: Word
+    request: Word
+    view: Name
+    problem: Text = ""
+
+
+Message = Observation | Hello | Welcome | Probe | Echo | LearnEmpty | Learnt
+_BY_CODE: dict[int, type[Message]] = {
+    0: Observation,
+    1: Hello,
+    2: Welcome,
+    3: Probe,
+    4: Echo,
+    5: LearnEmpty,
+    6: Learnt,
+}
+_CODES = {kind: code for code, kind in _BY_CODE.items()}
+_DEFAULTS = {kind: {n: f.default for n, f in kind.model_fields.items()} for kind in _CODES}
+
+
+def encode(message: Message) -> bytes:
+    fields, defaults = list(message.model_dump().items()), _DEFAULTS[type(message)]
+    while fields[-1][1] == defaults[fields[-1][0]]:
+        fields.pop()
+    return bytes(msgpack.packb([_CODES[type(message)], *(value for _, value in fields)]))
+
+
+def decode(data: bytes) -> Message:
+    """Read one message, or raise ProtocolError."""
+    if len(data) > LARGEST_MESSAGE:
+        raise ProtocolError(f"expected at most {LARGEST_MESSAGE} bytes, got {len(data)}")
+    try:
+        array: Any = msgpack.unpackb(data, use_list=False)
+    except (ValueError, TypeError, msgpack.UnpackException) as error:
+        raise ProtocolError(f"not msgpack: {error!r}") from None
+    if not (isinstance(array, tuple) and array and type(array[0]) is int and array[0] in _BY_CODE):
+        raise ProtocolError("expected an array that starts with a known message code")
+    kind = _BY_CODE[array[0]]
+    if kind in (Hello, Welcome) and array[1:2] != (PROTOCOL,):
+        raise ProtocolError(f"expected protocol {PROTOCOL}, got {array[1:2]!r:.20}")
+    try:
+        return kind.model_validate(dict(zip(_DEFAULTS[kind], array[1:], strict=False)))
+    except ValidationError as error:
+        raise ProtocolError(f"{kind.__name__}.{first_fault(error)}") from None

@@ -1,0 +1,45 @@
+"""How both commands start and end."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+from coview_shared.errors import InputError
+from coview_shared.names import printable, redact
+
+
+class _Plain(logging.Formatter):
+    def __init__(self, program: str) -> None:
+        super().__init__(f"{program}: %(message)s")
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return printable(super().formatMessage(record))
+
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
+
+
+class _ToStderr(logging.Handler):
+    """Looks standard error up each time, since a live display redirects it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
+def run_program(name: str, command: Callable[[], object]) -> None:
+    """Bad input ends with status 2 and one line. SIGTERM stops as cleanly as Ctrl-C."""
+    # A second BLAS thread costs more than it gives at Coview's sizes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    handler = _ToStderr()
+    handler.setFormatter(_Plain(name))
+    logging.basicConfig(handlers=[handler])
+    for package in ("coview", "coview_node"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        command()
+    except InputError as error:
+        logging.error("%s", error)
+        sys.exit(2)

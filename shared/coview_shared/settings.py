@@ -1,0 +1,138 @@
+"""Every setting, with its default and its limits. Both programs read the same file format."""
+
+import os
+import re
+import socket
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+)
+
+from coview_shared.messages import Kind
+from coview_shared.names import DEFAULT_ZONE, Name
+
+NODE_PORT = 7410
+
+
+def default_home() -> Path:
+    """Where examples and backgrounds are kept."""
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+    return Path(os.environ.get("COVIEW_HOME") or data / "coview").expanduser().absolute()
+
+
+def scheme_of(source: str) -> str:
+    """`camera` for `camera:0`, and nothing for a path. One letter would be a Windows drive."""
+    match = re.match(r"([a-zA-Z][a-zA-Z0-9+-]+):", source)
+    return match[1].lower() if match else ""
+
+
+def _beside_file(path: Path, info: ValidationInfo) -> Path:
+    return ((info.context or Path()) / path.expanduser()).absolute()
+
+
+def _source(source: str, info: ValidationInfo) -> str:
+    path = _beside_file(Path(source), info)
+    return source if scheme_of(source) and not os.path.exists(path) else str(path)  # noqa: PTH110
+
+
+def _split(value: object) -> object:
+    return value.split(",") if isinstance(value, str) else value
+
+
+def _region(roi: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+    x, y, width, height = roi
+    if min(x, y) < 0 or min(width, height) < 0.01 or max(x + width, y + height) > 1.000001:
+        raise ValueError("give x, y, width and height as shares of the picture, between 0 and 1")
+    return roi
+
+
+def _quarter_turn(degrees: int) -> int:
+    if degrees % 90:
+        raise ValueError("give 0, 90, 180 or 270 degrees clockwise")
+    return degrees % 360
+
+
+def _host_and_port(address: str) -> str:
+    match = re.fullmatch(r"(?:tcp://)?([\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?", address)
+    if not match or not 0 < int(match[2] or NODE_PORT) < 65_536:
+        raise ValueError("give HOST or HOST:PORT")
+    return f"{match[1]}:{match[2] or NODE_PORT}"
+
+
+def _host_name() -> str:
+    return re.sub(r"\W", "-", socket.gethostname()).strip("-")[:63] or "node"
+
+
+File = Annotated[Path, AfterValidator(_beside_file)]
+Port = Annotated[int, Field(ge=0, le=65_535)]
+Rate = Annotated[float, Field(ge=0.1, le=30)]
+Region = Annotated[
+    tuple[float, float, float, float], BeforeValidator(_split), AfterValidator(_region)
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class ViewSettings(Section):
+    """What is left as None follows the source and the zone."""
+
+    source: Annotated[str, Field(min_length=1), AfterValidator(_source)]
+    zone: Name = DEFAULT_ZONE
+    descriptor: Name | None = None
+    focus: Literal["foreground", "frame"] | None = None
+    sound: Literal["events", "steady"] | None = None
+    rate: Rate | None = None
+    roi: Region = (0, 0, 1, 1)
+    rotation: Annotated[int, AfterValidator(_quarter_turn)] = 0
+    background: File | None = None
+    fps: float = Field(default=5, ge=0.001, le=1000)
+    loop: bool = False
+
+
+class ZoneSettings(Section):
+    kind: Kind = "objects"
+    rate: Rate = 5
+    deadline: float = Field(default=0.2, ge=0.01, le=10)
+    hold: float = Field(default=1.5, ge=0, le=60)
+    capacity: int = Field(default=300, ge=10, le=2000)
+
+
+class NodeSettings(Section):
+    name: Name = Field(default_factory=_host_name)
+    aggregator: Annotated[str, AfterValidator(_host_and_port)] = f"127.0.0.1:{NODE_PORT}"
+
+
+class AggregatorSettings(Section):
+    """A port of 0 means any free one."""
+
+    node_port: Port = NODE_PORT
+    observation_port: Port = NODE_PORT + 1
+    http_port: Port = NODE_PORT + 2
+
+
+class Settings(Section):
+    home: File = Field(default_factory=default_home)
+    aggregator: AggregatorSettings = AggregatorSettings()
+    node: NodeSettings = Field(default_factory=NodeSettings)
+    every_zone: ZoneSettings = ZoneSettings()
+    zones: dict[Name, ZoneSettings] = {}
+    views: dict[Name, ViewSettings] = {}
+
+    def zone(self, name: str) -> ZoneSettings:
+        return self.zones.get(name, self.every_zone)
+
+    def views_by_source(self) -> list[tuple[str, ...]]:
+        """Group the views that can share one opening of their source."""
+        groups: dict[object, list[str]] = {}
+        for name, view in self.views.items():
+            groups.setdefault((view.source, view.fps, view.loop), []).append(name)
+        return [tuple(names) for names in groups.values()]
