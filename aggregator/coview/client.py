@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from coview.reports import ChangeReport, ClassReport, ExampleReport, Status, TeachReport
-from coview.requests import LONGEST_LESSON, ForgetView, Rename, Selection, Teach
+from coview.requests import LONGEST_LESSON, ForgetView, Rename, Selection, Teach, checked
 from coview_shared.errors import InputError
 
 
@@ -22,7 +22,11 @@ class Client:
     def status(self) -> Status:
         return Status.model_validate(self._call("status"))
 
-    def teach(self, request: Teach) -> TeachReport:
+    def teach(
+        self, label: str, zone: str | None = None, seconds: float = 2, past: bool = False
+    ) -> TeachReport:
+        """Label the seconds to come, or those just past. Returns once the examples are stored."""
+        request = checked(Teach, label=label, zone=zone, seconds=seconds, past=past)
         return TeachReport.model_validate(self._call("teach", request))
 
     def classes(self, zone: str | None = None) -> list[ClassReport]:

@@ -1,13 +1,24 @@
 """What people and programs ask of the aggregator. A zone may be left out if there is only one."""
 
-from typing import Self
+from typing import Any, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
+from coview_shared.errors import InputError, first_fault
 from coview_shared.names import Label, Name
 from coview_shared.settings import Section
 
 LONGEST_LESSON = 60.0  # seconds
+
+
+Request = TypeVar("Request", bound=Section)
+
+
+def checked(kind: type[Request], **fields: Any) -> Request:
+    try:
+        return kind(**fields)
+    except ValidationError as error:
+        raise InputError(first_fault(error)) from None
 
 
 class Teach(Section):

@@ -7,23 +7,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
 import typer
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from coview.catalogue import Catalogue
 from coview.cli.options import Json, ZoneName
 from coview.client import Client
 from coview.home import HomeInUse, HomeLock
 from coview.outputs.tables import make_console, status_panel, table
-from coview.requests import ForgetView, Rename, Selection, Teach
+from coview.requests import ForgetView, Rename, Selection, checked
 from coview.store import FILE_NAME, Store
-from coview_shared.errors import InputError, first_fault
+from coview_shared.errors import InputError
 from coview_shared.options import Home
 from coview_shared.settings import default_home
 
-Request = TypeVar("Request", bound=BaseModel)
 Lesson = Annotated[int | None, typer.Option(help="A lesson's number, in place of a class.")]
 Numbers = Annotated[
     list[int] | None, typer.Option("--example", help="An example's number; may be repeated.")
@@ -45,11 +44,10 @@ def teach(
     if last and during:
         raise InputError("give --last or --for, not both")
     seconds = _seconds(last or during or "2")
-    request = _checked(Teach, label=label, zone=zone, seconds=seconds, past=bool(last))
     client = _running(home)
     if not last:
         log.info("watching for %g s...", seconds)
-    report = client.teach(request)
+    report = client.teach(label, zone, seconds, past=bool(last))
     views = ", ".join(report.views)
     if report.lesson is not None:
         print(
@@ -88,7 +86,7 @@ def examples(
     home: Home = None,
 ) -> None:
     """List the examples, with the numbers that `rename` and `forget` take."""
-    wanted = _checked(Selection, label=label).label if label else None
+    wanted = checked(Selection, label=label).label if label else None
     with _catalogue(home) as catalogue:
         found = [row for row in catalogue.examples(zone) if wanted in (None, row.label)]
     rows = [
@@ -116,7 +114,7 @@ def rename(
     if len(names) > 2:
         raise InputError("expected OLD NEW. Put quotes around a label that has spaces.")
     old = names[0] if len(names) == 2 else None
-    request = _checked(
+    request = checked(
         Rename, zone=zone, label=old, lesson=lesson, examples=numbers or [], to=names[-1]
     )
     with _catalogue(home) as catalogue:
@@ -136,10 +134,10 @@ def forget(
         raise InputError("--view goes by itself")
     with _catalogue(home) as catalogue:
         if view:
-            catalogue.forget_view(_checked(ForgetView, view=view, zone=zone))
+            catalogue.forget_view(checked(ForgetView, view=view, zone=zone))
             print(f"Forgot the view {view}.")
         else:
-            request = _checked(
+            request = checked(
                 Selection, zone=zone, label=label, lesson=lesson, examples=numbers or []
             )
             print(f"Forgot {_count(catalogue.forget(request).examples)}.")
@@ -171,13 +169,6 @@ def _running(home: Path | None) -> Client:
     raise InputError(
         f"no aggregator is running in {home or default_home()}. Start one with `coview up`."
     )
-
-
-def _checked(kind: type[Request], **fields: Any) -> Request:
-    try:
-        return kind(**fields)
-    except ValidationError as error:
-        raise InputError(first_fault(error)) from None
 
 
 def _seconds(text: str) -> float:

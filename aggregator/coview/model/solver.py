@@ -126,6 +126,8 @@ class Solver:
         gain = 1 / (column[slot] + noise)
         self.mean += np.outer(gain * column, target - self.mean[slot])
         blas.dsyr(-gain, column, a=self._covariance, overwrite_a=True)
+        # The same values without the cancellation, whose error unlabelling would magnify.
+        _set_column(self._covariance, slot, column * (noise * gain))
 
     def evict(self, slot: int) -> None:
         """Free an unlabelled slot, as if its sample had never been absorbed."""

@@ -11,11 +11,15 @@ from coview.stream.zone import Zone
 from coview_shared.names import EMPTY
 
 
+def _ends_later(a: Span, b: Span) -> Span:
+    return b if b.end > a.end else a
+
+
 class _Timeline:
     def __init__(self, spans: Sequence[Span]) -> None:
         ordered = sorted(spans)
         self._starts = [span.start for span in ordered]
-        self._reach: list[Span] = list(accumulate(ordered, lambda a, b: b if b.end > a.end else a))
+        self._reach = list(accumulate(ordered, _ends_later))
 
     def at(self, time: float) -> Span | None:
         index = bisect_right(self._starts, time) - 1

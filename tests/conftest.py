@@ -1,0 +1,45 @@
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest
+from hypothesis import settings
+
+from tests.support.processes import Process, Site
+from tests.support.stage import Stage
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("COVIEW_HOME", str(tmp_path / "default-home"))
+
+
+@pytest.fixture
+def start():
+    """Starts processes, and ends those that are left."""
+    started = []
+
+    def start(words, **options):
+        started.append(Process(words, **options))
+        return started[-1]
+
+    yield start
+    for process in reversed(started):
+        process.kill()
+        process.end()
+    assert not [line for process in started for line in process.said if "Traceback" in line]
+
+
+@pytest.fixture
+def site(tmp_path, start):
+    return Site(tmp_path, start)
+
+
+@pytest.fixture
+def stage():
+    stage = Stage()
+    yield stage
+    stage.close()

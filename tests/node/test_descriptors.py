@@ -1,0 +1,54 @@
+"""What every descriptor must do."""
+
+import numpy as np
+import pytest
+
+from coview_node.descriptors import make_descriptor
+from coview_node.focus.region import Region
+from coview_shared.settings import ViewSettings
+from tests.support.media import hiss, noisy, scene, tone
+
+
+@pytest.fixture(
+    params=[
+        ("appearance", {"focus": "foreground"}),
+        ("appearance", {"focus": "frame"}),
+        ("mfcc", {"sound": "events"}),
+        ("mfcc", {"sound": "steady"}),
+    ],
+    ids=str,
+)
+def descriptor(request):
+    name, settings = request.param
+    return make_descriptor(name, ViewSettings(source="camera:0", **settings))
+
+
+def describe(descriptor, which, seed):
+    if descriptor.sense == "sound":
+        return descriptor.describe(
+            (tone((300, 1500)[which], 0.5) + hiss(0.5, seed=seed)).astype(np.float32)
+        )
+    picture = scene(("disc", "wedge")[which])
+    region = Region(np.any(picture != scene(), axis=2).astype(np.uint8) * 255)
+    return descriptor.describe(noisy(picture, np.random.default_rng(seed)), region)
+
+
+def test_it_is_repeatable_and_as_long_as_it_says(descriptor):
+    assert describe(descriptor, 0, 0) == describe(descriptor, 0, 0)
+    assert len(describe(descriptor, 0, 0)) == descriptor.layout.length
+
+
+def test_noise_moves_it_far_less_than_another_thing_does(descriptor):
+    a, again, b = (np.array(list(describe(descriptor, *case))) for case in ((0, 0), (0, 1), (1, 0)))
+    assert np.linalg.norm(a - again) < np.linalg.norm(a - b) / 3
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("size", "value"), [(1, 0), (3, 255), (700, 0)])
+def test_blank_and_tiny_input_is_described(descriptor, size, value):
+    if descriptor.sense == "sound":
+        described = descriptor.describe(np.full(size, value / 255, np.float32))
+    else:
+        picture = np.full((size, 2 * size, 3), value, np.uint8)
+        described = descriptor.describe(picture, Region.whole(picture))
+    assert len(described) == descriptor.layout.length

@@ -1,0 +1,46 @@
+import pytest
+from mcap.reader import make_reader
+
+from coview_shared.errors import InputError
+from coview_shared.recording import Record, Recorder, read_recording
+
+RECORDS = [Record(10 + i, "wire" if i % 3 else "clock", bytes([i]) * 9) for i in range(8)]
+
+
+@pytest.fixture
+def path(tmp_path):
+    recorder = Recorder(tmp_path / "a.mcap")
+    for record in RECORDS:
+        recorder.write(record)
+    recorder.close()
+    return recorder.path
+
+
+def test_it_is_an_ordinary_mcap_file(path):
+    with path.open("rb") as file:
+        assert [m.data for *_, m in make_reader(file).iter_messages()] == [r.data for r in RECORDS]
+
+
+def test_a_file_cut_anywhere_gives_whole_records_up_to_the_cut(path):
+    data, counts = path.read_bytes(), []
+    for length in range(60, len(data) + 1):
+        path.write_bytes(data[:length])
+        records = list(read_recording(path, quiet=True))
+        assert records == RECORDS[: len(records)]
+        counts.append(len(records))
+    assert counts == sorted(counts)
+    assert set(counts) == set(range(9))
+
+
+def test_nothing_is_overwritten(path):
+    with pytest.raises(InputError, match="File exists"):
+        Recorder(path)
+
+
+def test_other_files_are_refused(path):
+    path.write_bytes(path.read_bytes().replace(b"coview/1", b"coview/7"))
+    with pytest.raises(InputError, match="expected format 1, got '7'"):
+        list(read_recording(path))
+    path.write_bytes(b"a video, perhaps")
+    with pytest.raises(InputError, match="not an MCAP"):
+        list(read_recording(path))

@@ -1,0 +1,139 @@
+"""Runs Coview's commands, and system programs, as real processes."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+
+def command(program, *words):
+    return [sys.executable, "-m", program.replace("-", "_"), *map(str, words)]
+
+
+def coview(*words, status=0, program="coview", **options):
+    done = subprocess.run(
+        command(program, *words), capture_output=True, text=True, timeout=120, **options
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def replayed(*words):
+    return [json.loads(line) for line in coview("replay", *words, "--json").stdout.splitlines()]
+
+
+def need(program):
+    """Users may lack a system program. CI may not."""
+    if not (path := shutil.which(program)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs the program {program}")
+    return path
+
+
+def free_ports(count=1):
+    """From below the range that the kernel hands out, and apart for each test worker."""
+    ports = []
+    while len(ports) < count:
+        port = next(_candidates)
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
+        ports.append(port)
+    return ports
+
+
+_candidates = iter(range(10_000 + os.getpid() % 100 * 200, 32_000))
+
+
+def until(condition, seconds=30):
+    """Wait for something to hold. The limit is for a hang, and far above what it takes."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.03)
+    return value
+
+
+def descendants(pid):
+    children = Path(f"/proc/{pid}/task").glob("*/children")
+    direct = [int(child) for file in children for child in file.read_text().split()]
+    return direct + [deeper for child in direct for deeper in descendants(child)]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+class Process(subprocess.Popen):
+    """Collects its output as it runs."""
+
+    def __init__(self, words, **options):
+        super().__init__(
+            words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+        )
+        self.lines, self.said = [], []
+        self._readers = [
+            threading.Thread(target=into.extend, args=(pipe,), daemon=True)
+            for pipe, into in ((self.stdout, self.lines), (self.stderr, self.said))
+        ]
+        for reader in self._readers:
+            reader.start()
+
+    def results(self, zone=None, since=0):
+        results = [json.loads(line) for line in self.lines[since:] if line.endswith("\n")]
+        return [result for result in results if zone in (None, result["zone"])]
+
+    def awaits(self, label=..., zone=None, seconds=30, **states):
+        """Wait for a new result with this label and these view states."""
+        since = len(self.lines)
+
+        def fits(result):
+            seen = {name: view["state"] for name, view in result["views"].items()}
+            return label in (..., result["label"]) and states.items() <= seen.items()
+
+        try:
+            return until(lambda: next(filter(fits, self.results(zone, since)), None), seconds)
+        except AssertionError:
+            pytest.fail(f"no {label} {states}; last: {self.lines[-2:]}; said: {self.said[-5:]}")
+
+    def end(self, signal=None):
+        if signal:
+            self.send_signal(signal)
+        status = self.wait(30)
+        for reader in self._readers:
+            reader.join(5)
+        return status
+
+
+class Site:
+    """One aggregator's folder and ports, and the processes around it."""
+
+    def __init__(self, folder, start):
+        self.home, self._start = folder / "home", start
+        self.ports = dict(zip(("node", "observation", "http"), free_ports(3), strict=True))
+        self.url = f"http://127.0.0.1:{self.ports['http']}"
+
+    def aggregator(self, verb, *words):
+        ports = [f"--set=aggregator.{name}_port={port}" for name, port in self.ports.items()]
+        return self._start(command("coview", verb, *words, *ports, "--home", self.home, "--json"))
+
+    def node(self, *words):
+        address = f"127.0.0.1:{self.ports['node']}"
+        return self._start(
+            command("coview-node", "run", *words, "--aggregator", address, "--home", self.home)
+        )
+
+    def coview(self, *words, **options):
+        return coview(*words, "--home", self.home, **options)

@@ -1,0 +1,71 @@
+"""A real RTSP server and a real sound server, on loopback."""
+
+import socket
+import subprocess
+
+from tests.support.processes import free_ports, need, until
+
+
+def accepts(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class RtspCamera:
+    def __init__(self, folder, start, video):
+        self._folder, self._start, self._video = folder, start, video
+        [self._port] = free_ports()
+        self.address = f"rtsp://127.0.0.1:{self._port}/cam"
+        off = "".join(f"{protocol}: false\n" for protocol in ("rtmp", "hls", "webrtc", "srt"))
+        (folder / "mediamtx.yml").write_text(
+            f"rtspAddress: 127.0.0.1:{self._port}\nrtspTransports: [tcp]\n{off}paths:\n  cam:\n"
+        )
+        self.switch_on()
+
+    def switch_on(self):
+        self.server = self._start([need("mediamtx"), "mediamtx.yml"], cwd=self._folder)
+        until(lambda: accepts(self._port))
+        encode = "-c:v libx264 -preset ultrafast -tune zerolatency -pix_fmt yuv420p -g 5"
+        send = "-f rtsp -rtsp_transport tcp"
+        words = [
+            "-v",
+            "error",
+            "-re",
+            "-stream_loop",
+            "-1",
+            "-i",
+            self._video,
+            *encode.split(),
+            *send.split(),
+        ]
+        self._start([need("ffmpeg"), *words, self.address], stdin=subprocess.DEVNULL)
+
+
+class SoundServer:
+    """Gives PortAudio a microphone, `mic1`, that hears what is played."""
+
+    def __init__(self, folder, start, monkeypatch):
+        self._socket, self._start = folder / "s", start
+        (folder / ".asoundrc").write_text(
+            'pcm.mic1 { type pulse; device mic1.monitor; hint { show on; description "mic1" } }\n'
+        )
+        monkeypatch.setenv("HOME", str(folder))
+        monkeypatch.setenv("XDG_RUNTIME_DIR", str(folder))
+        monkeypatch.setenv("PULSE_SERVER", f"unix:{self._socket}")
+        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:")
+        self.switch_on()
+
+    def switch_on(self):
+        self._socket.unlink(missing_ok=True)
+        options = "-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm=yes"
+        modules = [
+            f"module-native-protocol-unix socket={self._socket} auth-anonymous=1",
+            "module-null-sink sink_name=mic1 rate=16000 channels=1 norewinds=1",
+        ]
+        self.server = self._start(
+            [need("pulseaudio"), *options.split(), *(f"--load={m}" for m in modules)]
+        )
+        until(self._socket.exists)
+
+    def play(self, path):
+        subprocess.run([need("paplay"), "-d", "mic1", path], check=True, timeout=30)
