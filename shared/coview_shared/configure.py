@@ -80,7 +80,9 @@ def _read(file: Path) -> Tree:
 def _change(word: str, tree: Tree) -> tuple[list[str], object]:
     key, equals, text = word.partition("=")
     path, views = key.strip().split("."), tree.get("views", {})
-    if len(path) == 2 and path[0] in views:
+    # A view may be named `node`, and `node.aggregator` is then still the node's setting.
+    of_section = path[0] in ("node", "aggregator") and path[-1] in _SECTIONS[path[0]].model_fields
+    if len(path) == 2 and path[0] in views and not of_section:
         path.insert(0, "views")
     if not equals or len(path) != (3 if path[0] in ("views", "zones") else 2):
         raise InputError(f"--set {redact(word)}: expected VIEW.KEY=VALUE or zones.ZONE.KEY=VALUE")
@@ -106,7 +108,9 @@ def _validate(tree: Tree, origin: str, folder: Path) -> Settings:
     except ValidationError as error:
         unknown = [fault["loc"] for fault in error.errors() if fault["type"] == "extra_forbidden"]
         if not unknown:
-            raise InputError(origin + first_fault(error)) from None
+            fault = error.errors()[0]
+            given = f", not {fault['input']!r:.40}" if fault["type"] == "literal_error" else ""
+            raise InputError(origin + first_fault(error) + given) from None
         path = [str(part) for part in unknown[0]]
         known = (_SECTIONS[path[0]] if len(path) > 1 else Settings).model_fields
         raise InputError(

@@ -1,5 +1,6 @@
 """How both commands start and end."""
 
+import io
 import logging
 import os
 import signal
@@ -32,6 +33,10 @@ def run_program(name: str, command: Callable[[], object]) -> None:
     """Bad input ends with status 2 and one line. SIGTERM stops as cleanly as Ctrl-C."""
     # A second BLAS thread costs more than it gives at Coview's sizes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may lie outside the locale's alphabet
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdin, io.TextIOWrapper):  # it carries only jobs, which are JSON
+        sys.stdin.reconfigure(encoding="utf-8")
     handler = _ToStderr()
     handler.setFormatter(_Plain(name))
     logging.basicConfig(handlers=[handler])

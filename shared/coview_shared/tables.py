@@ -29,6 +29,7 @@ class Row:
     path: Path
     line: int
     cells: dict[str, str]
+    delimiter: str
 
     def fault(self, cause: object) -> InputError:
         return InputError(f"{self.path}, row {self.line}: {cause}")
@@ -39,6 +40,9 @@ class Row:
         pattern = r"(\d{1,4}:){0,2}(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?"
         if not re.fullmatch(pattern, text := cell.removesuffix("s").strip()):
             raise self.fault(f"{column} is {cell[:40]!r}; expected seconds, such as 65.5 or 1:05.5")
+        if self.delimiter != ";" and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+            either = f"{text.replace(',', '')} or {text.replace(',', '.')}"
+            raise self.fault(f"{column} is {cell!r}, which can be read two ways. Write {either}.")
         parts = [float(part) for part in text.replace(",", ".").split(":")]
         if any(part >= 60 for part in parts[1:]):
             raise self.fault(f"{column} is {cell!r}; minutes and seconds must be under 60")
@@ -56,7 +60,8 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     try:
         for cells in reader:
             named = dict(zip(header, (cell.strip() for cell in cells), strict=False))
-            row = Row(path, first + 1 + reader.line_num, {c: named.get(c, "") for c in wanted})
+            kept = {column: named.get(column, "") for column in wanted}
+            row = Row(path, first + 1 + reader.line_num, kept, delimiter)
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise row.fault(f"more cells than columns. Quote any that holds a {delimiter!r}.")
             if any(row.cells.values()):

@@ -32,6 +32,7 @@ def test_files_as_people_save_them(tmp_path, text):
         ("1,nan,mug", "row 2: end is 'nan'"),
         ("-1,2,mug", "row 2: start is '-1'"),
         ("1,1:75,mug", "under 60"),
+        ('1,"1,250",mug', "Write 1250 or 1.250"),
         ("3,2,mug", "row 2: it ends at 2 s"),
         ("1,2,", "row 2: a label needs"),
         ("1,5,2,5,mug", "row 2: more cells than columns"),

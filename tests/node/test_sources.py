@@ -106,6 +106,8 @@ def test_a_video_gives_its_sound_and_is_turned_as_its_metadata_says(tmp_path):
         ("{}/text.mp4", "not a video or sound"),
         ("{}", "holds no pictures"),
         ("camera:front", "camera:NUMBER"),
+        ("camera:99999999999", "camera:NUMBER"),
+        ("folder:{}", "unknown source 'folder'"),
         ("rtps://127.0.0.1/a", "Did you mean 'rts"),
     ],
 )

@@ -26,6 +26,7 @@ def test_the_command_line_is_laid_over_the_file(tmp_path):
         ("can.rate=1", "no view is named 'can'. Did you mean 'cam'"),
         ("cam.roi=[10,10,200,100]", "views.cam.roi: .*shares of the picture"),
         ("cam.rotation=45", "90, 180 or 270"),
+        ("cam.focus=Frame", "'frame', not 'Frame'"),
         ("cam.rate=nan", "views.cam.rate"),
         ("cam.zone=../x", "is not a name"),
         ("cam", "expected VIEW.KEY=VALUE"),
@@ -50,6 +51,11 @@ def test_a_bad_file_is_named(tmp_path, text, cause):
     (tmp_path / "site.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
         configure(tmp_path / "site.toml")
+
+
+def test_a_view_may_be_named_node():
+    settings = configure(sources=["node=camera:0"], changes=["node.rate=2", "node.aggregator=hub"])
+    assert (settings.views["node"].rate, settings.node.aggregator) == (2, "hub:7410")
 
 
 def test_a_source_without_a_name_does_not_show_its_password():

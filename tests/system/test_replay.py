@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import numpy as np
@@ -103,6 +104,14 @@ def test_null_counts_as_wrong_and_early_ticks_are_left_out(files, tmp_path):
     assert all(json.loads(line) for line in done.stdout.splitlines())
 
 
+def test_a_class_that_was_never_taught_is_named_in_any_locale(files, tmp_path):
+    truth = write_spans(tmp_path / "t.csv", [(7.5, 8, "Box"), (10.5, 11, ODD)])
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = coview("replay", *arguments(files), "--truth", truth, env=ascii_only)
+    assert "'Box' was never taught" in done.stderr
+    assert r"\u8336" in done.stdout
+
+
 def test_one_view_of_a_recording_can_be_tried_alone(files, results):
     alone = replayed(files / "run.mcap", "--only", "left")
     assert (set(alone[54]["views"]), alone[54]["label"], results[54]["label"]) == (
@@ -151,9 +160,15 @@ def test_sounds_are_told_apart(tmp_path):
         (["cam={}/left.mp4", "--kind", "things"], "'objects' or 'states'"),
         (["cam={}/left.mp4", "--labels", "{}/left.mp4"], "left.mp4: not UTF-8"),
         (["cam={}/left.mp4", "--examples", "{}/labels.csv"], "labels.csv: file is not a database"),
+        (["cam={}/left.mp4", "--kind", "defualt=states"], "no zone is named 'defualt'"),
+        (["cam={}/left.mp4", "--only", "can"], "Did you mean 'cam'"),
+        (["{}/run.mcap", "--only", "lef"], "Did you mean 'left'"),
+        (["{}/run.mcap", "--kind", "states"], "recorded as objects"),
+        (["{}/run.mcap", "--set", "left.rotation=90"], "a recording holds descriptors"),
+        (["cam=" + "x" * 300], "name too long"),
     ],
 )
-def test_bad_input_gives_status_2_and_one_line(files, words, cause):
+def test_bad_input_gives_status_2_and_one_line(files, results, words, cause):
     done = coview("replay", *(word.format(files) for word in words), "--json", status=2)
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
     assert cause in done.stderr

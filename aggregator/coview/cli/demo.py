@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,7 +41,10 @@ def demo(
         float, typer.Option(min=1, max=3600, help="Stop after this long. All of it fits in 16.")
     ] = 45,
 ) -> None:
-    """Watch Coview learn three things, and keep answering as sensors fail. Needs no hardware."""
+    """Watch Coview learn, and keep answering as sensors fail.
+
+    The scene is simulated, so it needs no camera, microphone or network.
+    """
     ends = time.monotonic() + seconds - _WIND_DOWN
     from coview.live.aggregator import running
 
@@ -56,6 +60,9 @@ def demo(
         recording = Path(folder) / "demo.mcap"
         with running(configure(changes=ports, home=Path(folder)), recording) as aggregator:
             _perform(aggregator, Path(folder), opens, length, ends)
+        if opens + SHORTEST > ends:
+            console.print("\nThat was too short to score. Try --seconds 16 or more.")
+            return
         visits = script(length)
         origin = opens + aggregator.service.epoch / SECOND
         rows = [("all together", *_accuracies(recording, visits, origin, ()))]
@@ -95,7 +102,7 @@ def _perform(
                 elif visit.act == "kill":
                     nodes["right"].process.kill()
             for result in aggregator.results(0.02):
-                printer.show(result)
+                printer.show(replace(result, advice=""))  # the demo does its own teaching
     if failures := [error for lesson in lessons if (error := lesson.exception())]:
         raise InputError(
             f"the demo's nodes did not keep up; is this machine very busy? ({failures[0]})"

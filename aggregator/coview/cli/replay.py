@@ -1,8 +1,10 @@
 """`coview replay`."""
 
 import logging
+import os
 import sys
 import time
+from collections.abc import Collection
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,12 +21,15 @@ if TYPE_CHECKING:
     from coview.replay.player import Player
     from coview.replay.scoring import Score
 
+_OF_ZONES = ("zones.", "every_zone.")
+
 log = logging.getLogger(__name__)
 
 
 def replay(
     arguments: Annotated[
-        list[str], typer.Argument(metavar="RECORDING.mcap... | [CONFIG] NAME=FILE...")
+        list[str],
+        typer.Argument(metavar="INPUT", help="RECORDING.mcap..., or [CONFIG] NAME=FILE..."),
     ],
     labels: Annotated[Path | None, typer.Option(help="CSV of start,end,label to teach.")] = None,
     truth: Annotated[
@@ -42,7 +47,10 @@ def replay(
     as_json: Json = False,
     record: Record = None,
 ) -> None:
-    """Run recordings, or video and sound files, through the aggregator. The store is untouched."""
+    """Recognise things in recordings, or in video and sound files.
+
+    What was taught live is neither used nor changed, so give --labels or --examples with files.
+    """
     from coview.replay.media import media_tape
     from coview.replay.recordings import recording_tape
     from coview.replay.spans import read_spans
@@ -50,9 +58,14 @@ def replay(
     from coview_shared.recording import Recorder
 
     config, words = split_arguments(arguments)
-    recordings = [Path(word) for word in words if "=" not in word or Path(word).is_file()]
+    recordings = [Path(word) for word in words if "=" not in word or os.path.isfile(word)]  # noqa: PTH113
     if 0 < len(recordings) < len(words):
         raise InputError(f"{recordings[0]}: give either recordings, or NAME=FILE for every file")
+    if recordings and (fixed := [c for c in changes or () if not c.startswith(_OF_ZONES)]):
+        raise InputError(
+            f"--set {fixed[0].partition('=')[0]}: a recording holds descriptors, "
+            "so only zones.ZONE.KEY and every_zone.KEY can be changed"
+        )
     settings = configure(config, () if recordings else words, changes or (), kinds or ())
     if not (recordings or settings.views):
         raise InputError("give a recording, or at least one NAME=FILE")
@@ -62,6 +75,9 @@ def replay(
             if recordings
             else (None, {v.zone for v in settings.views.values()})
         )
+        in_file = configure(config).zones  # it may describe more than is replayed
+        _check_names("zone", settings.zones.keys() - in_file.keys(), zones)
+        _check_names("view", only or (), tape.views if tape else settings.views)
         spans = read_spans(labels, zones or {"default"}) if labels else []
         true_spans = read_spans(truth, zones or {"default"}) if truth else []
         known = []
@@ -80,20 +96,19 @@ def replay(
         player = Player(tape, spans, known, settings, only or (), recorder)
         score = Score(true_spans, tape.origin / SECOND)
         _play(player, score, speed, as_json, quiet=bool(truth and not speed and not as_json))
-    views = {view.name for session in player.core.sessions.values() for view in session.hello.views}
-    if (
-        unknown := set(only or ())
-        - views
-        - {v for z in player.core.zones.values() for v in z.views}
-    ):
-        raise InputError(
-            f"--only: no view is named {min(unknown)!r}. {nearest(min(unknown), views)}"
-        )
     if not any(zone.examples for zone in player.core.zones.values()):
         log.info("Nothing was taught. Give --labels FILE, with the columns start,end,label.")
     if truth:
         score.finish(player.taught)
+        for label in sorted(score.never_taught):
+            log.warning("%s: %r was never taught, so its ticks are left out", truth, label)
         _print_score(score, stderr=as_json)
+
+
+def _check_names(what: str, given: Collection[str], known: Collection[str]) -> None:
+    for name in sorted(given):
+        if name not in known:
+            raise InputError(f"no {what} is named {name!r}. {nearest(name, known)}")
 
 
 def _play(

@@ -11,6 +11,7 @@ import typer
 
 from coview.cli.options import Json, Kinds, Record
 from coview.node_process import NodeProcess
+from coview.outputs.relay import relayed_stderr
 from coview_shared.configure import configure, split_arguments
 from coview_shared.errors import InputError
 from coview_shared.jobs import Job
@@ -24,7 +25,9 @@ log = logging.getLogger(__name__)
 
 
 def serve(
-    config: Annotated[Path | None, typer.Argument(metavar="[CONFIG]")] = None,
+    config: Annotated[
+        Path | None, typer.Argument(metavar="CONFIG", help="A TOML file of settings.")
+    ] = None,
     kinds: Kinds = None,
     changes: Changes = None,
     as_json: Json = False,
@@ -32,11 +35,18 @@ def serve(
     home: Home = None,
 ) -> None:
     """Run an aggregator for nodes that are started separately."""
+    if config and "=" in str(config) and config.suffix.lower() != ".toml":
+        raise InputError("serve takes no sources. Give them to `coview up` or `coview-node run`.")
     _run(configure(config, (), changes or (), kinds or (), home), as_json, record, with_node=False)
 
 
 def up(
-    arguments: Annotated[list[str], typer.Argument(metavar="[CONFIG] NAME=SOURCE...")],
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[CONFIG] NAME=SOURCE", help="Such as cam=camera:0. CONFIG is a .toml file."
+        ),
+    ],
     kinds: Kinds = None,
     changes: Changes = None,
     as_json: Json = False,
@@ -51,6 +61,8 @@ def up(
     settings = configure(*split_arguments(arguments), changes or (), kinds or (), home)
     if not settings.views:
         raise InputError("give at least one NAME=SOURCE, such as cam=camera:0")
+    for zone in sorted(settings.zones.keys() - {view.zone for view in settings.views.values()}):
+        log.warning("no view here is in zone %s. Place one with --set VIEW.zone=%s.", zone, zone)
     _run(settings, as_json, record, with_node=True)
 
 
@@ -67,10 +79,15 @@ def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool
     from coview.live.aggregator import running
     from coview.outputs.terminal import Printer
 
-    with suppress(KeyboardInterrupt), running(settings, record) as aggregator, ExitStack() as child:
+    with (
+        suppress(KeyboardInterrupt),
+        running(settings, record) as aggregator,
+        relayed_stderr() as said,
+        ExitStack() as child,
+    ):
         port = aggregator.service.gateway.node_port
         log.info("nodes connect to port %d; the API is at %s", port, aggregator.url)
-        node = child.enter_context(start_node(settings, aggregator)) if with_node else None
+        node = child.enter_context(start_node(settings, aggregator, said)) if with_node else None
         started = time.monotonic()
         with Printer(as_json) as printer:
             while True:
@@ -82,7 +99,5 @@ def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool
                 if status is not None and time.monotonic() - started > 2:
                     log.warning("the node ended with status %d; starting it again", status)
                     child.close()
-                    node, started = (
-                        child.enter_context(start_node(settings, aggregator)),
-                        time.monotonic(),
-                    )
+                    node = child.enter_context(start_node(settings, aggregator, said))
+                    started = time.monotonic()

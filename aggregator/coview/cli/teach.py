@@ -17,7 +17,7 @@ from coview.cli.options import Json, ZoneName
 from coview.client import Client
 from coview.home import HomeInUse, HomeLock
 from coview.outputs.tables import make_console, status_panel, table
-from coview.requests import ForgetView, Rename, Selection, checked
+from coview.requests import LONGEST_LESSON, ForgetView, Rename, Selection, checked
 from coview.store import FILE_NAME, Store
 from coview_shared.errors import InputError
 from coview_shared.options import Home
@@ -25,14 +25,15 @@ from coview_shared.settings import default_home
 
 Lesson = Annotated[int | None, typer.Option(help="A lesson's number, in place of a class.")]
 Numbers = Annotated[
-    list[int] | None, typer.Option("--example", help="An example's number; may be repeated.")
+    list[int] | None,
+    typer.Option("--example", metavar="NUMBER", help="An example's number; may be repeated."),
 ]
 
 log = logging.getLogger(__name__)
 
 
 def teach(
-    label: str,
+    label: Annotated[str, typer.Argument(metavar="LABEL", help="A new class, or one to add to.")],
     last: Annotated[str, typer.Option(metavar="10s", help="Label the time just gone.")] = "",
     during: Annotated[
         str, typer.Option("--for", metavar="2s", help="Label the time to come.")
@@ -44,6 +45,8 @@ def teach(
     if last and during:
         raise InputError("give --last or --for, not both")
     seconds = _seconds(last or during or "2")
+    if not 0 < seconds <= LONGEST_LESSON:
+        raise InputError(f"a lesson lasts over 0 and up to {LONGEST_LESSON:g} s, not {seconds:g} s")
     client = _running(home)
     if not last:
         log.info("watching for %g s...", seconds)
@@ -80,12 +83,14 @@ def classes(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> 
 
 
 def examples(
-    label: Annotated[str | None, typer.Argument(metavar="[CLASS]")] = None,
+    label: Annotated[
+        str | None, typer.Argument(metavar="CLASS", help="List only this class.")
+    ] = None,
     zone: ZoneName = None,
     as_json: Json = False,
     home: Home = None,
 ) -> None:
-    """List the examples, with the numbers that `rename` and `forget` take."""
+    """List the examples. `rename` and `forget` take their numbers."""
     wanted = checked(Selection, label=label).label if label else None
     with _catalogue(home) as catalogue:
         found = [row for row in catalogue.examples(zone) if wanted in (None, row.label)]
@@ -104,14 +109,17 @@ def examples(
 
 
 def rename(
-    names: Annotated[list[str], typer.Argument(metavar="[OLD] NEW")],
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="[OLD] NEW", help="Leave OLD out with --lesson or --example."),
+    ],
     lesson: Lesson = None,
     numbers: Numbers = None,
     zone: ZoneName = None,
     home: Home = None,
 ) -> None:
     """Rename a class, or move a lesson or examples to another. An existing class is merged into."""
-    if len(names) > 2:
+    if len(names) > 2 or (len(names) == 1 and lesson is None and not numbers):
         raise InputError("expected OLD NEW. Put quotes around a label that has spaces.")
     old = names[0] if len(names) == 2 else None
     request = checked(
@@ -122,7 +130,9 @@ def rename(
 
 
 def forget(
-    label: Annotated[str | None, typer.Argument(metavar="[CLASS]")] = None,
+    label: Annotated[
+        str | None, typer.Argument(metavar="CLASS", help="Delete all its examples.")
+    ] = None,
     lesson: Lesson = None,
     numbers: Numbers = None,
     view: Annotated[str | None, typer.Option(help="Stop listing a view that is gone.")] = None,

@@ -1,6 +1,7 @@
 """Results on standard output: as JSON, as a live panel, or as a line for each change."""
 
 import logging
+import sys
 from datetime import datetime
 from typing import Self
 
@@ -23,7 +24,12 @@ class Printer:
         console = make_console()
         self._panel = None
         if live and console.is_terminal and not as_json:
-            self._panel = Live(console=console, get_renderable=self._render, refresh_per_second=8)
+            self._panel = Live(
+                console=console,
+                get_renderable=self._render,
+                refresh_per_second=8,
+                redirect_stderr=sys.stderr.isatty(),
+            )
 
     def __enter__(self) -> Self:
         if self._panel:

@@ -39,7 +39,8 @@ def media_tape(settings: Settings, spans: Sequence[Span]) -> Iterator[Tape]:
             # All files share one clock, which an instant echo says.
             opening += [next(output), encode(Echo(boot=boot, sent=0, stamp=0))]
         merged = heapq.merge(*(_timed(output, spans) for output in outputs), key=lambda e: e[0])
-        yield Tape(chain(((0, entry) for entry in opening), _clocked(merged)), 0, seconds or None)
+        entries = chain(((0, entry) for entry in opening), _clocked(merged))
+        yield Tape(entries, 0, seconds or None, frozenset(settings.views))
 
 
 def _job(settings: Settings, names: Sequence[str], spans: Sequence[Span], boot: int) -> Job:

@@ -11,7 +11,7 @@ from coview.replay.tape import Tape
 from coview.stream.core import Core, Step
 from coview.stream.entries import Entry, Restored, Revised, Started, to_record
 from coview.stream.lessons import Lesson
-from coview_shared.errors import ProtocolError
+from coview_shared.errors import InputError, ProtocolError
 from coview_shared.messages import SECOND
 from coview_shared.names import EMPTY
 from coview_shared.recording import Recorder
@@ -36,14 +36,15 @@ class Player:
         self._waiting = deque(self.labels)
         self._open: list[tuple[Span, Lesson]] = []
         self._next_id = _FIRST_ID
+        self._learnt: list[Revised] = []
         for time, entry in self.tape.entries:
             if isinstance(entry, Started):
                 entry = self._adjusted(entry)
                 self.core = Core(entry, time, self.only)
-            self._feed(entry, time)
+            self._feed(self._restored(entry) if isinstance(entry, Restored) else entry, time)
             if isinstance(entry, Started):
-                for restored in self.known:
-                    self._feed(restored.model_copy(update={"views": ()}), time)
+                for zone in sorted({k.zone for k in self.known} | {c.zone for c in self._learnt}):
+                    self._feed(self._restored(Restored(zone=zone)), time)
             for step in self.core.take_steps():
                 yield step
                 self._teach(step)
@@ -57,6 +58,11 @@ class Player:
             return start
 
         def merged(recorded: ZoneSettings, given: ZoneSettings) -> ZoneSettings:
+            if "kind" in given.model_fields_set and given.kind != recorded.kind:
+                raise InputError(
+                    f"--kind {given.kind}: it was recorded as {recorded.kind}, "
+                    "and its descriptors cannot be made again"
+                )
             return recorded.model_copy(update=given.model_dump(exclude_unset=True))
 
         zones = {
@@ -64,6 +70,12 @@ class Player:
             for name in start.zones | changes.zones
         }
         return Started(every_zone=merged(start.every_zone, changes.every_zone), zones=zones)
+
+    def _restored(self, entry: Restored) -> Restored:
+        """Given examples replace a recording's own, and labels carry over into the next."""
+        examples = next((k.examples for k in self.known if k.zone == entry.zone), entry.examples)
+        learnt = (e for change in self._learnt if change.zone == entry.zone for e in change.added)
+        return entry.model_copy(update={"examples": (*examples, *learnt)})
 
     def _feed(self, entry: Entry, time: int) -> None:
         if self.recorder:
@@ -100,7 +112,8 @@ class Player:
         added = (
             e.model_copy(update={"id": i, "lesson": first}) for i, e in enumerate(examples, first)
         )
-        self._feed(Revised(zone=zone.name, added=tuple(added)), self.core.now)
+        self._learnt.append(Revised(zone=zone.name, added=tuple(added)))
+        self._feed(self._learnt[-1], self.core.now)
 
     def _time(self, seconds: float) -> int:
         return self.tape.origin + round(seconds * SECOND)

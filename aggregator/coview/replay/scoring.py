@@ -36,6 +36,7 @@ class Score:
         self._ticks: list[tuple[float, str, str, str | None, bool]] = []
         self.confusion: Counter[tuple[str, str | None]] = Counter()
         self.taught = self.too_early = 0
+        self.never_taught: set[str] = set()
 
     def add(self, result: Result, zone: Zone) -> None:
         timeline = self._truth.get(result.zone)
@@ -54,6 +55,11 @@ class Score:
                 self.too_early += 1
             else:
                 self.confusion[truth, answer] += 1
+        self.never_taught = (
+            {truth for _, _, truth, _, _ in self._ticks}
+            - {truth for _, _, truth, _, known in self._ticks if known}
+            - {span.label for span in taught}
+        )
 
     @property
     def scored(self) -> int:

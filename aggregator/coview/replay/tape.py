@@ -11,3 +11,4 @@ class Tape:
     entries: Iterator[tuple[int, Entry]]  # with arrival times; a run opens with Started
     origin: int  # the time from which spans count
     seconds: float | None  # its length, if that is known
+    views: frozenset[str]

@@ -19,7 +19,7 @@ class Camera:
 
     def __init__(self, settings: ViewSettings) -> None:
         device = settings.source.partition(":")[2]
-        if not (device.isdecimal() or device.startswith("/")):
+        if not ((device.isdecimal() and len(device) < 5) or device.startswith("/")):
             raise InputError(f"{settings.source}: expected camera:NUMBER or camera:/dev/PATH")
         self._device = int(device) if device.isdecimal() else device
 

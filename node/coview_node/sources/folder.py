@@ -15,7 +15,10 @@ _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", "
 
 def list_pictures(folder: Path) -> list[Path]:
     """In natural order, so that 9.png comes before 10.png."""
-    found = [p for p in folder.iterdir() if p.suffix.lower() in _SUFFIXES and p.name[0] != "."]
+    try:
+        found = [p for p in folder.iterdir() if p.suffix.lower() in _SUFFIXES and p.name[0] != "."]
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
     if not found:
         raise InputError(f"{folder}: holds no pictures ({', '.join(sorted(_SUFFIXES))})")
     return sorted(found, key=lambda p: (re.sub(r"\d+", _padded, p.name.casefold()), p.name))
