@@ -1,4 +1,5 @@
 import contextlib
+from pathlib import Path
 
 import msgpack
 import pytest
@@ -46,6 +47,8 @@ def test_the_bytes_are_those_in_the_protocol_page():
         encode(QUIET).hex(" ")
         == "97 00 ce ff ff ff ff 00 cd 23 28 cf 00 00 00 e8 d4 a5 10 00 cc c8 00"
     )
+    page = Path(__file__).parents[2] / "docs/protocol.md"
+    assert encode(QUIET).hex(" ") in page.read_text(encoding="utf-8")
 
 
 def test_fields_from_a_later_version_are_skipped():
