@@ -1,14 +1,16 @@
 """Lists, renames and forgets what was taught, whether or not an aggregator is running."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from coview.reports import ChangeReport, ClassReport, ExampleReport
-from coview.requests import ForgetView, Rename, Selection
+from coview.examples import Example
+from coview.reports import ChangeReport, ClassReport, DoubtReport, ExampleReport
+from coview.requests import ForgetView, Rename, Resolve, Selection
 from coview.store import Store
-from coview.stream.entries import Revised
+from coview.stream.entries import Restored, Revised
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
+from coview_shared.messages import ViewInfo
 from coview_shared.names import EMPTY
 
 
@@ -24,6 +26,11 @@ def pick_zone(asked: str | None, zones: Collection[str]) -> str:
     if asked is not None and asked not in zones:
         raise InputError(f"no zone is named {asked!r}. {nearest(asked, zones)}")
     return asked or next(iter(zones))
+
+
+def _check_has_examples(label: str, known: Restored) -> None:
+    if label == EMPTY and any(view.kind == "objects" for view in known.views):
+        raise InputError("in an objects zone, `empty` has no examples. Run `coview teach empty`.")
 
 
 class Catalogue:
@@ -56,10 +63,7 @@ class Catalogue:
     def rename(self, request: Rename) -> ChangeReport:
         """Renaming to a class that exists merges the two."""
         zone, chosen = self._select(request)
-        if request.to == EMPTY and any(
-            v.kind == "objects" for v in self._store.restore(zone).views
-        ):
-            raise InputError("in an objects zone, `empty` has no examples. Forget these instead.")
+        _check_has_examples(request.to, self._known(zone))
         self._apply(Revised(zone=zone, renamed=tuple(chosen), to=request.to))
         return ChangeReport(zone=zone, examples=chosen)
 
@@ -71,16 +75,53 @@ class Catalogue:
     def forget_view(self, request: ForgetView) -> ChangeReport:
         """Stop listing a view. Its part of each example is kept, in case it comes back."""
         zone = pick_zone(request.zone, self._zones())
-        if request.view not in (views := self._views(zone)):
+        if request.view not in (views := [view.name for view in self._known(zone).views]):
             raise InputError(f"no view is named {request.view!r}. {nearest(request.view, views)}")
         self._apply(Revised(zone=zone, dropped_views=(request.view,)))
         return ChangeReport(zone=zone, examples=[])
 
+    def doubts(self, zone: str | None = None) -> list[DoubtReport]:
+        """Those seen most often come first."""
+        reports = [
+            DoubtReport(
+                zone=name,
+                views=list(d.readings),
+                **d.model_dump(include={"id", "time", "guess", "sightings"}),
+            )
+            for name in ([pick_zone(zone, self._zones())] if zone else self._zones())
+            for d in self._known(name).memories
+            if d.anchor is None
+        ]
+        return sorted(reports, key=lambda doubt: (-doubt.sightings, -doubt.time))
+
+    def resolve(self, request: Resolve) -> ChangeReport:
+        known = self._known(pick_zone(request.zone, self._zones()))
+        doubt = next(
+            (m for m in known.memories if m.id == request.doubt and m.anchor is None), None
+        )
+        if not doubt:
+            raise InputError(f"there is no doubt {request.doubt}. See `coview doubts`.")
+        added: tuple[Example, ...] = ()
+        if request.label:
+            _check_has_examples(request.label, known)
+            span = dict.fromkeys(("time", "start", "end"), doubt.time)
+            example = Example.model_validate(
+                {"id": 0, "lesson": 0, "label": request.label, "readings": doubt.readings} | span
+            )
+            added = self._add(known.zone, [[example]], known.views)
+        self._apply(Revised(zone=known.zone, dismissed=(doubt.id,)))
+        return ChangeReport(zone=known.zone, examples=[example.id for example in added])
+
     def _zones(self) -> Collection[str]:
         return self._store.zones()
 
-    def _views(self, zone: str) -> Collection[str]:
-        return [view.name for view in self._store.restore(zone).views]
+    def _known(self, zone: str) -> Restored:
+        return self._store.restore(zone)
+
+    def _add(
+        self, zone: str, lessons: Sequence[Sequence[Example]], views: Sequence[ViewInfo]
+    ) -> tuple[Example, ...]:
+        return self._store.add(zone, lessons, views)
 
     def _apply(self, change: Revised) -> None:
         self._store.revise(change)

@@ -9,8 +9,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from coview.reports import ChangeReport, ClassReport, ExampleReport, Status, TeachReport
-from coview.requests import LONGEST_LESSON, ForgetView, Rename, Selection, Teach, checked
+from coview.reports import (
+    ChangeReport,
+    ClassReport,
+    DoubtReport,
+    ExampleReport,
+    Status,
+    TeachReport,
+)
+from coview.requests import LONGEST_LESSON, ForgetView, Rename, Resolve, Selection, Teach, checked
 from coview_shared.errors import InputError
 
 
@@ -23,10 +30,17 @@ class Client:
         return Status.model_validate(self._call("status"))
 
     def teach(
-        self, label: str, zone: str | None = None, seconds: float = 2, past: bool = False
+        self,
+        label: str | None = None,
+        zone: str | None = None,
+        seconds: float = 2,
+        past: bool = False,
+        blocked: str | None = None,
     ) -> TeachReport:
         """Label the seconds to come, or those just past. Returns once the examples are stored."""
-        request = checked(Teach, label=label, zone=zone, seconds=seconds, past=past)
+        request = checked(
+            Teach, label=label, zone=zone, seconds=seconds, past=past, blocked=blocked
+        )
         return TeachReport.model_validate(self._call("teach", request))
 
     def classes(self, zone: str | None = None) -> list[ClassReport]:
@@ -34,6 +48,12 @@ class Client:
 
     def examples(self, zone: str | None = None) -> list[ExampleReport]:
         return [ExampleReport.model_validate(row) for row in self._call("examples", zone=zone)]
+
+    def doubts(self, zone: str | None = None) -> list[DoubtReport]:
+        return [DoubtReport.model_validate(row) for row in self._call("doubts", zone=zone)]
+
+    def resolve(self, request: Resolve) -> ChangeReport:
+        return ChangeReport.model_validate(self._call("resolve", request))
 
     def rename(self, request: Rename) -> ChangeReport:
         return ChangeReport.model_validate(self._call("rename", request))

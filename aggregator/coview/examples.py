@@ -1,4 +1,8 @@
-"""What is taught."""
+"""What a zone knows: what it was taught, and what it kept from the stream."""
+
+from typing import Annotated
+
+from pydantic import Field
 
 from coview_shared.messages import Frozen
 from coview_shared.names import Label, Name
@@ -23,3 +27,29 @@ class Example(Frozen):
     start: float
     end: float
     readings: dict[Name, Reading]
+    blocked: bool = False  # it shows no class, but what its one view looks like when blocked
+
+
+class Memory(Frozen):
+    """A sample that nobody labelled, kept from the stream."""
+
+    id: int
+    time: float
+    readings: dict[Name, Reading]
+    anchor: int | None = None  # in the window: the example that it resembles. Else it is a doubt.
+    guess: Label | None = None  # a doubt's likeliest class
+    sightings: int = 1  # how often a doubt has come up
+
+
+class ViewTuning(Frozen):
+    fingerprint: str
+    width: float = Field(gt=0)
+    emphasis: tuple[Annotated[float, Field(gt=0)], ...] = ()
+    noise: float = Field(ge=1e-3, le=1e3)
+
+
+class Tuning(Frozen):
+    """The outcome of cross-validation."""
+
+    views: dict[Name, ViewTuning] = {}
+    sharpness: float = Field(gt=0)

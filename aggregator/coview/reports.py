@@ -27,6 +27,8 @@ class ZoneStatus(Frozen):
     kind: Kind
     classes: int
     examples: int
+    window: int  # unlabelled samples that it has learnt from
+    doubts: int
     result: Result | None
     views: list[ViewStatus]
 
@@ -51,6 +53,15 @@ class ExampleReport(Frozen):
     lesson: int
     label: str
     time: float
+    views: list[str]
+
+
+class DoubtReport(Frozen):
+    zone: str
+    id: int
+    time: float
+    guess: str | None
+    sightings: int
     views: list[str]
 
 

@@ -22,10 +22,25 @@ def checked(kind: type[Request], **fields: Any) -> Request:
 
 
 class Teach(Section):
-    label: Label
+    label: Label | None = None
+    blocked: Name | None = None  # in place of a label: this view is blocked
     zone: Name | None = None
     seconds: float = Field(default=2, gt=0, le=LONGEST_LESSON)
     past: bool = False  # the seconds just gone, not those to come
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.label is None) == (self.blocked is None):
+            raise ValueError("give either a label or a blocked view")
+        return self
+
+
+class Resolve(Section):
+    """Label a doubtful moment, or without a label dismiss it."""
+
+    doubt: int
+    label: Label | None = None
+    zone: Name | None = None
 
 
 class Selection(Section):

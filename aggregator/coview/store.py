@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import ValidationError
+import msgpack
 
-from coview.examples import Example, Reading
+from coview.examples import Example, Memory, Reading, Tuning
 from coview.stream.entries import Restored, Revised
 from coview_shared.errors import InputError
 from coview_shared.messages import ViewInfo
@@ -21,7 +21,7 @@ BEGIN;
 CREATE TABLE views (zone TEXT, name TEXT, info TEXT NOT NULL, PRIMARY KEY (zone, name));
 CREATE TABLE lessons (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    zone TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL
+    zone TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, blocked INTEGER NOT NULL
 );
 CREATE TABLE examples (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -33,6 +33,12 @@ CREATE TABLE readings (
     flags INTEGER NOT NULL,
     PRIMARY KEY (example, view)
 );
+CREATE TABLE memories (
+    zone TEXT, id INTEGER, anchor INTEGER REFERENCES examples ON DELETE CASCADE, body BLOB NOT NULL,
+    PRIMARY KEY (zone, id)
+);
+CREATE INDEX memories_by_anchor ON memories (anchor);
+CREATE TABLE tunings (zone TEXT PRIMARY KEY, tuning TEXT NOT NULL);
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -74,18 +80,46 @@ class Store:
         with self._transaction() as db:
             rows = db.execute("SELECT info FROM views WHERE zone = ? ORDER BY name", [zone])
             views = tuple(ViewInfo.model_validate_json(info) for (info,) in rows)
-            return Restored(zone=zone, views=views, examples=tuple(self.examples(zone)))
+            rows = db.execute("SELECT body FROM memories WHERE zone = ? ORDER BY id", [zone])
+            memories = tuple(Memory.model_validate(msgpack.unpackb(body)) for (body,) in rows)
+            row = db.execute("SELECT tuning FROM tunings WHERE zone = ?", [zone]).fetchone()
+            tuning = Tuning.model_validate_json(row[0]) if row else None
+            examples = tuple(self.examples(zone))
+        return Restored(zone=zone, views=views, examples=examples, memories=memories, tuning=tuning)
+
+    def remember(self, known: Restored) -> None:
+        """Save a zone's window, doubts and tuning, writing only the rows that differ."""
+        bodies = {memory.id: msgpack.packb(memory.model_dump()) for memory in known.memories}
+        with self._transaction() as db:
+            self._save_views(known.zone, known.views)
+            saved = dict(db.execute("SELECT id, body FROM memories WHERE zone = ?", [known.zone]))
+            stale = [(known.zone, key) for key, body in saved.items() if bodies.get(key) != body]
+            db.executemany("DELETE FROM memories WHERE zone = ? AND id = ?", stale)
+            db.executemany(  # its anchor may have been forgotten a moment ago
+                "INSERT INTO memories SELECT ?1, ?2, ?3, ?4 "
+                "WHERE ?3 IS NULL OR ?3 IN (SELECT id FROM examples)",
+                [
+                    (known.zone, m.id, m.anchor, bodies[m.id])
+                    for m in known.memories
+                    if saved.get(m.id) != bodies[m.id]
+                ],
+            )
+            if known.tuning:
+                row = (known.zone, known.tuning.model_dump_json())
+                db.execute("INSERT OR REPLACE INTO tunings VALUES (?, ?)", row)
 
     def examples(self, zone: str) -> list[Example]:
         query = """
-            SELECT e.id, lesson, label, time, start, end,
+            SELECT e.id, lesson, label, time, start, end, blocked,
                 view, fingerprint, descriptor, hints, flags
             FROM examples e JOIN lessons l ON l.id = lesson JOIN readings ON example = e.id
             WHERE zone = ? ORDER BY e.id, view
         """
         found: dict[int, Example] = {}
         with self._transaction() as db:
-            for key, lesson, label, time, start, end, view, *parts in db.execute(query, [zone]):
+            for key, lesson, label, time, start, end, blocked, view, *parts in db.execute(
+                query, [zone]
+            ):
                 if key not in found:
                     found[key] = Example(
                         id=key,
@@ -95,6 +129,7 @@ class Store:
                         start=start,
                         end=end,
                         readings={},
+                        blocked=blocked,
                     )
                 found[key].readings[view] = Reading(
                     **dict(zip(Reading.model_fields, parts, strict=True))
@@ -103,16 +138,14 @@ class Store:
 
     def add(
         self, zone: str, lessons: Sequence[Sequence[Example]], views: Sequence[ViewInfo]
-    ) -> Revised:
+    ) -> tuple[Example, ...]:
         """Store the lessons' examples under new numbers, with the views that made them."""
         added = []
         with self._transaction() as db:
-            for view in views:
-                info = view.model_dump_json(exclude={"problem"})
-                db.execute("INSERT OR REPLACE INTO views VALUES (?, ?, ?)", (zone, view.name, info))
+            self._save_views(zone, views)
             for examples in lessons:
-                span = (zone, examples[0].start, examples[0].end)
-                lesson = db.execute("INSERT INTO lessons VALUES (NULL, ?, ?, ?)", span).lastrowid
+                span = (zone, examples[0].start, examples[0].end, examples[0].blocked)
+                lesson = db.execute("INSERT INTO lessons VALUES (NULL, ?, ?, ?, ?)", span).lastrowid
                 for example in examples:
                     row = (lesson, example.label, example.time)
                     key = db.execute("INSERT INTO examples VALUES (NULL, ?, ?, ?)", row).lastrowid
@@ -124,7 +157,7 @@ class Store:
                         ],
                     )
                     added.append(example.model_copy(update={"id": key, "lesson": lesson}))
-        return Revised(zone=zone, added=tuple(added))
+        return tuple(added)
 
     def revise(self, change: Revised) -> None:
         """Apply what a change removes, renames and drops."""
@@ -135,12 +168,24 @@ class Store:
             db.executemany("UPDATE examples SET label = ? WHERE id = ?", renames)
             views = [(change.zone, view) for view in change.dropped_views]
             db.executemany("DELETE FROM views WHERE zone = ? AND name = ?", views)
+            doubts = [(change.zone, key) for key in change.dismissed]
+            db.executemany("DELETE FROM memories WHERE zone = ? AND id = ?", doubts)
+
+    def _save_views(self, zone: str, views: Sequence[ViewInfo]) -> None:
+        rows = [(zone, view.name, view.model_dump_json(exclude={"problem"})) for view in views]
+        self._db.executemany(
+            "INSERT INTO views VALUES (?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET info = excluded.info WHERE info != excluded.info",
+            rows,
+        )
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._lock, self._db:
                 yield self._db
-        except (sqlite3.Error, ValidationError) as error:
-            cause = "a row is damaged" if isinstance(error, ValidationError) else error
+        except InputError:
+            raise
+        except (sqlite3.Error, ValueError, msgpack.UnpackException) as error:
+            cause = error if isinstance(error, sqlite3.Error) else "a row is damaged"
             raise InputError(f"{self.path}: {cause}. Nothing in it was changed.") from None

@@ -48,7 +48,8 @@ class Layout(Frozen):
     name: Name
     version: Word
     kernel: Literal["rbf"] = "rbf"
-    blocks: tuple[Block, ...] = Field(min_length=1, max_length=8)
+    blocks: tuple[Block, ...] = Field(min_length=1, max_length=16)
+    alike: float = Field(default=0.1, ge=1e-3, le=10)  # two sights of one thing, in spreads
 
     @property
     def length(self) -> int:

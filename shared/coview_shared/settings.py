@@ -104,6 +104,9 @@ class ZoneSettings(Section):
     deadline: float = Field(default=0.2, ge=0.01, le=10)
     hold: float = Field(default=1.5, ge=0, le=60)
     capacity: int = Field(default=300, ge=10, le=2000)
+    window: int = Field(default=200, ge=0, le=2000)
+    strictness: float = Field(default=0.5, ge=0, le=1)
+    indicators: bool = True
 
 
 class NodeSettings(Section):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from coview.model import consensus, dense
 from coview.model.consensus import Consensus, Member
-from coview.model.kernels import Rbf
+from coview.model.kernels import Rbf, gram
 from coview.model.variety import varied
 
 KERNELS = {"a": Rbf(2.0), "b": Rbf(8.0), "c": Rbf(0.5)}
@@ -27,7 +27,7 @@ def dense_posterior(members, classes):
     kernels, noises = [], []
     for view, kernel in KERNELS.items():
         x = np.array([member.points.get(view, np.zeros(3)) for member in members])
-        kernels.append(kernel(x, x))
+        kernels.append(gram(kernel, x, x))
         noises.append(np.array([member.noise.get(view, np.inf) for member in members]))
     targets = np.array([[member.label == name for name in classes] for member in members], float)
     label_noise = np.array([m.label_noise if m.label else np.inf for m in members])
@@ -92,8 +92,10 @@ def test_one_view_is_an_ordinary_gaussian_process():
     x, labels, probe = rng.normal(size=(9, 3)), list("abcabcabc"), rng.normal(size=3)
     members = [(i, Member({"a": x[i]}, {"a": 0.05}, labels[i], 0.01)) for i in range(9)]
     scores = Consensus(KERNELS, members).project({"a": probe}).fuse(np.array([0.05])).scores
-    weights = np.linalg.solve(KERNELS["a"](x, x) + 0.06 * np.eye(9), np.tile(np.eye(3), (3, 1)))
-    np.testing.assert_allclose(scores, KERNELS["a"](probe[None], x)[0] @ weights)
+    weights = np.linalg.solve(
+        gram(KERNELS["a"], x, x) + 0.06 * np.eye(9), np.tile(np.eye(3), (3, 1))
+    )
+    np.testing.assert_allclose(scores, gram(KERNELS["a"], probe[None], x)[0] @ weights)
 
 
 def test_infinite_noise_is_a_missing_view():

@@ -47,7 +47,7 @@ def test_rename_merge_and_forget(store):
     catalogue.forget(Selection(label=ODD))
     catalogue.forget_view(ForgetView(view="cam"))
     assert sizes(catalogue) == {"mug": (1, 1)}
-    assert store.add("default", [[example("new")]], []).added[0].id == 5  # never reused
+    assert store.add("default", [[example("new")]], [])[0].id == 5  # never reused
 
 
 @pytest.mark.parametrize(

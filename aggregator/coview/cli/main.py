@@ -13,6 +13,7 @@ for command in (
     teach.status,
     teach.classes,
     teach.examples,
+    teach.doubts,
     teach.rename,
     teach.forget,
     replay.replay,

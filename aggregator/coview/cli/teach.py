@@ -17,7 +17,7 @@ from coview.cli.options import Json, ZoneName
 from coview.client import Client
 from coview.home import HomeInUse, HomeLock
 from coview.outputs.tables import make_console, status_panel, table
-from coview.requests import LONGEST_LESSON, ForgetView, Rename, Selection, checked
+from coview.requests import LONGEST_LESSON, ForgetView, Rename, Resolve, Selection, checked
 from coview.store import FILE_NAME, Store
 from coview_shared.errors import InputError
 from coview_shared.options import Home
@@ -33,24 +33,37 @@ log = logging.getLogger(__name__)
 
 
 def teach(
-    label: Annotated[str, typer.Argument(metavar="LABEL", help="A new class, or one to add to.")],
+    label: Annotated[
+        str | None, typer.Argument(metavar="LABEL", help="A new class, or one to add to.")
+    ] = None,
     last: Annotated[str, typer.Option(metavar="10s", help="Label the time just gone.")] = "",
     during: Annotated[
         str, typer.Option("--for", metavar="2s", help="Label the time to come.")
     ] = "",
+    blocked: Annotated[
+        str | None, typer.Option(metavar="VIEW", help="In place of LABEL: this view is blocked.")
+    ] = None,
+    doubt: Annotated[int | None, typer.Option(help="Label this doubtful moment.")] = None,
     zone: ZoneName = None,
     home: Home = None,
 ) -> None:
     """Label what a zone senses in the next two seconds. `empty` teaches the empty scene."""
-    if last and during:
-        raise InputError("give --last or --for, not both")
+    if bool(last) + bool(during) + (doubt is not None) > 1:
+        raise InputError("give only one of --last, --for and --doubt")
+    if (label is None) == (blocked is None) or (blocked and doubt is not None):
+        raise InputError("give a LABEL, or else --blocked VIEW")
+    if doubt is not None:
+        with _catalogue(home) as catalogue:
+            catalogue.resolve(checked(Resolve, doubt=doubt, label=label, zone=zone))
+        print(f"Taught doubt {doubt}.")
+        return
     seconds = _seconds(last or during or "2")
     if not 0 < seconds <= LONGEST_LESSON:
         raise InputError(f"a lesson lasts over 0 and up to {LONGEST_LESSON:g} s, not {seconds:g} s")
     client = _running(home)
     if not last:
         log.info("watching for %g s...", seconds)
-    report = client.teach(label, zone, seconds, past=bool(last))
+    report = client.teach(label, zone, seconds, past=bool(last), blocked=blocked)
     views = ", ".join(report.views)
     if report.lesson is not None:
         print(
@@ -106,6 +119,17 @@ def examples(
         for e in found
     ]
     _list(found, ("example", "lesson", "zone", "class", "seen", "views"), rows, as_json)
+
+
+def doubts(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> None:
+    """List the doubtful moments most worth a label. Give one with `teach LABEL --doubt NUMBER`."""
+    with _catalogue(home) as catalogue:
+        found = catalogue.doubts(zone)
+    rows = [
+        (d.id, d.zone, f"{datetime.fromtimestamp(d.time):%F %T}", d.sightings, d.guess or "-")
+        for d in found
+    ]
+    _list(found, ("doubt", "zone", "first seen", "sightings", "nearest class"), rows, as_json)
 
 
 def rename(

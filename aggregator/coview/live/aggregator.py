@@ -12,6 +12,7 @@ from coview.home import HomeLock
 from coview.live.gateway import Gateway
 from coview.live.service import Service
 from coview.live.teacher import Teacher
+from coview.live.upkeep import Upkeep
 from coview.results import Result
 from coview.store import FILE_NAME, Store
 from coview.stream.core import Step
@@ -62,6 +63,7 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
                 results.put_nowait(step.result)
 
         service.on_step.append(keep)
+        stack.enter_context(closing(Upkeep(service, store)))
         stop = threading.Event()
         loop = stack.enter_context(ThreadPoolExecutor(1)).submit(service.run, stop)
         stack.callback(stop.set)

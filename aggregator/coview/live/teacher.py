@@ -3,20 +3,22 @@
 import itertools
 import threading
 from collections import defaultdict, deque
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from coview.catalogue import Catalogue, pick_zone
+from coview.examples import Example
 from coview.live.service import Service
 from coview.reports import TeachReport
 from coview.requests import LONGEST_LESSON, Teach
 from coview.store import Store
 from coview.stream.align import Moment
 from coview.stream.core import Step
-from coview.stream.entries import Revised
+from coview.stream.entries import Restored, Revised
 from coview.stream.lessons import Lesson
 from coview.stream.zone import Zone
+from coview_shared.configure import nearest
 from coview_shared.errors import InputError
-from coview_shared.messages import SECOND, LearnEmpty, Learnt, Message
+from coview_shared.messages import SECOND, LearnEmpty, Learnt, Message, ViewInfo
 from coview_shared.names import EMPTY
 
 _CONFIRM_WITHIN = 3.0  # seconds
@@ -41,7 +43,12 @@ class Teacher(Catalogue):
             zone = self._service.core.zones[pick_zone(request.zone, self._service.core.zones)]
             length = round(request.seconds * SECOND)
             start = self._service.now() - (length if request.past else 0)
-            lesson = Lesson(request.label, start, start + length)
+            if request.blocked and request.blocked not in zone.views:
+                raise InputError(
+                    f"no view is named {request.blocked!r}. {nearest(request.blocked, zone.views)}"
+                )
+            label = request.label or f"{request.blocked} blocked"
+            lesson = Lesson(label, start, start + length, request.blocked)
             self._collect(zone, lesson)
         if lesson.label == EMPTY and zone.settings.kind == "objects":
             return self._teach_backgrounds(zone, lesson)
@@ -70,18 +77,16 @@ class Teacher(Catalogue):
                 "Check `coview status`. If the thing was there from the start, "
                 "take it away and run `coview teach empty`."
             )
-        with self._changing:
-            change = self._store.add(zone.name, [examples], list(views.values()))
-            with self._service.lock:
-                self._service.feed(change)
+        added = self._add(zone.name, [examples], list(views.values()))
+        asked = {lesson.blocked} if lesson.blocked else views.keys()
         used = {view for example in examples for view in example.readings}
         return TeachReport(
             zone=zone.name,
             label=lesson.label,
-            lesson=change.added[0].lesson,
-            examples=[example.id for example in change.added],
+            lesson=added[0].lesson,
+            examples=[example.id for example in added],
             views=sorted(used),
-            problems=dict.fromkeys(sorted(views.keys() - used), "it sensed nothing"),
+            problems=dict.fromkeys(sorted(asked - used), "it sensed nothing"),
         )
 
     def _teach_backgrounds(self, zone: Zone, lesson: Lesson) -> TeachReport:
@@ -126,9 +131,18 @@ class Teacher(Catalogue):
         with self._service.lock:
             return list(self._service.core.zones)
 
-    def _views(self, zone: str) -> Collection[str]:
+    def _known(self, zone: str) -> Restored:
         with self._service.lock:
-            return list(self._service.core.zones[zone].views)
+            return self._service.core.zones[zone].recall()
+
+    def _add(
+        self, zone: str, lessons: Sequence[Sequence[Example]], views: Sequence[ViewInfo]
+    ) -> tuple[Example, ...]:
+        with self._changing:
+            added = super()._add(zone, lessons, views)
+            with self._service.lock:
+                self._service.feed(Revised(zone=zone, added=added))
+        return added
 
     def _apply(self, change: Revised) -> None:
         with self._changing:

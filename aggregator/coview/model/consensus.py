@@ -10,6 +10,7 @@ from coview.model.kernels import Kernel
 from coview.model.solver import LEAST_NOISE, MOST_NOISE, Projection, Solver
 
 _GROW_BY = 32  # slots
+_WORTH_A_REBUILD = 24  # changed members
 _REBUILD_AFTER = 5_000  # updates, so that rounding errors cannot add up
 
 
@@ -39,11 +40,9 @@ class Consensus:
     ) -> None:
         self.kernels = dict(kernels)
         self.members = dict(members)
-        self.classes = list(
-            dict.fromkeys(m.label for m in self.members.values() if m.label is not None)
-        )
+        self.classes: list[str]  # the columns of scores; a class may have lost its last member
         self._solver: Solver
-        self._points: dict[str, Array]  # by view, a row a slot
+        self._points: dict[str, Array]  # embedded; by view, a row a slot
         self._free: list[int]
         self._rebuild()
 
@@ -53,6 +52,28 @@ class Consensus:
     def scores(self, key: Hashable) -> Array:
         """The posterior mean (C) of a member."""
         return np.array(self._solver.mean[self._slots[key]])
+
+    def become(self, members: Mapping[Hashable, Member]) -> None:
+        """Hold just these members: by updates if few differ, and else by a rebuild.
+
+        Under one key, a view's point must always be the same.
+        """
+        same = {
+            key
+            for key, old in self.members.items()
+            if key in members and old.noise == members[key].noise
+        }
+        if len(self.members) + len(members) - 2 * len(same) > _WORTH_A_REBUILD:
+            self.members = dict(members)
+            self._rebuild()
+            return
+        for key in [key for key in self.members if key not in same]:
+            self.evict(key)
+        for key, member in members.items():
+            if key not in same:
+                self.absorb(key, member)
+            elif member.label != self.members[key].label:
+                self.label(key, member.label, member.label_noise)
 
     def absorb(self, key: Hashable, member: Member) -> None:
         if not self._free:
@@ -90,18 +111,22 @@ class Consensus:
     def _column(self, view: str, point: Array) -> Array:
         if view not in self._points:
             return np.zeros(len(self._solver.mean))
-        return np.asarray(self.kernels[view](point[None], self._points[view])[0])
+        kernel = self.kernels[view]
+        return np.asarray(kernel.compare(kernel.embed(point[None]), self._points[view])[0])
 
     def _target(self, label: str | None) -> Array:
         return np.array([name == label for name in self.classes], float)
 
     def _place(self, slot: int, member: Member) -> None:
-        for view, point in member.points.items():
+        for view, raw in member.points.items():
+            point = self.kernels[view].embed(raw)
             if view not in self._points:
                 self._points[view] = np.zeros((len(self._slots) + len(self._free), len(point)))
             self._points[view][slot] = point
 
     def _rebuild(self) -> None:
+        labels = (member.label for member in self.members.values())
+        self.classes = list(dict.fromkeys(label for label in labels if label is not None))
         count = len(self.members)
         size = count + 1  # BLAS refuses empty matrices
         self._slots = {key: slot for slot, key in enumerate(self.members)}
@@ -115,5 +140,5 @@ class Consensus:
                 noises[view][slot] = member.noise[view]
             if member.label is not None:
                 targets[slot], label_noise[slot] = self._target(member.label), member.label_noise
-        kernels = {view: self.kernels[view](x, x) for view, x in self._points.items()}
+        kernels = {view: self.kernels[view].compare(x, x) for view, x in self._points.items()}
         self._solver = Solver.fitted(kernels, noises, targets, label_noise)

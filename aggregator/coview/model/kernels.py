@@ -9,8 +9,15 @@ from coview.model.arrays import Array
 
 
 class Kernel(Protocol):
-    def __call__(self, a: Array, b: Array) -> Array:
-        """Compare the rows of a (M, D) with the rows of b (N, D), giving (M, N)."""
+    def embed(self, points: Array) -> Array:
+        """The part of the work that concerns one point alone, and so need be done only once."""
+
+    def compare(self, a: Array, b: Array) -> Array:
+        """Compare embedded rows (M, D) with embedded rows (N, D), giving (M, N)."""
+
+
+def gram(kernel: Kernel, a: Array, b: Array) -> Array:
+    return kernel.compare(kernel.embed(a), kernel.embed(b))
 
 
 def squared_distances(a: Array, b: Array) -> Array:
@@ -20,9 +27,19 @@ def squared_distances(a: Array, b: Array) -> Array:
 
 @dataclass(frozen=True)
 class Rbf:
-    """exp(-|x - x'|^2 / width)."""
+    """exp(-|x - x'|^2 / width). Each block of columns may count `emphasis` times as much."""
 
     width: float = 1.0
+    blocks: tuple[int, ...] = ()  # their lengths
+    emphasis: tuple[float, ...] = ()
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        return np.exp(squared_distances(a, b) / -self.width)
+    def embed(self, points: Array) -> Array:
+        """Scaled, with the squared length as a last column."""
+        scales = np.repeat(self.emphasis, self.blocks) if self.emphasis else 1.0
+        scaled = points * np.sqrt(scales / self.width)
+        return np.concatenate([scaled, (scaled * scaled).sum(axis=-1, keepdims=True)], axis=-1)
+
+    def compare(self, a: Array, b: Array) -> Array:
+        doubled = 2 * a
+        doubled[:, -1] = -1
+        return np.asarray(np.exp(np.minimum(doubled @ b.T - a[:, -1:], 0)))

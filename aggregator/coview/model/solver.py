@@ -8,8 +8,8 @@ Samples live in slots. A free slot has a zero row and column everywhere, as has 
 of a view that it lacks. Square matrices are in Fortran order, and only their upper half is kept.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -31,6 +31,9 @@ class Projection:
     answers: Array  # (V, C): each view's own scores
     shared: Array  # (V, V): B' Sigma B
     novelty: Array  # (V): k(x, x) - k' P k
+
+    def of_classes(self, columns: Sequence[int]) -> Self:
+        return replace(self, answers=self.answers[:, columns])
 
     def fuse(self, noise: Array) -> "Prediction":
         """Weigh the views, given this sample's noise (V) in each. Infinity leaves one out."""

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from coview.replay.spans import Span
 from coview.replay.tape import Tape
 from coview.stream.core import Core, Step
-from coview.stream.entries import Entry, Restored, Revised, Started, to_record
+from coview.stream.entries import Entry, Restored, Revised, Started, Tuned, to_record
 from coview.stream.lessons import Lesson
+from coview.stream.schedule import TuningSchedule
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.messages import SECOND
 from coview_shared.names import EMPTY
@@ -37,16 +38,22 @@ class Player:
         self._open: list[tuple[Span, Lesson]] = []
         self._next_id = _FIRST_ID
         self._learnt: list[Revised] = []
+        tunes = bool(self.labels or self.known)  # a recorded tuning was for other examples
         for time, entry in self.tape.entries:
             if isinstance(entry, Started):
                 entry = self._adjusted(entry)
                 self.core = Core(entry, time, self.only)
+                schedules: dict[str, TuningSchedule] = {}
+            elif isinstance(entry, Tuned) and tunes:
+                continue
             self._feed(self._restored(entry) if isinstance(entry, Restored) else entry, time)
             if isinstance(entry, Started):
                 for zone in sorted({k.zone for k in self.known} | {c.zone for c in self._learnt}):
                     self._feed(self._restored(Restored(zone=zone)), time)
             for step in self.core.take_steps():
                 yield step
+                if tunes:
+                    self._tune(step, schedules)
                 self._teach(step)
         for span, lesson in self._open:
             self._learn(span, lesson)
@@ -73,9 +80,11 @@ class Player:
 
     def _restored(self, entry: Restored) -> Restored:
         """Given examples replace a recording's own, and labels carry over into the next."""
-        examples = next((k.examples for k in self.known if k.zone == entry.zone), entry.examples)
+        given = next((known for known in self.known if known.zone == entry.zone), entry)
         learnt = (e for change in self._learnt if change.zone == entry.zone for e in change.added)
-        return entry.model_copy(update={"examples": (*examples, *learnt)})
+        return given.model_copy(
+            update={"views": entry.views, "examples": (*given.examples, *learnt)}
+        )
 
     def _feed(self, entry: Entry, time: int) -> None:
         if self.recorder:
@@ -85,6 +94,14 @@ class Player:
         if isinstance(entry, Revised) and entry.added:
             lessons = {example.lesson: example for example in entry.added}
             self.taught += [Span(e.start, e.end, e.label, entry.zone, "") for e in lessons.values()]
+
+    def _tune(self, step: Step, schedules: dict[str, TuningSchedule]) -> None:
+        """Unlike live tuning, it takes no media time."""
+        zone = self.core.zones[step.result.zone]
+        if zone.name not in schedules:
+            schedules[zone.name] = TuningSchedule(zone.knowledge)
+        if schedules[zone.name].is_due(step.moment.tick):
+            self._feed(Tuned(zone=zone.name, tuning=zone.knowledge.tuning_job()()), self.core.now)
 
     def _teach(self, step: Step) -> None:
         while self._waiting and self._time(self._waiting[0].start) <= step.moment.tick:

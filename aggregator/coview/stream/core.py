@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from coview.results import Result
 from coview.stream.align import Moment
-from coview.stream.entries import Clock, Entry, Restored, Revised, Started
+from coview.stream.entries import Clock, Entry, Restored, Revised, Started, Tuned
 from coview.stream.sessions import Session
 from coview.stream.zone import Zone
 from coview_shared.errors import ProtocolError
@@ -80,7 +80,7 @@ class Core:
         self.advance(now)
         if isinstance(entry, Restored):
             zone = self.zone(entry.zone)
-            zone.restore(entry.examples)
+            zone.knowledge.restore(entry)
             for view in entry.views:
                 if view.name not in zone.views and self._wants(view):
                     zone.join(view, self.now, awaited=False)
@@ -90,6 +90,8 @@ class Core:
             for name in entry.dropped_views:
                 self.claims.pop((entry.zone, name), None)
             self._run(self.zones[entry.zone])
+        elif isinstance(entry, Tuned):
+            self.zone(entry.zone).knowledge.retune(entry.tuning)
 
     def receive(self, message: Message, size: int, now: int) -> None:
         self.advance(now)

@@ -3,7 +3,7 @@
 import msgpack
 from pydantic import ValidationError
 
-from coview.examples import Example
+from coview.examples import Example, Memory, Tuning
 from coview_shared.errors import InputError, first_fault
 from coview_shared.messages import Frozen, ViewInfo
 from coview_shared.names import Label, Name
@@ -24,6 +24,8 @@ class Restored(Frozen):
     zone: Name
     views: tuple[ViewInfo, ...] = ()
     examples: tuple[Example, ...] = ()
+    memories: tuple[Memory, ...] = ()
+    tuning: Tuning | None = None
 
 
 class Revised(Frozen):
@@ -35,6 +37,14 @@ class Revised(Frozen):
     renamed: tuple[int, ...] = ()
     to: Label | None = None
     dropped_views: tuple[Name, ...] = ()
+    dismissed: tuple[int, ...] = ()  # doubts
+
+
+class Tuned(Frozen):
+    """The answer to a zone's request for tuning, which is too slow to do in the core."""
+
+    zone: Name
+    tuning: Tuning
 
 
 class Clock(Frozen):
@@ -43,9 +53,9 @@ class Clock(Frozen):
     offset: int = 0
 
 
-Entry = bytes | Started | Restored | Revised | Clock
-_BY_TOPIC: dict[str, type[Started | Restored | Revised | Clock]] = {
-    kind.__name__.lower(): kind for kind in (Started, Restored, Revised, Clock)
+Entry = bytes | Started | Restored | Revised | Tuned | Clock
+_BY_TOPIC: dict[str, type[Started | Restored | Revised | Tuned | Clock]] = {
+    kind.__name__.lower(): kind for kind in (Started, Restored, Revised, Tuned, Clock)
 }
 
 

@@ -11,8 +11,10 @@ def zone_status(core: Core, zone: Zone, epoch: int) -> ZoneStatus:
     return ZoneStatus(
         name=zone.name,
         kind=zone.settings.kind,
-        classes=len({example.label for example in zone.examples.values()}),
+        classes=len({example.label for example in zone.examples.values() if not example.blocked}),
         examples=len(zone.examples),
+        window=len(zone.knowledge.window),
+        doubts=len(zone.knowledge.doubts),
         result=zone.result,
         views=[_view_status(core, zone, view, epoch) for view in sorted(zone.views)],
     )
@@ -26,7 +28,7 @@ def _view_status(core: Core, zone: Zone, name: str, epoch: int) -> ViewStatus:
         zone=zone.name,
         state=seen.state if seen else "missing",
         background=info.background,
-        retired=zone.retired(name),
+        retired=zone.knowledge.retired(name),
     )
     if not claim:
         return status.model_copy(update={"problem": "its node has not connected since the start"})

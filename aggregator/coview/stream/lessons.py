@@ -25,8 +25,9 @@ class Sample(NamedTuple):
 class Lesson:
     """Is offered a zone's moments until it is `complete`."""
 
-    def __init__(self, label: str, start: int, end: int) -> None:
-        self.label, self.start, self.end = label, start, end
+    def __init__(self, label: str, start: int, end: int, blocked: str | None = None) -> None:
+        """With `blocked`, it is about that view alone."""
+        self.label, self.start, self.end, self.blocked = label, start, end, blocked
         self.complete = False
         self._stills: list[Sample] = []
         self._events: list[tuple[str, Glance]] = []
@@ -35,14 +36,16 @@ class Lesson:
     def offer(self, moment: Moment) -> None:
         if self.complete:
             return
-        if self.start <= moment.time < self.end and (stills := moment.stills):
+        stills = {view: r for view, r in moment.stills.items() if self.blocked in (None, view)}
+        if stills and self.start <= moment.time < self.end:
             if self._offered % self._stride == 0:
                 self._stills.append(Sample(moment.time, stills))
             self._offered += 1
             if len(self._stills) > _KEPT:
                 self._stills, self._stride = self._stills[::2], self._stride * 2
         for view, event in moment.events:
-            if self.start <= _middle(event) < self.end and len(self._events) < _KEPT:
+            inside = self.start <= _middle(event) < self.end
+            if inside and self.blocked in (None, view) and len(self._events) < _KEPT:
                 self._events.append((view, event))
         # An utterance is known only some time after it has ended.
         busy = any(glance and glance.flags & Flag.BUSY for glance in moment.glances.values())
@@ -70,6 +73,7 @@ class Lesson:
                 start=start,
                 end=end,
                 readings=dict(sorted(sample.readings.items())),
+                blocked=bool(self.blocked),
             )
             for sample in sorted(chosen, key=lambda sample: sample.time)
         ]

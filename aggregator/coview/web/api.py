@@ -39,6 +39,8 @@ def make_api(service: Service, teacher: Teacher) -> FastAPI:
     api.post("/api/teach")(teacher.teach)
     api.get("/api/classes")(teacher.classes)
     api.get("/api/examples")(teacher.examples)
+    api.get("/api/doubts")(teacher.doubts)
+    api.post("/api/resolve")(teacher.resolve)
     api.post("/api/rename")(teacher.rename)
     api.post("/api/forget")(teacher.forget)
     api.post("/api/forget-view")(teacher.forget_view)

@@ -12,7 +12,7 @@ from coview_shared.messages import Layout
 from coview_shared.settings import ViewSettings
 
 BUILT_IN = {
-    "appearance": "coview_node.descriptors.appearance:Appearance",
+    "appearance": "coview_node.descriptors.appearance:appearance",
     "mfcc": "coview_node.descriptors.mfcc:Mfcc",
 }
 

@@ -11,7 +11,9 @@ _HUES, _SATURATIONS, _STEPS = 32, 3, 48
 _OPPONENTS = np.array([[0, -1, 1, 0], [-1.155, 0.577, 0.577, 0], [1, 1, 1, 30]], np.float32)
 _FULL = 3 / 7  # saturation of the last bin
 _BY_SATURATION = np.maximum(
-    0, 1 - abs((np.arange(_STEPS) + 0.5) / _STEPS * _SATURATIONS - np.arange(_SATURATIONS + 1)[:, None])
+    0,
+    1
+    - abs((np.arange(_STEPS) + 0.5) / _STEPS * _SATURATIONS - np.arange(_SATURATIONS + 1)[:, None]),
 )
 
 
@@ -23,7 +25,9 @@ def describe_colour(patch: Picture, mask: Picture) -> list[Array]:
     """Pixels on the mask's edge are partly background, and are left out."""
     u, v = chroma(patch)
     saturation, hue = cv2.cartToPolar(u, v)
-    inner = cv2.erode(cv2.compare(mask, np.full_like(mask, 200), cv2.CMP_GT), np.ones((3, 3), np.uint8))
+    inner = cv2.erode(
+        cv2.compare(mask, np.full_like(mask, 200), cv2.CMP_GT), np.ones((3, 3), np.uint8)
+    )
     counts = cv2.calcHist(
         [hue, np.minimum(saturation, _FULL * 0.999)],
         [0, 1],

@@ -11,7 +11,7 @@ from coview_shared.messages import Block, Layout
 from coview_shared.settings import ViewSettings
 
 _WINDOW, _HOP, _FFT = 400, 160, 512  # samples
-_BANDS, _CEPSTRA, _SEGMENTS = 32, 13, 5
+_BANDS, _CEPSTRA, _SEGMENTS = 32, 16, 5
 
 
 def _mel_bank() -> NDArray[Any]:
@@ -20,7 +20,7 @@ def _mel_bank() -> NDArray[Any]:
     return np.array([np.interp(hertz, edges[k : k + 3], (0, 1, 0)) for k in range(_BANDS)]).T
 
 
-_BANK = _mel_bank()
+_BANK = _mel_bank() * (np.arange(_BANDS) + 3) / 16  # most sounds are weaker in the treble
 _ORDERS = np.arange(_CEPSTRA)
 _COSINES = np.cos(np.pi * np.outer(np.arange(_BANDS) + 0.5, _ORDERS) / _BANDS) * np.sqrt(2 / _BANDS)
 _COSINES *= np.sqrt(np.where(_ORDERS, 1 + _ORDERS, 0.5))  # higher orders are naturally small
@@ -33,7 +33,8 @@ class Mfcc:
     def __init__(self, settings: ViewSettings) -> None:
         self._steady = settings.sound == "steady"
         blocks: tuple[Block, ...] = (
-            Block(name="course", length=_SEGMENTS * _CEPSTRA, spread=20_000),
+            Block(name="course", length=_SEGMENTS * _CEPSTRA, spread=24_000),
+            Block(name="flutter", length=_CEPSTRA, spread=4_800, weight=0.12),
         )
         if self._steady:
             blocks = (
@@ -41,7 +42,9 @@ class Mfcc:
                 Block(name="flutter", length=_CEPSTRA, spread=6_000, weight=0.5),
                 Block(name="loudness", length=1, spread=2_500),
             )
-        self.layout = Layout(name="mfcc", version=1, blocks=blocks)
+        self.layout = Layout(
+            name="mfcc", version=1, blocks=blocks, alike=0.1 if self._steady else 0.25
+        )
 
     def describe(self, samples: Samples) -> bytes:
         padded = np.pad(
@@ -51,10 +54,21 @@ class Mfcc:
         bands = np.abs(np.fft.rfft(frames * _TAPER, _FFT)) ** 2 @ _BANK
         # The floor, 40 dB under the peak, keeps the room's noise out of the description.
         cepstra = np.log(bands + bands.max() * 1e-4 + 1e-11) @ _COSINES
-        mean = cepstra.mean(0)
         if self._steady:
             decibels = 10 * np.log10(padded.var() + 1e-8)
-            return quantise(128 + 3 * mean[1:], 6 * cepstra.std(0), np.array(255 + 3 * decibels))
-        # Loudness goes; half the mean timbre, which is partly the speaker's and the room's, stays.
-        cepstra -= mean * np.where(_ORDERS, 0.5, 1)
-        return quantise(*(128 + 3 * part.mean(0) for part in np.array_split(cepstra, _SEGMENTS)))
+            return quantise(
+                128 + 3 * cepstra.mean(0)[1:], 6 * cepstra.std(0), np.array(255 + 3 * decibels)
+            )
+        return quantise(*_course(cepstra, bands.sum(axis=1)))
+
+
+def _course(cepstra: NDArray[Any], energies: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Segments hold equal shares of the loudness, so a drawn-out start or end shifts little."""
+    weights = (energies + 1e-12) ** 0.4
+    weights /= weights.sum()
+    places = np.clip((np.cumsum(weights) - weights / 2) * _SEGMENTS - 0.5, 0, _SEGMENTS - 1)
+    shares = np.maximum(1e-6, 1 - abs(places - np.arange(_SEGMENTS)[:, None])) * weights
+    mean = weights @ cepstra
+    # Loudness goes; half the mean timbre, which is partly the speaker's and the room's, stays.
+    segments = shares @ cepstra / shares.sum(axis=1)[:, None] - mean * np.where(_ORDERS, 0.5, 1)
+    return 128 + 3 * segments, 6 * np.sqrt(weights @ (cepstra - mean) ** 2)

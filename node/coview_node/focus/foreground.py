@@ -46,7 +46,8 @@ class Foreground:
         changed = cv2.compare(strongest_channel(cv2.absdiff(seen, expected)), tolerance, cv2.CMP_GT)
         region = None
         if cv2.countNonZero(changed) > _SMALLEST * changed.size:
-            region = _things(changed, cv2.subtract(changed, _only_light(seen, expected)))
+            mask = _things(changed, cv2.subtract(changed, _only_light(seen, expected)))
+            region = None if mask is None else Region(mask, gain.tolist())
         self._follow(seen, gain, changed, region, time)
         return region
 
@@ -104,7 +105,7 @@ def _only_light(seen: Picture, expected: Picture) -> Picture:
     return np.asarray(light.view(np.uint8) * np.uint8(255))
 
 
-def _things(changed: Picture, certain: Picture) -> Region | None:
+def _things(changed: Picture, certain: Picture) -> Picture | None:
     """Join the certain pixels into solid shapes, with the changed pixels that they span."""
     joined = cv2.morphologyEx(certain, cv2.MORPH_CLOSE, _DISC)
     solid = np.zeros_like(changed)
@@ -117,7 +118,7 @@ def _things(changed: Picture, certain: Picture) -> Region | None:
     kept = [o for o, area in zip(outlines, areas, strict=True) if area >= 0.08 * max(areas)]
     cv2.drawContours(mask, kept, -1, 255, cv2.FILLED)
     cv2.fillConvexPoly(span, cv2.convexHull(np.concatenate(kept)), 255)
-    return Region(mask | (span & changed))
+    return np.asarray(mask | (span & changed))
 
 
 def _outlines(mask: Picture) -> list[Picture]:

@@ -1,5 +1,6 @@
 """A part of a picture."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import cv2
@@ -10,9 +11,12 @@ from coview_node.pictures import crop, shrink
 
 
 class Region:
-    def __init__(self, mask: Picture) -> None:
-        """`mask` spans the whole picture at any resolution: 255 inside the region, else 0."""
-        self.mask = mask
+    def __init__(self, mask: Picture, light: Sequence[float] = (1, 1, 1)) -> None:
+        """`mask` spans the whole picture at any resolution: 255 inside the region, else 0.
+
+        `light` is each channel's strength, against that under which the empty scene was seen.
+        """
+        self.mask, self.light = mask, light
         rows, columns = mask.shape
         x, y, width, height = cv2.boundingRect(mask)
         self.box = (x / columns, y / rows, width / columns, height / rows)

@@ -1,0 +1,222 @@
+"""Coview's own learner, for arrays."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from coview.estimators.inputs import Scaler, check_labels, check_noise, check_views, present
+from coview.model import balance
+from coview.model.arrays import Array
+from coview.model.confidence import probabilities, relative
+from coview.model.indicators import Level
+from coview.model.kernels import Kernel, Rbf
+from coview.model.learner import Learner, Verdict
+from coview.model.samples import Labelled, Points, Unlabelled
+from coview.model.tuning import tune, usual_parameters, usual_width
+
+_MOST_LABELLED = 5_000
+
+
+class _Row(NamedTuple):
+    points: Points
+    noise: dict[str, float] | None
+
+
+class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Semi-supervised multi-view classification that copes with missing and spoiled views.
+
+    `Xs` is a list of 2-D arrays, one a view. A row of NaN is a missing view, and NaN in `y` is
+    an unlabelled row. Methods also take `noise`, an array (rows, views) of known variances, which
+    then stands in for the indicators.
+
+    Parameters:
+        kernels: one for each view, or None for an RBF kernel of the standardised columns, whose
+            width is chosen by cross-validation.
+        window: the most unlabelled rows to learn from. Time grows with its cube.
+        indicators: whether to look for spoiled views.
+        balance: whether the classes are about equally common among the unlabelled rows, which
+            helps much when labels are few. "auto" judges it from the first answers.
+
+    Attributes:
+        classes_: the labels, sorted.
+        transduction_: a label for every row of the last `fit` or `partial_fit`.
+
+    >>> rng = np.random.default_rng(0)
+    >>> truth = np.arange(60) % 3
+    >>> Xs = [rng.normal(truth[:, None], 0.1, (60, 4)) for view in range(2)]
+    >>> Xs[0][40:] = np.nan
+    >>> y = np.where(np.arange(60) < 3, truth, np.nan)
+    >>> HBCTClassifier().fit(Xs, y).transduction_[-3:]
+    array([0., 1., 2.])
+    """
+
+    def __init__(
+        self,
+        kernels: Sequence[Kernel | None] | None = None,
+        window: int = 600,
+        indicators: bool = True,
+        balance: bool | Literal["auto"] = "auto",
+    ) -> None:
+        self.kernels, self.window, self.indicators, self.balance = (
+            kernels,
+            window,
+            indicators,
+            balance,
+        )
+
+    def fit(self, Xs: Sequence[ArrayLike], y: ArrayLike, noise: ArrayLike | None = None) -> Self:
+        views = check_views(Xs)
+        given = [None] * len(views) if self.kernels is None else list(self.kernels)
+        if len(given) != len(views) or self.window < 0 or self.balance not in (True, False, "auto"):
+            raise ValueError(
+                'give one kernel a view, a window of 0 or more, and balance as a bool or "auto"'
+            )
+        self.n_features_ = [X.shape[1] for X in views]
+        self._scalers = [Scaler(X, kernel is None) for X, kernel in zip(views, given, strict=True)]
+        self._standardiser: balance.Standardiser | None = None
+        self._learner = Learner(
+            {str(j): None for j in range(len(views))}, self.window, self.indicators
+        )
+        self._labels: dict[str, Any] = {}
+        self._seen = 0
+        rows = self._rows(views, noise)
+        examples, unlabelled = self._split(rows, y)
+        if not examples:
+            raise ValueError("y needs at least one label on a row that has a view")
+        kernels = {
+            str(j): kernel or Rbf(usual_width(_some(scale(X[present(X)])), least=1e-6))
+            for j, (X, scale, kernel) in enumerate(zip(views, self._scalers, given, strict=True))
+        }
+        usual = usual_parameters(kernels)
+        self._learner.fit(usual, examples, [])
+        keys = _some(np.array(unlabelled, int), self.window).tolist()
+        held = [sample for key in keys if (sample := self._believed(key, rows[key]))]
+        fixed = [str(j) for j, kernel in enumerate(given) if kernel]
+        self._learner.fit(
+            tune(usual, examples, [sample.points for sample in held], fixed), examples, held
+        )
+        if held and len(self._labels) > 1 and self.balance:
+            self._self_train(examples, held)
+        self._transduce(rows, examples)
+        return self
+
+    def partial_fit(
+        self, Xs: Sequence[ArrayLike], y: ArrayLike, noise: ArrayLike | None = None
+    ) -> Self:
+        """Learn from more rows, and any new classes, with the scales and kernels of the first."""
+        if not hasattr(self, "classes_"):
+            return self.fit(Xs, y, noise)
+        learner, first, classes = self._learner, self._seen, len(self._labels)
+        rows = self._rows(check_views(Xs, self.n_features_), noise)
+        examples, unlabelled = self._split(rows, y)
+        held = list(learner.window.values())
+        if len(self._labels) > classes:  # the balance that was assumed no longer holds
+            self._standardiser, held = None, [replace(sample, hunch=None) for sample in held]
+        if examples:
+            learner.fit(learner.parameters, [*learner.examples.values(), *examples], held)
+        for key in unlabelled:
+            row = rows[key - first]
+            if (verdict := self._judge(row)).scores is not None:
+                learner.learn(key, row.points, verdict, row.noise)
+        self._transduce(rows, examples)
+        return self
+
+    def predict_proba(self, Xs: Sequence[ArrayLike], noise: ArrayLike | None = None) -> Array:
+        """(rows, classes). A row with no usable view gives every class the same share."""
+        check_is_fitted(self, "classes_")
+        rows = self._rows(check_views(Xs, self.n_features_), noise)
+        return self._probabilities([self._scores(row) for row in rows])
+
+    def predict(self, Xs: Sequence[ArrayLike], noise: ArrayLike | None = None) -> Array:
+        best = self.predict_proba(Xs, noise).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def _rows(self, views: list[Array], noise: ArrayLike | None) -> list[_Row]:
+        scaled = [scale(X) for scale, X in zip(self._scalers, views, strict=True)]
+        levels = None if noise is None else check_noise(noise, views)
+        usable = np.column_stack([present(X) for X in views]) & (
+            levels is None or np.isfinite(levels)
+        )
+        return [
+            _Row(
+                {str(j): scaled[j][i] for j in np.flatnonzero(has)},
+                None
+                if levels is None
+                else {str(j): float(levels[i, j]) for j in np.flatnonzero(has)},
+            )
+            for i, has in enumerate(usable)
+        ]
+
+    def _split(self, rows: list[_Row], y: ArrayLike) -> tuple[list[Labelled], list[int]]:
+        """The examples, and the keys of the unlabelled rows. Keys go on from batch to batch."""
+        labelled, labels = check_labels(y, len(rows))
+        if len(labels) + len(self._learner.examples) > _MOST_LABELLED:
+            raise ValueError(f"at most {_MOST_LABELLED} rows may be labelled")
+        first, self._seen = self._seen, self._seen + len(rows)
+        examples, names = [], {label: name for name, label in self._labels.items()}
+        for i, label in zip(np.flatnonzero(labelled).tolist(), labels.tolist(), strict=True):
+            if rows[i].points:
+                name = names.setdefault(label, str(len(names)))
+                self._labels[name] = label
+                examples.append(Labelled(first + i, first + i, name, *rows[i]))
+        return examples, [first + i for i, row in enumerate(rows) if row.points and not labelled[i]]
+
+    def _judge(self, row: _Row) -> Verdict:
+        return self._learner.judge(row.points, {}, row.noise)
+
+    def _believed(self, key: int, row: _Row) -> Unlabelled | None:
+        verdict, learner = self._judge(row), self._learner
+        points = {
+            v: row.points[v] for v, opinion in verdict.views.items() if opinion.level is Level.CLEAN
+        }
+        label = None if verdict.scores is None else learner.classes[verdict.best]
+        anchor = next((e.key for e in learner.examples.values() if e.label == label), None)
+        return None if anchor is None else Unlabelled(key, anchor, points, row.noise)
+
+    def _self_train(self, examples: list[Labelled], held: list[Unlabelled]) -> None:
+        learner = self._learner
+        scores = np.array([learner.scores_of(sample.key) for sample in held])
+        if self.balance == "auto" and not balance.looks_balanced(scores):
+            return
+        for share in balance.ROUNDS:
+            hunches = balance.surest(balance.Standardiser.of(scores)(scores), share)
+            soft = [
+                replace(s, hunch=learner.classes[hunches[i]]) if i in hunches else s
+                for i, s in enumerate(held)
+            ]
+            learner.fit(learner.parameters, examples, soft)
+            scores = np.array([learner.scores_of(sample.key) for sample in held])
+        self._standardiser = balance.Standardiser.of(scores)
+
+    def _scores(self, row: _Row) -> Array | None:
+        return self._judge(row).mean if row.points else None
+
+    def _probabilities(self, scores: list[Array | None]) -> Array:
+        order = sorted(self._learner.classes, key=self._labels.__getitem__)
+        columns = [self._learner.classes.index(name) for name in order]
+        standardise = self._standardiser or (lambda row: row)
+        rows = np.array(
+            [np.zeros(len(order)) if row is None else standardise(row) for row in scores]
+        )
+        return probabilities(relative(rows[:, columns]), self._learner.parameters.sharpness)
+
+    def _transduce(self, rows: list[_Row], examples: list[Labelled]) -> None:
+        learner, first = self._learner, self._seen - len(rows)
+        self.classes_ = np.array(sorted(self._labels.values()))
+        scores = [
+            learner.scores_of(key) if key in learner.window else self._scores(row)
+            for key, row in enumerate(rows, first)
+        ]
+        self.transduction_ = self.classes_[self._probabilities(scores).argmax(axis=1)]
+        for example in examples:
+            self.transduction_[example.key - first] = self._labels[example.label]
+
+
+def _some(rows: Array, most: int = 1000) -> Array:
+    """At most so many, drawn evenly but in no step with any order that the rows may have."""
+    return rows[np.sort(np.random.default_rng(0).permutation(len(rows))[:most])]

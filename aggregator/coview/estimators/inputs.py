@@ -1,0 +1,68 @@
+"""Checks the arrays that estimators are given, in mvlearn's conventions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coview.model.arrays import Array
+from coview.model.solver import LEAST_NOISE, MOST_NOISE
+
+
+def check_views(Xs: Sequence[ArrayLike], widths: Sequence[int] | None = None) -> list[Array]:
+    """One 2-D array a view, with equal numbers of rows. A row of NaN is a missing view."""
+    views = [np.asarray(X, float) for X in Xs]
+    if not views or any(X.ndim != 2 or not X.size for X in views):
+        raise ValueError("Xs must be a list of 2-D arrays, one a view, none of them empty")
+    if len({len(X) for X in views}) > 1:
+        raise ValueError(f"every view needs the same number of rows, not {[len(X) for X in views]}")
+    if widths is not None and [X.shape[1] for X in views] != list(widths):
+        raise ValueError(
+            f"expected views with {list(widths)} columns, got {[X.shape[1] for X in views]}"
+        )
+    for j, X in enumerate(views):
+        if len(bad := np.flatnonzero(~np.isfinite(X).all(axis=1) & ~np.isnan(X).all(axis=1))):
+            raise ValueError(f"view {j}, row {bad[0]}: a row is either all numbers or all NaN")
+    return views
+
+
+def check_labels(y: ArrayLike, rows: int) -> tuple[Array, Array]:
+    """Return which rows have a label, and those labels. NaN or None means that there is none."""
+    if np.shape(y) != (rows,):
+        raise ValueError(f"y must have the shape ({rows},), not {np.shape(y)}")
+    values: list[Any] = np.asarray(y, object).tolist()
+    labelled = np.array([value is not None and value == value for value in values])
+    return labelled, np.array(
+        [value for value, known in zip(values, labelled, strict=True) if known]
+    )
+
+
+def check_noise(noise: ArrayLike, views: Sequence[Array]) -> Array:
+    """Variances (rows, views), held within what the solver can do exactly. Infinity stays."""
+    levels = np.asarray(noise, float)
+    if levels.shape != (len(views[0]), len(views)) or not (levels >= 0).all():
+        raise ValueError(
+            f"noise must be variances in an array of shape {(len(views[0]), len(views))}"
+        )
+    return np.where(np.isinf(levels), np.inf, levels.clip(LEAST_NOISE, MOST_NOISE))
+
+
+def present(X: Array) -> Array:
+    return np.asarray(~np.isnan(X[:, 0]))
+
+
+class Scaler:
+    """Gives each column of a view unit variance."""
+
+    def __init__(self, X: Array, active: bool = True) -> None:
+        rows = X[present(X)]
+        self._mean, self._spread = np.zeros(X.shape[1]), np.ones(X.shape[1])
+        if active and len(rows) > 1:
+            self._mean, self._spread = (
+                rows.mean(axis=0),
+                np.where(np.ptp(rows, axis=0), rows.std(axis=0), 1),
+            )
+
+    def __call__(self, X: Array) -> Array:
+        return np.asarray((X - self._mean) / self._spread)

@@ -1,0 +1,58 @@
+"""How familiar a view's point is: its distance to each class, against what is usual."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coview.model.arrays import Array
+from coview.model.kernels import squared_distances
+
+_PRIOR_LESSONS = 2  # how many held-out lessons the expected distance is worth
+_UNMEASURED = 1.3  # allowance on the expected distance, until held-out lessons measure it
+_TIGHTEST = 0.15  # of the expected distance
+
+
+class Support:
+    """What one view knows of the classes."""
+
+    def __init__(
+        self, points: Array, classes: Array, lessons: Array, count: int, alike: float | None
+    ) -> None:
+        """Row by row: a point, its class out of `count`, and its lesson.
+
+        `alike` is the squared distance to expect between two sights of one thing, if known.
+        """
+        self._points, self._classes, self._count = points, classes, count
+        self._squares = (points * points).sum(axis=1)
+        apart = squared_distances(points, points)
+        siblings = (classes[:, None] == classes) & (lessons[:, None] != lessons)
+        held_out = np.where(siblings, apart, np.inf).min(axis=1)
+        if alike is None:
+            known = held_out if np.isfinite(held_out).any() else apart[apart > 0] / 2
+            known = known[np.isfinite(known) & (known > 0)]
+            alike = float(np.median(known)) if known.size else 1.0
+        self.alike = alike
+        scored = np.isfinite(held_out)
+        _, lesson_of, sizes = np.unique(lessons[scored], return_inverse=True, return_counts=True)
+        shares = 1 / sizes[lesson_of]
+        # A held-out lesson has one fewer to be near than a new sight will have.
+        kin = np.bincount(classes[scored], shares, count)[classes[scored]].clip(2)
+        logs = np.log(np.maximum(held_out[scored] * (kin - 1) / kin / alike, _TIGHTEST))
+        excess = (shares @ logs + _PRIOR_LESSONS * np.log(_UNMEASURED)) / (
+            shares.sum() + _PRIOR_LESSONS
+        )
+        # Lessons given in one pose must not rule out all others, so tightness counts by half.
+        self.usual = alike * float(np.exp(max(excess, excess / 2)))
+
+    def strangeness(self, point: Array) -> Array:
+        """(C): the nearest of each class, in usual distances. Infinite for a class not seen."""
+        nearest = np.full(self._count, np.inf)
+        np.minimum.at(nearest, self._classes, self._squares - 2 * (self._points @ point))
+        return np.asarray(np.maximum(nearest + point @ point, 0) / self.usual)
+
+
+def make_support(
+    rows: Sequence[tuple[Array, int, int]], count: int, alike: float | None
+) -> Support:
+    points, classes, lessons = (np.array(column) for column in zip(*rows, strict=True))
+    return Support(points, classes, lessons, count, alike)
