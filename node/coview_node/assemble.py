@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from coview_node.descriptors import make_descriptor
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.media import Source
+from coview_node.models import default_model
 from coview_node.sources import make_source
 from coview_node.views.camera import CameraView
 from coview_node.views.microphone import MicrophoneView
@@ -15,7 +17,7 @@ from coview_node.views.view import View
 from coview_shared import __version__
 from coview_shared.errors import InputError
 from coview_shared.messages import MOST_VIEWS_A_NODE, PROTOCOL, Hello, Kind, ViewInfo
-from coview_shared.settings import Settings, ViewSettings
+from coview_shared.settings import Settings, ViewSettings, default_home
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ def make_views(
             kind = kinds.get(view.zone, zone.kind)
             view = view.model_copy(update={"rate": view.rate or zone.rate})
             try:
+                view = _with_model(view, settings.home)
                 views[name] = _make_view(name, view, feed.source, kind, boot, len(views), home)
             except InputError as error:
                 raise InputError(f"view {name}: {error}") from None
@@ -56,6 +59,21 @@ def make_views(
 
 def make_hello(node: str, boot: int, views: list[ViewInfo]) -> Hello:
     return Hello(protocol=PROTOCOL, boot=boot, node=node, version=__version__, views=tuple(views))
+
+
+def _with_model(view: ViewSettings, home: Path) -> ViewSettings:
+    """A model implies the neural descriptor, which alone implies the default model."""
+    if view.model:
+        return view.model_copy(update={"descriptor": view.descriptor or "neural"})
+    if view.descriptor != "neural":
+        return view
+    if not (model := default_model(home)).exists():
+        option = "" if home == default_home() else f" --home {shlex.quote(str(home))}"
+        raise InputError(
+            f"there is no default model at {model}. "
+            f"Run `coview-node fetch-model{option}`, or set model=FILE.onnx."
+        )
+    return view.model_copy(update={"model": model})
 
 
 def _make_view(
@@ -78,7 +96,12 @@ def _make_view(
             f"{descriptor.layout.name} needs {descriptor.sense}; {given.source} has none"
         )
     framing = (settings.focus, [float(share) for share in settings.roi], settings.rotation)
-    made_by = (descriptor.layout.name, descriptor.layout.version)
+    made_by = (
+        descriptor.layout.name,
+        descriptor.layout.version,
+        *map(_file_digest, getattr(descriptor, "files", ())),
+        *getattr(descriptor, "choices", ()),
+    )
     info = ViewInfo(
         name=name,
         zone=settings.zone,

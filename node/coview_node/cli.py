@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from pathlib import Path
 from typing import Annotated
 
 import msgpack
@@ -46,6 +47,20 @@ def run(
         Node(settings, stop).run()
     except KeyboardInterrupt:
         return
+
+
+@app.command()
+def fetch_model(
+    weights: Annotated[
+        Path | None, typer.Option(help="Its model.safetensors, if downloaded elsewhere.")
+    ] = None,
+    home: Home = None,
+) -> None:
+    """Download the default model of the neural descriptor, DINOv2-small, from Hugging Face."""
+    from coview_node.models.fetch import fetch_model
+
+    path = fetch_model(configure(home=home).home, weights)
+    print(f"Saved {path}. Use it with --set VIEW.descriptor=neural.")
 
 
 @app.command(hidden=True)

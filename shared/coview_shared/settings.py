@@ -4,7 +4,7 @@ import os
 import re
 import socket
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -46,6 +46,14 @@ def _split(value: object) -> object:
     return value.split(",") if isinstance(value, str) else value
 
 
+def _for_each_channel(value: object) -> object:
+    parts = _split(value)
+    parts = parts if isinstance(parts, list | tuple) else [parts]
+    if len(parts) not in (1, 3):
+        raise ValueError("give one number, or one for each of three channels")
+    return parts * (3 // len(parts))
+
+
 def _region(roi: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
     x, y, width, height = roi
     if min(x, y) < 0 or min(width, height) < 0.01 or max(x + width, y + height) > 1.000001:
@@ -76,10 +84,14 @@ Rate = Annotated[float, Field(ge=0.1, le=30)]
 Region = Annotated[
     tuple[float, float, float, float], BeforeValidator(_split), AfterValidator(_region)
 ]
+Number = TypeVar("Number")
+Channels = Annotated[tuple[Number, Number, Number], BeforeValidator(_for_each_channel)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, protected_namespaces=()
+    )
 
 
 class ViewSettings(Section):
@@ -94,6 +106,11 @@ class ViewSettings(Section):
     roi: Region = (0, 0, 1, 1)
     rotation: Annotated[int, AfterValidator(_quarter_turn)] = 0
     background: File | None = None
+    model: File | None = None
+    model_size: int | None = Field(default=None, ge=16, le=1024)
+    model_mean: Channels[Annotated[float, Field(ge=0, le=1)]] = (0.485, 0.456, 0.406)
+    model_std: Channels[Annotated[float, Field(ge=1e-3, le=1)]] = (0.229, 0.224, 0.225)
+    model_channels: Literal["rgb", "bgr"] = "rgb"
     fps: float = Field(default=5, ge=0.001, le=1000)
     loop: bool = False
 

@@ -7,19 +7,24 @@ from coview_node.descriptors import make_descriptor
 from coview_node.focus.region import Region
 from coview_shared.settings import ViewSettings
 from tests.support.media import hiss, noisy, scene, tone
+from tests.support.networks import write_network
 
 
 @pytest.fixture(
     params=[
         ("appearance", {"focus": "foreground"}),
         ("appearance", {"focus": "frame"}),
+        ("neural", {"focus": "foreground"}),
+        ("neural", {"focus": "frame"}),
         ("mfcc", {"sound": "events"}),
         ("mfcc", {"sound": "steady"}),
     ],
     ids=str,
 )
-def descriptor(request):
+def descriptor(request, tmp_path):
     name, settings = request.param
+    if name == "neural":
+        settings = settings | {"model": write_network(tmp_path / "net.onnx")}
     return make_descriptor(name, ViewSettings(source="camera:0", **settings))
 
 

@@ -1,4 +1,8 @@
-"""Descriptors turn a region of a picture, or a stretch of sound, into a few bytes."""
+"""Descriptors turn a region of a picture, or a stretch of sound, into a few bytes.
+
+A descriptor whose numbers depend on files or settings lists the paths in `files`, and the values
+in `choices`. Both go into the view's fingerprint.
+"""
 
 from typing import Any, Literal, Protocol
 
@@ -14,6 +18,7 @@ from coview_shared.settings import ViewSettings
 BUILT_IN = {
     "appearance": "coview_node.descriptors.appearance:appearance",
     "mfcc": "coview_node.descriptors.mfcc:Mfcc",
+    "neural": "coview_node.descriptors.neural:Neural",
 }
 
 

@@ -1,0 +1,148 @@
+"""Fetching and converting, with a small made-up DINOv2 in place of the download."""
+
+import hashlib
+import math
+import sys
+from pathlib import Path
+
+import cv2
+import huggingface_hub
+import numpy as np
+import onnx
+import pytest
+from safetensors.numpy import save_file
+from scipy.special import erf, softmax
+
+from coview_node.descriptors.neural import Neural
+from coview_node.models import default_model, fetch
+from coview_node.models.dinov2 import convert
+from coview_shared.errors import InputError
+from coview_shared.settings import ViewSettings
+from tests.support.processes import coview
+
+WIDTH, PATCH, TAUGHT, DEPTH = 128, 4, 11, 4
+
+
+@pytest.fixture
+def weights():
+    layers = {"embeddings.patch_embeddings.projection": (WIDTH, 3, PATCH, PATCH)}
+    layers["layernorm"] = (WIDTH,)
+    shapes = {
+        "embeddings.cls_token": (1, 1, WIDTH),
+        "embeddings.position_embeddings": (1, 1 + TAUGHT**2, WIDTH),
+    }
+    for name in (f"encoder.layer.{layer}" for layer in range(DEPTH)):
+        for part in ("attention.query", "attention.key", "attention.value", "output.dense"):
+            layers[f"{name}.attention.{part}"] = (WIDTH, WIDTH)
+        layers |= {f"{name}.mlp.fc1": (96, WIDTH), f"{name}.mlp.fc2": (WIDTH, 96)}
+        layers |= {f"{name}.norm{k}": (WIDTH,) for k in (1, 2)}
+        shapes |= {f"{name}.layer_scale{k}.lambda1": (WIDTH,) for k in (1, 2)}
+    for name, shape in layers.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+    rng = np.random.default_rng(0)
+    return {name: rng.normal(0, 0.3, shape).astype(np.float32) for name, shape in shapes.items()}
+
+
+@pytest.fixture
+def published(tmp_path, weights, monkeypatch):
+    path = tmp_path / "published.safetensors"
+    save_file(weights, path)
+
+    def download(repository, name, revision, cache_dir, token):
+        assert (len(revision), token) == (40, False)
+        (Path(cache_dir) / name).write_bytes(path.read_bytes())
+        return str(Path(cache_dir) / name)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(fetch, "SHA256", hashlib.sha256(path.read_bytes()).hexdigest())
+    return path
+
+
+def plainly(w, picture):
+    """DINOv2's equations. Gives the normalised tokens after each layer."""
+
+    def linear(x, name):
+        return x @ w[f"{name}.weight"].reshape(-1, x.shape[1]).T + w[f"{name}.bias"]
+
+    def norm(x, name):
+        x = (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + 1e-6)
+        return x * w[f"{name}.weight"] + w[f"{name}.bias"]
+
+    patches = picture.reshape(3, 8, PATCH, 8, PATCH).transpose(1, 3, 0, 2, 4).reshape(64, -1)
+    first, *rest = w["embeddings.position_embeddings"][0]
+    planes = np.array(rest).T.reshape(-1, TAUGHT, TAUGHT)
+    places = np.array([cv2.resize(p, (8, 8), interpolation=cv2.INTER_CUBIC) for p in planes])
+    x = linear(patches, "embeddings.patch_embeddings.projection") + places.reshape(-1, 64).T
+    x = np.vstack([w["embeddings.cls_token"][0] + first, x])
+    for name in (f"encoder.layer.{layer}" for layer in range(DEPTH)):
+        parts = (
+            np.hsplit(linear(norm(x, f"{name}.norm1"), f"{name}.attention.attention.{part}"), 2)
+            for part in ("query", "key", "value")
+        )
+        y = np.hstack([softmax(q @ k.T / 8, axis=1) @ v for q, k, v in zip(*parts, strict=True)])
+        x = x + linear(y, f"{name}.attention.output.dense") * w[f"{name}.layer_scale1.lambda1"]
+        y = linear(norm(x, f"{name}.norm2"), f"{name}.mlp.fc1")
+        y = linear(y * (1 + erf(y / math.sqrt(2))) / 2, f"{name}.mlp.fc2")
+        x = x + y * w[f"{name}.layer_scale2.lambda1"]
+        yield norm(x, "layernorm")
+
+
+def test_the_converted_graph_follows_the_equations(tmp_path, weights):
+    model = convert(weights)
+    onnx.checker.check_model(model, full_check=True)
+    onnx.save(model, tmp_path / "net.onnx")
+    picture = np.random.default_rng(1).normal(size=(3, 8 * PATCH, 8 * PATCH))
+    net = cv2.dnn.readNetFromONNX(str(tmp_path / "net.onnx"))
+    net.setInput(picture[None].astype(np.float32))
+    embedding, patches = net.forward(["embedding", "patches"])
+    layers = list(plainly(weights, picture))
+    np.testing.assert_allclose(embedding[0], layers[3][0], atol=1e-3)
+    np.testing.assert_allclose(patches[0], layers[2][1:], atol=1e-3)
+
+
+def test_it_leaves_one_usable_file_which_is_always_the_same(tmp_path, published):
+    model = fetch.fetch_model(tmp_path / "home")
+    assert list(model.parent.iterdir()) == [default_model(tmp_path / "home")]
+    assert fetch.fetch_model(tmp_path / "offline", published).read_bytes() == model.read_bytes()
+    blocks = Neural(ViewSettings(source="camera:0", model=model)).layout.blocks
+    assert [block.name for block in blocks[:3]] == ["network1", "network2", "colour"]
+
+
+def test_an_altered_download_is_refused_and_the_old_model_stays(tmp_path, published):
+    model = fetch.fetch_model(tmp_path / "home")
+    before = model.read_bytes()
+    published.write_bytes(published.read_bytes()[:-1])
+    with pytest.raises(InputError, match="expected SHA-256"):
+        fetch.fetch_model(tmp_path / "home")
+    assert [file.read_bytes() for file in model.parent.iterdir()] == [before]
+
+
+def test_a_failed_download_says_what_else_to_do(tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise ConnectionError("no route\nto host")
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", fail)
+    with pytest.raises(InputError, match=r"no route to host.*--weights"):
+        fetch.fetch_model(tmp_path)
+    assert not list(default_model(tmp_path).parent.iterdir())
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnx", None)
+    with pytest.raises(InputError, match=r"coview\[neural\]"):
+        fetch.fetch_model(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("home", "name", "cause"),
+    [
+        ("home", "absent", "No such file"),
+        ("home", "file", "SHA-256"),
+        ("file", "file", "Not a dir"),
+    ],
+)
+def test_the_command_ends_with_one_line(tmp_path, home, name, cause):
+    (tmp_path / "file").write_text("something else")
+    words = ("fetch-model", "--home", tmp_path / home, "--weights", tmp_path / name)
+    (line,) = coview(*words, program="coview-node", status=2).stderr.splitlines()
+    assert cause in line
