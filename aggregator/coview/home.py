@@ -1,10 +1,13 @@
 """An aggregator's folder. One process at a time may change it, and says there where it listens."""
 
 import fcntl
+import time
 from pathlib import Path
 from typing import Self
 
 from coview_shared.errors import InputError
+
+_PATIENCE = 3.0  # seconds to wait for a command to end, or an aggregator to start
 
 
 class HomeInUse(InputError):
@@ -22,13 +25,21 @@ class HomeLock:
             self._file = (folder / "aggregator.lock").open("a+")
         except OSError as error:
             raise InputError(f"cannot use {folder}: {error.strerror}") from None
+        deadline = time.monotonic() + _PATIENCE
+        while not self._take():
+            self._file.seek(0)
+            if (url := self._file.read().strip()) or time.monotonic() > deadline:
+                self._file.close()
+                raise HomeInUse(folder, url)
+            time.sleep(0.02)
+        self._file.truncate(0)
+
+    def _take(self) -> bool:
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            with self._file:
-                self._file.seek(0)
-                raise HomeInUse(folder, self._file.read().strip()) from None
-        self._file.truncate(0)
+            return False
+        return True
 
     def announce(self, url: str) -> None:
         self._file.write(url)

@@ -34,7 +34,7 @@ def scheme_of(source: str) -> str:
 
 
 def _beside_file(path: Path, info: ValidationInfo) -> Path:
-    return ((info.context or Path()) / path.expanduser()).absolute()
+    return ((info.context or Path()) / os.path.expanduser(path)).absolute()  # noqa: PTH111
 
 
 def _source(source: str, info: ValidationInfo) -> str:

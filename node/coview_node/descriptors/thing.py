@@ -55,11 +55,10 @@ class ThingAppearance:
         aspect = region.box[2] * picture.shape[1] / (region.box[3] * picture.shape[0])
         stretch = math.sqrt(min(max(aspect, 1 / 16), 16))
         patch, mask = region.cut(picture, round(_SIDE * stretch), round(_SIDE / stretch))
-        patch = cv2.transform(patch.astype(np.float32), np.diag(1 / np.array(region.light)))
         cover = mask.astype(np.float32) / 255
         inner = cv2.erode(mask, np.ones((5, 5), np.uint8)) // 128
         inner = inner if cv2.countNonZero(inner) >= 20 else mask
-        grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY)
+        grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
         lightness = cv2.mean(grey, inner)[0] + 8
         grey = grey * np.float32(1 / lightness)
         strength, direction = gradients(grey * cover)

@@ -36,6 +36,10 @@ class Region:
         return float(np.concatenate([mask[1], mask[-2], mask[:, 1], mask[:, -2]]).mean() / 255)
 
     def cut(self, picture: Picture, width: int, height: int) -> tuple[Picture, Picture]:
-        """The region's box from the picture, and its mask, both stretched to this size."""
+        """The region's box from the picture, and its mask, both stretched to this size.
+
+        The light is taken out, so that a lamp or a cloud changes no colour.
+        """
         mask = cv2.resize(crop(self.mask, self.box), (width, height))
-        return shrink(crop(picture, self.box), width, height), mask
+        patch = shrink(crop(picture, self.box), width, height)
+        return cv2.transform(patch, np.diag(1 / np.array(self.light))), mask
