@@ -74,6 +74,7 @@ class Rig:
     def join(self, view, **fields):
         boot = self.boots[view] = len(self.core.sessions) + 1
         self.sequences[view] = 0
+        fields.setdefault("background", "taught" if self.settings.kind == "objects" else "none")
         info = view_info(view, view.startswith("mic"), kind=self.settings.kind, **fields)
         self.feed(encode(hello(boot, info)))
         self.feed(encode(Echo(boot=boot, sent=self.now, stamp=self.now)))
@@ -124,10 +125,10 @@ class Rig:
             self.show(None, ticks=2)
         return result
 
-    def teach(self, *labels, times=1, thing=None, **options):
+    def teach(self, *labels, times=1, thing=None, blocked=None, **options):
         for label in labels * times:
             first = len(self.steps)
-            lesson = Lesson(label, self.now + 1, self.now + 5 * TICK + 1)
+            lesson = Lesson(label, self.now + 1, self.now + 5 * TICK + 1, blocked)
             self.visit(thing or label, **options)
             for step in self.steps[first:]:
                 lesson.offer(step.moment)

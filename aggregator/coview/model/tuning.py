@@ -53,6 +53,9 @@ class Folds:
         self._together = lessons[:, None] == lessons
         self.scored = ((self.truth[:, None] == self.truth) & ~self._together).any(axis=1)
         self.shares = self.scored / self._together.sum(axis=1)
+        # A held-out lesson's class is one lesson short, which makes answers look less sure.
+        kin = max(2, self.shares.sum() / max(1, len(set(self.truth[self.scored]))))
+        self.handicap = float(np.sqrt(kin / (kin - 1)))
 
     @property
     def usable(self) -> bool:
@@ -91,7 +94,9 @@ def tune(
         scores = folds.held_out(examples_covariance(grams, noise, len(examples)))
         sharpness = fit_sharpness(scores, folds.truth, folds.shares)
         loss = surprise(scores, folds.truth, folds.shares, sharpness)
-        return loss + _STEP_COST / 2 * abs(step - start), Parameters(kernels, noise, sharpness)
+        return loss + _STEP_COST / 2 * abs(step - start), Parameters(
+            kernels, noise, sharpness * folds.handicap
+        )
 
     best = trial(start)
     for steps in (range(start + 1, len(_NOISES)), range(start - 1, -1, -1)):

@@ -35,6 +35,11 @@ def watches_a_scene(view: ViewInfo) -> bool:
     return view.sense == "pictures" and view.background == "none" and not view.events
 
 
+def is_handled(hints: Hints, usual_border: float) -> bool:
+    """It moves, and something reaches in from outside: most likely a hand."""
+    return hints.change > 0 and hints.border > usual_border + 0.02
+
+
 class HintRules:
     def __init__(self, view: ViewInfo, examples: Sequence[Known], blocked: Sequence[Array]) -> None:
         self._view = view
@@ -61,6 +66,8 @@ class HintRules:
             return Suspicion()
         if hints.border > self._most.border + BORDER_MARGIN:
             return Suspicion(Level.OCCLUDED if hints.border > 0.6 else Level.DEGRADED)
+        if taught and is_handled(hints, self._most.border):
+            return Suspicion(Level.DEGRADED)
         if (
             watches_a_scene(self._view)
             and taught

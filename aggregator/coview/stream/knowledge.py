@@ -80,7 +80,10 @@ class Knowledge:
         for key in self.examples.keys() & change.renamed:
             self.examples[key] = self.examples[key].model_copy(update={"label": change.to})
         self.window = {
-            key: memory for key, memory in self.window.items() if memory.anchor in self.examples
+            key: memory
+            for key, memory in self.window.items()
+            if memory.anchor in self.examples
+            and not any(e.start <= memory.time <= e.end for e in change.added)
         }
         self.doubts = {
             key: doubt for key, doubt in self.doubts.items() if key not in change.dismissed

@@ -8,6 +8,7 @@ from coview.examples import Reading
 from coview.stream.align import Glance
 from coview.stream.clock import ClockFit
 from coview_shared.errors import ProtocolError
+from coview_shared.hints import Hints
 from coview_shared.messages import SECOND, Content, Hello, Observation, ViewInfo
 
 _WINDOW = 10 * SECOND
@@ -39,7 +40,8 @@ class Inflow:
         self._sequence = seen.sequence
         self._arrivals.append(_Arrival(now, now - stamp, step - 1, size))
         if reading:
-            self._whole = (seen.sequence, reading)
+            at_rest = Hints.unpack(reading.hints)._replace(change=0).pack()
+            self._whole = (seen.sequence, reading.model_copy(update={"hints": at_rest}))
         elif seen.content is Content.SAME:
             if not self._whole or self._whole[0] != (seen.sequence - seen.age) % 2**32:
                 return None

@@ -26,7 +26,7 @@ class _Still:
     since: int
     contradictions: list[int] = field(default_factory=list)  # when the others changed
     contradicted: bool = False
-    lessons: list[int] = field(default_factory=list)  # window samples with this picture
+    lesson: int | None = None  # the window sample with this picture
 
 
 class Stillness:
@@ -68,23 +68,24 @@ class Stillness:
                 and other.level is Level.CLEAN
                 and other.strangeness.min() < FAMILIAR
             ]
-            still.contradicted = bool(newer) and all(
-                rules_out(opinion.scores, index) for _, index in newer
-            )
-            latest = max(newer, default=(0, 0))[0]
+            if not newer:  # once may have been the other view's fault
+                still.contradicted &= len(still.contradictions) > 1
+                continue
+            still.contradicted = all(rules_out(opinion.scores, index) for _, index in newer)
+            latest = max(newer)[0]
             if still.contradicted and len(still.contradictions) < _STUCK_AFTER:
                 if not still.contradictions or latest > still.contradictions[-1] + _HEAD_START:
                     still.contradictions.append(latest)
-                taken_back += still.lessons[1:]  # the first was of the picture while it was true
-                del still.lessons[1:]
+                if still.lesson is not None and len(still.contradictions) == _STUCK_AFTER:
+                    taken_back.append(still.lesson)
         return taken_back
 
     def fresh(self, views: Mapping[str, object]) -> list[str]:
-        """Those whose present picture is not in the window twice over already."""
+        """Those whose picture is not in the window yet. Twice, it would tie two things together."""
         return [
-            view for view in views if view not in self._views or len(self._views[view].lessons) < 2
+            view for view in views if view not in self._views or self._views[view].lesson is None
         ]
 
     def learnt(self, key: int, views: Mapping[str, object]) -> None:
         for view in self._views.keys() & views.keys():
-            self._views[view].lessons.append(key)
+            self._views[view].lesson = key

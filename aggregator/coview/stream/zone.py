@@ -96,7 +96,7 @@ class Zone:
             if self.result and moment.tick - self._last_seen < _BLINK:
                 label, confidence = self.result.label, self.result.confidence
         else:
-            self._last_seen = moment.tick if present else self._last_seen
+            self._last_seen = moment.tick if present and moment.stills else self._last_seen
             label, confidence, advice = self._decide(seen, moment.tick)
         if sample := self._visits.note(seen, moment, time):
             self._reflect(*sample)

@@ -45,7 +45,9 @@ class Neural:
             packer.block(f"network{index + 1}", 1 / len(self._packers))
             for index, packer in self._packers.items()
         ]
-        self.layout = Layout(name="neural", version=1, blocks=(*blocks, *self._way.blocks))
+        self.layout = Layout(
+            name="neural", version=1, blocks=(*blocks, *self._way.blocks), alike=self._way.alike
+        )
 
     def describe(self, picture: Picture, region: Region) -> bytes:
         shown, cover = self._way.show(picture, region)
@@ -73,6 +75,7 @@ class Neural:
 
 
 class _Thing:
+    alike = 0.25
     blocks = (*colour_blocks(weight=0.75), Block(name="size", length=1, spread=500, weight=0.05))
 
     def __init__(self, network: Network) -> None:
@@ -101,6 +104,7 @@ class _Thing:
 
 
 class _Scene:
+    alike = 0.1
     blocks = (
         *colour_blocks(weight=0.05),
         Block(name="tints", length=2 * _CELLS**2, spread=64_000, weight=0.05),

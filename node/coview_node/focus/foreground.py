@@ -46,8 +46,13 @@ class Foreground:
         changed = cv2.compare(strongest_channel(cv2.absdiff(seen, expected)), tolerance, cv2.CMP_GT)
         region = None
         if cv2.countNonZero(changed) > _SMALLEST * changed.size:
-            mask = _things(changed, cv2.subtract(changed, _only_light(seen, expected)))
-            region = None if mask is None else Region(mask, gain.tolist())
+            light, shadow = _only_light(seen, expected)
+            mask = _things(changed * ~shadow, changed * ~light)
+            region = (
+                None
+                if mask is None
+                else Region(mask, (gain * _light_around(mask, seen, expected)).tolist())
+            )
         self._follow(seen, gain, changed, region, time)
         return region
 
@@ -96,13 +101,28 @@ class Foreground:
         self._prepare()
 
 
-def _only_light(seen: Picture, expected: Picture) -> Picture:
+def _only_light(seen: Picture, expected: Picture) -> tuple[Picture, Picture]:
+    """Where the change may be nothing but light, and where of that it is a shadow."""
     blue, green, red = cv2.split(cv2.log(cv2.divide(seen, expected)))
     overall = (blue + green + red) / 3
     tint = cv2.max(cv2.max(blue, green), red) - cv2.min(cv2.min(blue, green), red)
     rough = cv2.morphologyEx(overall, cv2.MORPH_GRADIENT, _SQUARE)
-    light = (abs(overall) < 0.7) & (tint < 0.08 + 0.25 * abs(overall)) & (rough < 0.12)
-    return np.asarray(light.view(np.uint8) * np.uint8(255))
+    same_hue = (tint < 0.08 + 0.25 * abs(overall)) | (
+        strongest_channel(seen) > _SATURATED + _BLACK
+    ) & (tint < 0.2)
+    light = (abs(overall) < 0.7) & same_hue & (rough < 0.12)
+    return light, light & (overall < 0)
+
+
+def _light_around(mask: Picture, seen: Picture, expected: Picture) -> Picture:
+    """A lamp lights one corner more than another, so see what it does just beside the thing."""
+    coarse = np.ascontiguousarray(mask[2::4, 2::4])
+    near = cv2.dilate(coarse, _SQUARE)
+    beside = cv2.dilate(near, _SQUARE, iterations=2) > near
+    if np.count_nonzero(beside) < 20:
+        return np.ones(3)
+    ratios = np.sort(seen[2::4, 2::4][beside] / expected[2::4, 2::4][beside], axis=0)
+    return np.asarray(ratios[len(ratios) * 2 // 3].clip(0.5, 2))  # clear of the thing's own shadow
 
 
 def _things(changed: Picture, certain: Picture) -> Picture | None:
