@@ -8,11 +8,12 @@ from pathlib import Path
 
 from coview_node.descriptors import make_descriptor
 from coview_node.focus.backgrounds import Backgrounds
-from coview_node.media import Source
+from coview_node.media import Sense, Source
 from coview_node.models import default_model
 from coview_node.sources import make_source
 from coview_node.views.camera import CameraView
 from coview_node.views.microphone import MicrophoneView
+from coview_node.views.movement import MovementView
 from coview_node.views.view import View
 from coview_shared import __version__
 from coview_shared.errors import InputError
@@ -50,7 +51,7 @@ def make_views(
             kind = kinds.get(view.zone, zone.kind)
             view = view.model_copy(update={"rate": view.rate or zone.rate})
             try:
-                view = _with_model(view, settings.home)
+                view = _with_model(_with_vocabulary(view), settings.home)
                 views[name] = _make_view(name, view, feed.source, kind, boot, len(views), home)
             except InputError as error:
                 raise InputError(f"view {name}: {error}") from None
@@ -59,6 +60,15 @@ def make_views(
 
 def make_hello(node: str, boot: int, views: list[ViewInfo]) -> Hello:
     return Hello(protocol=PROTOCOL, boot=boot, node=node, version=__version__, views=tuple(views))
+
+
+def _with_vocabulary(view: ViewSettings) -> ViewSettings:
+    """A vocabulary implies the words descriptor."""
+    if view.vocabulary and not view.descriptor:
+        if view.model:
+            raise InputError("it has both a model and a vocabulary. Set descriptor to choose.")
+        return view.model_copy(update={"descriptor": "words"})
+    return view
 
 
 def _with_model(view: ViewSettings, home: Path) -> ViewSettings:
@@ -91,10 +101,11 @@ def _make_view(
         update={"focus": given.focus or focus, "sound": given.sound or sound}
     )
     descriptor = make_descriptor(given.descriptor or ("mfcc" if hears else "appearance"), settings)
-    if descriptor.sense not in source.senses:
-        raise InputError(
-            f"{descriptor.layout.name} needs {descriptor.sense}; {given.source} has none"
-        )
+    sense: Sense = "sound" if descriptor.sense == "sound" else "pictures"
+    if sense not in source.senses:
+        raise InputError(f"{descriptor.layout.name} needs {sense}; {given.source} has none")
+    if moves := descriptor.sense == "movement":
+        settings = settings.model_copy(update={"focus": "frame"})
     framing = (settings.focus, [float(share) for share in settings.roi], settings.rotation)
     made_by = (
         descriptor.layout.name,
@@ -106,13 +117,15 @@ def _make_view(
         name=name,
         zone=settings.zone,
         kind=kind,
-        sense=descriptor.sense,
-        events=descriptor.sense == "sound" and settings.sound == "events",
+        sense=sense,
+        events=moves or (sense == "sound" and settings.sound == "events"),
         layout=descriptor.layout,
         fingerprint=_digest(
             *made_by, *([settings.sound] if descriptor.sense == "sound" else framing)
         ),
     )
+    if descriptor.sense == "movement":
+        return MovementView(info, boot, index, settings, descriptor)
     if descriptor.sense == "sound":
         assert settings.rate
         return MicrophoneView(info, boot, index, settings.rate, descriptor)

@@ -1,7 +1,7 @@
 """The threads between a source and the link.
 
 One thread drains each source, so that no driver's buffer builds up lag. One thread describes
-for each view, and skips the frames that it was too slow for.
+for each view, and skips what it was too slow for, beyond the view's `backlog`.
 """
 
 import logging
@@ -31,9 +31,7 @@ class Describer(threading.Thread):
         self.view, self.problem = view, ""
         self.busy = threading.Lock()  # held while the view is at work
         self._publish, self._stopping = publish, stop
-        self._waiting: deque[Frame | Sound] = deque(
-            maxlen=1 if view.info.sense == "pictures" else 100
-        )
+        self._waiting: deque[Frame | Sound] = deque(maxlen=view.backlog)
         self._wake = threading.Event()
 
     def offer(self, item: Frame | Sound) -> None:

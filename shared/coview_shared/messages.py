@@ -6,6 +6,7 @@ Times are whole microseconds on the sender's monotonic clock.
 """
 
 from enum import IntEnum, IntFlag
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 import msgpack
@@ -13,6 +14,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from coview_shared.errors import ProtocolError, first_fault
 from coview_shared.names import Name, printable
+from coview_shared.sparse import sparse_fault
 
 PROTOCOL = 1
 SECOND = 1_000_000
@@ -47,7 +49,7 @@ class Layout(Frozen):
 
     name: Name
     version: Word
-    kernel: Literal["rbf"] = "rbf"
+    kernel: Literal["rbf", "pyramid"] = "rbf"  # pyramid: blocks are a tree's levels
     blocks: tuple[Block, ...] = Field(min_length=1, max_length=16)
     alike: float = Field(default=0.1, ge=1e-3, le=10)  # two sights of one thing, in spreads
 
@@ -55,8 +57,17 @@ class Layout(Frozen):
     def length(self) -> int:
         return sum(block.length for block in self.blocks)
 
+    def fault(self, descriptor: bytes) -> str:
+        """Why these bytes cannot be read, if they cannot."""
+        if self.kernel == "pyramid":
+            return sparse_fault(descriptor, self.blocks[-1].length)
+        size = len(descriptor)
+        return "" if size == self.length else f"expected {self.length} bytes, got {size}"
+
     @model_validator(mode="after")
     def _usable(self) -> Self:
+        if self.kernel == "pyramid" and any(b.length % a.length for a, b in pairwise(self.blocks)):
+            raise ValueError("each level of a pyramid is a multiple of the one before in length")
         if self.length > LONGEST_DESCRIPTOR:
             raise ValueError(f"a descriptor has at most {LONGEST_DESCRIPTOR} bytes")
         if not any(block.weight for block in self.blocks):

@@ -106,6 +106,7 @@ class ViewSettings(Section):
     roi: Region = (0, 0, 1, 1)
     rotation: Annotated[int, AfterValidator(_quarter_turn)] = 0
     background: File | None = None
+    vocabulary: File | None = None
     model: File | None = None
     model_size: int | None = Field(default=None, ge=16, le=1024)
     model_mean: Channels[Annotated[float, Field(ge=0, le=1)]] = (0.485, 0.456, 0.406)

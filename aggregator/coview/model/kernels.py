@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from scipy.spatial.distance import cdist, pdist, squareform
 
 from coview.model.arrays import Array
 
@@ -43,3 +44,22 @@ class Rbf:
         doubled = 2 * a
         doubled[:, -1] = -1
         return np.asarray(np.exp(np.minimum(doubled @ b.T - a[:, -1:], 0)))
+
+
+@dataclass(frozen=True)
+class PyramidMatch:
+    """Grauman and Darrell's kernel: a weighted sum of histogram intersections, one a level.
+
+    A point holds the square roots of its weighted histograms, so that plain distance between
+    points is Hellinger distance. The weights are thus in the points, whose scale does not matter.
+    """
+
+    def embed(self, points: Array) -> Array:
+        squares = points * points
+        return np.asarray(squares / np.maximum(squares.sum(axis=-1, keepdims=True), 1e-300))
+
+    def compare(self, a: Array, b: Array) -> Array:
+        """The lesser of two numbers is half of their sum less their difference."""
+        sums = a.sum(axis=1)[:, None] + b.sum(axis=1)
+        apart = squareform(pdist(a, "cityblock")) if a is b else cdist(a, b, "cityblock")
+        return np.asarray(np.maximum(sums - apart, 0) / 2)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from coview.examples import Tuning, ViewTuning
-from coview.model.kernels import Kernel, Rbf
+from coview.model.kernels import Kernel, PyramidMatch, Rbf
 from coview.model.samples import Labelled, Points
 from coview.model.tuning import Parameters, tune, usual_width
 from coview.stream.hint_rules import Known
@@ -14,6 +14,8 @@ from coview_shared.messages import ViewInfo
 
 
 def usual_kernel(view: ViewInfo, known: list[Known]) -> Kernel:
+    if view.layout.kernel == "pyramid":
+        return PyramidMatch()
     width = 4 * view.layout.alike
     if len(known) > 1:
         width = usual_width(np.array([example.point for example in known]), 2 * view.layout.alike)

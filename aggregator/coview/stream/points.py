@@ -8,6 +8,7 @@ import numpy as np
 from coview.examples import Reading
 from coview.model.arrays import Array
 from coview_shared.messages import Layout, ViewInfo
+from coview_shared.sparse import unpack_counts
 
 
 @lru_cache(maxsize=256)
@@ -17,14 +18,23 @@ def _scales(layout: Layout) -> Array:
     return np.repeat(scales, [block.length for block in layout.blocks])
 
 
+def to_point(descriptor: bytes, layout: Layout) -> Array:
+    """Scaled so that unrelated things are about 1 apart."""
+    if layout.kernel == "rbf":
+        return np.asarray(np.frombuffer(descriptor, np.uint8) * _scales(layout))
+    counts = unpack_counts(descriptor, layout.blocks[-1].length)
+    levels = [counts.reshape(block.length, -1).sum(axis=1) for block in layout.blocks]
+    return np.asarray(np.sqrt(np.concatenate(levels) / counts.sum()) * _scales(layout))
+
+
 def to_points(readings: Mapping[str, Reading], views: Mapping[str, ViewInfo]) -> dict[str, Array]:
-    """Scaled so that unrelated things are about 1 apart. Other fingerprints are left out."""
+    """Readings with other fingerprints are left out."""
     return {
-        name: np.frombuffer(reading.descriptor, np.uint8) * _scales(views[name].layout)
+        name: to_point(reading.descriptor, views[name].layout)
         for name, reading in readings.items()
         if name in views and fits(reading, views[name])
     }
 
 
 def fits(reading: Reading, view: ViewInfo) -> bool:
-    return reading.fingerprint == view.fingerprint and len(reading.descriptor) == view.layout.length
+    return reading.fingerprint == view.fingerprint and not view.layout.fault(reading.descriptor)

@@ -88,10 +88,8 @@ def _reading(seen: Observation, info: ViewInfo) -> Reading | None:
         raise ProtocolError(f"view {info.name}: {seen.content.name} does not fit its hello")
     if seen.content is Content.SAME:
         return None
-    if len(seen.descriptor) != info.layout.length:
-        raise ProtocolError(
-            f"view {info.name}: expected {info.layout.length} bytes, got {len(seen.descriptor)}"
-        )
+    if fault := info.layout.fault(seen.descriptor):
+        raise ProtocolError(f"view {info.name}: {fault}")
     return Reading(
         fingerprint=info.fingerprint, descriptor=seen.descriptor, hints=seen.hints, flags=seen.flags
     )

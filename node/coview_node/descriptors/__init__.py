@@ -1,4 +1,4 @@
-"""Descriptors turn a region of a picture, or a stretch of sound, into a few bytes.
+"""Descriptors turn a region of a picture, a movement or a stretch of sound into a few bytes.
 
 A descriptor whose numbers depend on files or settings lists the paths in `files`, and the values
 in `choices`. Both go into the view's fingerprint.
@@ -18,7 +18,9 @@ from coview_shared.settings import ViewSettings
 BUILT_IN = {
     "appearance": "coview_node.descriptors.appearance:appearance",
     "mfcc": "coview_node.descriptors.mfcc:Mfcc",
+    "motion": "coview_node.descriptors.motion:Motion",
     "neural": "coview_node.descriptors.neural:Neural",
+    "words": "coview_node.descriptors.words:Words",
 }
 
 
@@ -36,8 +38,19 @@ class SoundDescriptor(Protocol):
     def describe(self, samples: Samples) -> bytes: ...
 
 
-def make_descriptor(name: str, settings: ViewSettings) -> PictureDescriptor | SoundDescriptor:
-    made: PictureDescriptor | SoundDescriptor = load_factory("descriptor", name, BUILT_IN)(settings)
+class MovementDescriptor(Protocol):
+    sense: Literal["movement"]
+    layout: Layout
+
+    def describe(self, velocities: NDArray[Any]) -> bytes:
+        """`velocities` is (N, 4), one row every `flow.STEP`: `flow.displacement` a second."""
+
+
+Descriptor = PictureDescriptor | SoundDescriptor | MovementDescriptor
+
+
+def make_descriptor(name: str, settings: ViewSettings) -> Descriptor:
+    made: Descriptor = load_factory("descriptor", name, BUILT_IN)(settings)
     return made
 
 

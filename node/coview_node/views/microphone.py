@@ -18,6 +18,8 @@ _KEPT = round((LONGEST + 1) * SAMPLE_RATE)
 
 
 class MicrophoneView(View):
+    backlog = 100
+
     def __init__(
         self, info: ViewInfo, boot: int, index: int, rate: float, descriptor: SoundDescriptor
     ) -> None:

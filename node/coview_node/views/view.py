@@ -11,6 +11,8 @@ _EARLY = 0.05  # share of a period by which a frame may be early
 
 
 class View(ABC):
+    backlog = 1  # how many items may wait for it on a live node
+
     def __init__(self, info: ViewInfo, boot: int, index: int, rate: float) -> None:
         self._info, self._boot, self._index = info, boot, index
         self.period = 1 / rate

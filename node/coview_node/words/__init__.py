@@ -1,0 +1,1 @@
+"""Visual words: dense SIFT features, and the vocabulary trees that name them."""
