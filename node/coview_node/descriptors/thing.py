@@ -19,7 +19,6 @@ from coview_node.media import Picture
 from coview_shared.messages import Block, Layout
 
 _SIDE = 72  # pixels; the patch keeps the thing's proportions, and has about this area
-_MARGIN = 2
 _DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 _MIRRORED = -np.arange(8) % 8
 _AROUND = ((-3, 0), (-2, 2), (0, 3), (2, 2), (3, 0), (2, -2), (0, -3), (-2, -2))
@@ -60,7 +59,7 @@ class ThingAppearance:
         patch, mask = region.cut(picture, round(_SIDE * stretch), round(_SIDE / stretch))
         # The margin gives the outline an edge also where it runs along the box.
         patch, mask = (
-            cv2.copyMakeBorder(p, *[_MARGIN] * 4, cv2.BORDER_CONSTANT) for p in (patch, mask)
+            cv2.copyMakeBorder(p, 2, 2, 2, 2, cv2.BORDER_CONSTANT) for p in (patch, mask)
         )
         cover = cv2.GaussianBlur(mask.astype(np.float32) / 255, (5, 5), 1)
         inner = cv2.erode(mask, _DISC) // 128
