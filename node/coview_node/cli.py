@@ -63,6 +63,22 @@ def fetch_model(
     print(f"Saved {path}. Use it with --set VIEW.descriptor=neural.")
 
 
+@app.command()
+def fit_vocabulary(
+    arguments: Annotated[list[str], typer.Argument(metavar="[CONFIG] NAME=FILE...")],
+    out: Annotated[Path, typer.Option(help="The .npz file to write.")],
+    branches: Annotated[int, typer.Option(min=2, max=64, help="Children of each node.")] = 10,
+    depth: Annotated[int, typer.Option(min=1, max=12, help="Levels of the tree.")] = 3,
+    changes: Changes = None,
+) -> None:
+    """Grow a vocabulary tree for the words descriptor, from videos or folders of pictures."""
+    from coview_node.words.fit import fit_vocabulary
+
+    settings = configure(*split_arguments(arguments), changes or [])
+    summary = fit_vocabulary(settings, out, branches, depth)
+    print(f"Saved {out}: {summary}. Use it with --set VIEW.vocabulary={out}.")
+
+
 @app.command(hidden=True)
 def extract() -> None:
     """Read a job from standard input, and write all its observations to standard output."""

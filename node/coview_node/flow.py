@@ -11,9 +11,10 @@ from coview_node.descriptors.histograms import Array
 from coview_node.media import Picture
 
 STEP = 1 / 30  # seconds between velocities, whatever the camera's rate
-_CELL = 8  # pixels
+_CELL, _WINDOW = 8, 13  # pixels
 _NOISE = 1.5  # grey levels by which a still cell may differ
 _FEWEST, _MOST = 3, 48  # points
+_UNEXPLAINED = 0.6  # share of a point's change that may be left after it is followed
 _ROUND_TRIP = 0.7  # pixels by which a point, followed there and back, may miss its start
 
 
@@ -26,12 +27,15 @@ def displacement(before: Picture, after: Picture) -> Array:
     if before.shape != after.shape:
         return np.zeros(4)
     after = cv2.convertScaleAbs(after, alpha=_gain(before, after))
-    points = _changed_points(before, after)
+    change = cv2.blur(cv2.absdiff(before, after).astype(np.float32), (_WINDOW, _WINDOW))
+    points = _changed_points(change)
     if len(points) < _FEWEST:
         return np.zeros(4)
-    there, found = _follow(before, after, points)
-    back, returned = _follow(after, before, there)
-    kept = found & returned & (np.linalg.norm(back - points, axis=1) < _ROUND_TRIP)
+    there, left = _follow(before, after, points)
+    back, _ = _follow(after, before, there)
+    columns, rows = points.astype(int).T
+    kept = left < _UNEXPLAINED * change[rows, columns]  # no shift explains noise
+    kept &= np.linalg.norm(back - points, axis=1) < _ROUND_TRIP
     if kept.sum() < max(_FEWEST, len(points) / 2):
         return np.zeros(4)
     places, moves = points[kept] @ (1, 1j), (there - points)[kept] @ (1, 1j)
@@ -45,19 +49,18 @@ def _gain(before: Picture, after: Picture) -> float:
     return float(np.median((before[::4, ::4] + 1.0) / (after[::4, ::4] + 1.0)))
 
 
-def _changed_points(before: Picture, after: Picture) -> Array:
+def _changed_points(change: Array) -> Array:
     """The centres (N, 2) of the cells that changed most."""
-    change = cv2.blur(cv2.absdiff(before, after).astype(np.float32), (_CELL, _CELL))
     cells = change[_CELL // 2 :: _CELL, _CELL // 2 :: _CELL]
     order = np.argsort(-cells, axis=None, kind="stable")[:_MOST]
-    order = order[cells.flat[order] > max(_NOISE, cells.max() / 5)]
+    order = order[cells.flat[order] > max(_NOISE, cells.max(initial=0) / 5)]
     rows, columns = np.unravel_index(order, cells.shape)
     return np.asarray(np.column_stack([columns, rows]) * _CELL + _CELL // 2, np.float32)
 
 
 def _follow(start: Picture, end: Picture, points: Array) -> tuple[Array, Array]:
-    """Pyramidal Lucas-Kanade flow: where the points went, and which of them were found."""
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(
-        start, end, points, points.copy(), winSize=(13, 13), maxLevel=2
+    """Pyramidal Lucas-Kanade flow: where the points went, and the difference that is left."""
+    moved, found, left = cv2.calcOpticalFlowPyrLK(
+        start, end, points, points.copy(), winSize=(_WINDOW, _WINDOW), maxLevel=2
     )
-    return moved, found.ravel() > 0
+    return moved, np.where(found, left, np.inf).ravel()

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from coview.stream.points import to_point
 from coview_node.descriptors import make_descriptor
 from coview_node.focus.region import Region
 from coview_shared.settings import ViewSettings
@@ -16,6 +17,8 @@ from tests.support.networks import write_network
         ("appearance", {"focus": "frame"}),
         ("neural", {"focus": "foreground"}),
         ("neural", {"focus": "frame"}),
+        ("words", {"focus": "foreground"}),
+        ("motion", {}),
         ("mfcc", {"sound": "events"}),
         ("mfcc", {"sound": "steady"}),
     ],
@@ -33,18 +36,24 @@ def describe(descriptor, which, seed):
         return descriptor.describe(
             (tone((300, 1500)[which], 0.5) + hiss(0.5, seed=seed)).astype(np.float32)
         )
+    if descriptor.sense == "movement":
+        swing = np.outer(0.3 * np.sin(np.arange(30) / 2), np.eye(4)[which])
+        return descriptor.describe(swing + np.random.default_rng(seed).normal(0, 0.01, (30, 4)))
     picture = scene(("disc", "wedge")[which])
     region = Region(np.any(picture != scene(), axis=2).astype(np.uint8) * 255)
     return descriptor.describe(noisy(picture, np.random.default_rng(seed)), region)
 
 
-def test_it_is_repeatable_and_as_long_as_it_says(descriptor):
+def test_it_is_repeatable_and_fits_its_layout(descriptor):
     assert describe(descriptor, 0, 0) == describe(descriptor, 0, 0)
-    assert len(describe(descriptor, 0, 0)) == descriptor.layout.length
+    assert not descriptor.layout.fault(describe(descriptor, 0, 0))
 
 
 def test_noise_moves_it_far_less_than_another_thing_does(descriptor):
-    a, again, b = (np.array(list(describe(descriptor, *case))) for case in ((0, 0), (0, 1), (1, 0)))
+    a, again, b = (
+        to_point(describe(descriptor, *case), descriptor.layout)
+        for case in ((0, 0), (0, 1), (1, 0))
+    )
     assert np.linalg.norm(a - again) < np.linalg.norm(a - b) / 3
 
 
@@ -53,7 +62,9 @@ def test_noise_moves_it_far_less_than_another_thing_does(descriptor):
 def test_blank_and_tiny_input_is_described(descriptor, size, value):
     if descriptor.sense == "sound":
         described = descriptor.describe(np.full(size, value / 255, np.float32))
+    elif descriptor.sense == "movement":
+        described = descriptor.describe(np.full((size, 4), float(value)))
     else:
         picture = np.full((size, 2 * size, 3), value, np.uint8)
         described = descriptor.describe(picture, Region.whole(picture))
-    assert len(described) == descriptor.layout.length
+    assert not descriptor.layout.fault(described)

@@ -52,6 +52,10 @@ class CameraView(View):
     def wants(self, item: Frame | Sound) -> bool:
         return isinstance(item, Frame) and self._is_due(item.time)
 
+    def describe_with(self, descriptor: PictureDescriptor) -> None:
+        """Give the regions to this instead, as when a vocabulary is fitted to them."""
+        self._descriptor = descriptor
+
     def refresh(self) -> None:
         self._stale = True
 
