@@ -8,6 +8,14 @@ from coview_shared import __version__
 # Loaded on first use, so that the commands start quickly and scikit-learn stays optional.
 _PUBLIC = {
     "HBCTClassifier": "coview.estimators.hbct",
+    "PublishedHBCTClassifier": "coview.estimators.published",
+    "BayesianCoTrainingClassifier": "coview.estimators.bayesian_cotraining",
+    "FilterCoTrainingClassifier": "coview.estimators.filter_cotraining",
+    "KernelCombinationClassifier": "coview.estimators.kernel_combination",
+    "SingleViewGPClassifier": "coview.estimators.single_view",
+    "SummedScoresClassifier": "coview.estimators.summed_scores",
+    "Kernel": "coview.model.kernels",
+    "Rbf": "coview.model.kernels",
 }
 __all__ = ["__version__", *_PUBLIC]
 

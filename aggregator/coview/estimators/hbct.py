@@ -9,7 +9,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from coview.estimators.inputs import Scaler, check_labels, check_noise, check_views, present
+from coview.estimators.inputs import (
+    Scaler,
+    check_kernels,
+    check_labels,
+    check_noise,
+    check_views,
+    present,
+)
 from coview.model import balance
 from coview.model.arrays import Array
 from coview.model.confidence import probabilities, relative
@@ -71,11 +78,9 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, Xs: Sequence[ArrayLike], y: ArrayLike, noise: ArrayLike | None = None) -> Self:
         views = check_views(Xs)
-        given = [None] * len(views) if self.kernels is None else list(self.kernels)
-        if len(given) != len(views) or self.window < 0 or self.balance not in (True, False, "auto"):
-            raise ValueError(
-                'give one kernel a view, a window of 0 or more, and balance as a bool or "auto"'
-            )
+        given = check_kernels(self.kernels, len(views))
+        if self.window < 0 or self.balance not in (True, False, "auto"):
+            raise ValueError('give a window of 0 or more, and balance as a bool or "auto"')
         self.n_features_ = [X.shape[1] for X in views]
         self._scalers = [Scaler(X, kernel is None) for X, kernel in zip(views, given, strict=True)]
         self._standardiser: balance.Standardiser | None = None

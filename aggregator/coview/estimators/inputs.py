@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coview.model.arrays import Array
+from coview.model.kernels import Kernel
 from coview.model.solver import LEAST_NOISE, MOST_NOISE
 
 
@@ -46,6 +47,49 @@ def check_noise(noise: ArrayLike, views: Sequence[Array]) -> Array:
             f"noise must be variances in an array of shape {(len(views[0]), len(views))}"
         )
     return np.where(np.isinf(levels), np.inf, levels.clip(LEAST_NOISE, MOST_NOISE))
+
+
+def check_covariances(noise: ArrayLike, views: Sequence[Array]) -> Array:
+    """Covariances (views, rows, rows). One that is nearly singular has its diagonal raised."""
+    matrices, shape = np.asarray(noise, float), (len(views), len(views[0]), len(views[0]))
+    if matrices.shape != shape or not np.isfinite(matrices).all():
+        raise ValueError(f"noise covariances must be numbers in an array of shape {shape}")
+    least = np.linalg.eigvalsh(matrices)[:, :1, None]
+    if not np.allclose(matrices, matrices.mT) or least.min() < -1e-8 * (1 + matrices.max()):
+        raise ValueError("noise covariances must be symmetric and positive semi-definite")
+    return np.asarray(matrices + np.maximum(LEAST_NOISE - least, 0) * np.eye(shape[1]))
+
+
+def check_levels(levels: ArrayLike | None, shape: tuple[int, ...]) -> Array:
+    """A copy of the noise levels (rows, views), with NaN for those that are not known."""
+    given = np.full(shape, np.nan) if levels is None else np.array(levels, float)
+    known = given[~np.isnan(given)]
+    if given.shape != shape or not np.isin(known, np.arange(shape[0])).all():
+        raise ValueError(
+            f"levels must be NaN or whole numbers from 0 to {shape[0] - 1}, "
+            f"in an array of shape {shape}"
+        )
+    return given
+
+
+def check_groups(groups: ArrayLike | None, rows: int) -> Array:
+    """A number for each row's group. Without any, each row is its own."""
+    if groups is None:
+        return np.arange(rows)
+    if np.shape(groups) != (rows,):
+        raise ValueError(f"groups must have the shape ({rows},), not {np.shape(groups)}")
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(g, len(numbers)) for g in np.asarray(groups).tolist()])
+
+
+def check_kernels(kernels: Sequence[Kernel | None] | None, views: int) -> list[Kernel | None]:
+    given: list[Kernel | None] = [None] * views
+    if kernels is not None:
+        given = list(kernels) if isinstance(kernels, Sequence) else []
+    usable = (k is None or (hasattr(k, "embed") and hasattr(k, "compare")) for k in given)
+    if len(given) != views or not all(usable):
+        raise ValueError(f"kernels must be a list with a Kernel or None for each of {views} views")
+    return given
 
 
 def present(X: Array) -> Array:

@@ -1,0 +1,119 @@
+"""What the paper's estimators share: they learn from one batch, through kernel matrices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from coview.estimators.inputs import (
+    Scaler,
+    check_groups,
+    check_kernels,
+    check_labels,
+    check_views,
+    present,
+)
+from coview.model.arrays import Array
+from coview.model.confidence import USUAL_SHARPNESS, probabilities, relative
+from coview.model.kernels import Kernel, Rbf
+from coview.model.tuning import usual_width
+
+_MOST_ROWS = 5_000
+
+
+class View:
+    """One view of the rows that were fitted."""
+
+    def __init__(self, X: Array, kernel: Kernel | None) -> None:
+        self.tunable = kernel is None
+        self.present = present(X)
+        self.scale = Scaler(X, self.tunable)
+        points = self.scale(X[self.present])
+        self._kernel = kernel or Rbf(usual_width(points, least=1e-6))
+        self._points = self._kernel.embed(points) if len(points) else points
+
+    def gram(self, X: Array) -> Array:
+        """(rows of X, fitted rows), with zeros wherever either lacks the view."""
+        matrix, has = np.zeros((len(X), len(self.present))), present(X)
+        if has.any() and self.present.any():
+            embedded = self._kernel.embed(self.scale(X[has]))
+            matrix[np.ix_(has, self.present)] = self._kernel.compare(embedded, self._points)
+        return matrix
+
+
+@dataclass(frozen=True)
+class Batch:
+    """N rows in V views, of which L are labelled."""
+
+    Xs: list[Array]
+    grams: list[Array]  # (N, N) each
+    present: Array  # (N, V)
+    labelled: Array  # (L) row numbers
+    truth: Array  # (L) class numbers
+    groups: Array  # (L)
+
+
+class BatchClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A subclass gives `_learn` and `_scores`."""
+
+    kernels: Sequence[Kernel | None] | None
+
+    def fit(
+        self, Xs: Sequence[ArrayLike], y: ArrayLike, *, groups: ArrayLike | None = None
+    ) -> Self:
+        """Rows that share a value in `groups` are near copies, and are held out together."""
+        batch = self._batch(Xs, y, groups)
+        return self._transduce(batch, self._learn(batch))
+
+    def predict_proba(self, Xs: Sequence[ArrayLike]) -> Array:
+        """(rows, classes). A row with no usable view gives every class the same share."""
+        return self._probabilities(self._scores(self._checked(Xs)))
+
+    def predict(self, Xs: Sequence[ArrayLike]) -> Array:
+        best = self.predict_proba(Xs).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def _learn(self, batch: Batch) -> Array:
+        """Returns the scores (N, classes) of the batch."""
+        raise NotImplementedError
+
+    def _scores(self, Xs: list[Array]) -> Array:
+        raise NotImplementedError
+
+    def _probabilities(self, scores: Array) -> Array:
+        return probabilities(relative(scores), USUAL_SHARPNESS)
+
+    def _checked(self, Xs: Sequence[ArrayLike]) -> list[Array]:
+        check_is_fitted(self, "transduction_")
+        return check_views(Xs, self.n_features_)
+
+    def _grams(self, Xs: list[Array]) -> list[Array]:
+        return [view.gram(X) for view, X in zip(self._views, Xs, strict=True)]
+
+    def _batch(self, Xs: Sequence[ArrayLike], y: ArrayLike, groups: ArrayLike | None) -> Batch:
+        vars(self).pop("transduction_", None)  # a fit that fails leaves no half of the last
+        arrays = check_views(Xs)
+        if (rows := len(arrays[0])) > _MOST_ROWS:
+            raise ValueError(f"at most {_MOST_ROWS} rows can be fitted, not {rows}")
+        kernels = check_kernels(self.kernels, len(arrays))
+        has = np.column_stack([present(X) for X in arrays])
+        given, labels = check_labels(y, rows)
+        seen = np.asarray(has.any(axis=1))
+        labelled = np.flatnonzero(given & seen)
+        if not len(labelled):
+            raise ValueError("y needs at least one label on a row that has a view")
+        self.classes_, truth = np.unique(labels[seen[given]], return_inverse=True)
+        self.n_features_ = [X.shape[1] for X in arrays]
+        self._views = [View(X, kernel) for X, kernel in zip(arrays, kernels, strict=True)]
+        together = check_groups(groups, rows)[labelled]
+        return Batch(arrays, self._grams(arrays), has, labelled, truth, together)
+
+    def _transduce(self, batch: Batch, scores: Array) -> Self:
+        best = scores.argmax(axis=1)
+        best[batch.labelled] = batch.truth
+        self.transduction_ = self.classes_[best]
+        return self

@@ -1,0 +1,39 @@
+"""The baseline of late fusion."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coview.estimators.batch import Batch, BatchClassifier
+from coview.estimators.regression import Regression
+from coview.model.arrays import Array
+from coview.model.kernels import Kernel
+
+
+class SummedScoresClassifier(BatchClassifier):
+    """Adds up the scores of a Gaussian process for each view. It is supervised.
+
+    Parameters:
+        kernels: one for each view, or None for an RBF kernel of the standardised columns, whose
+            width is chosen by cross-validation.
+
+    >>> rng = np.random.default_rng(0)
+    >>> truth = np.arange(60) % 3
+    >>> Xs = [rng.normal(truth[:, None], 0.1, (60, 4)) for view in range(2)]
+    >>> y = np.where(np.arange(60) < 12, truth, np.nan)
+    >>> SummedScoresClassifier().fit(Xs, y).transduction_[-3:]
+    array([0., 1., 2.])
+    """
+
+    def __init__(self, kernels: Sequence[Kernel | None] | None = None) -> None:
+        self.kernels = kernels
+
+    def _learn(self, batch: Batch) -> Array:
+        self._regressions = [Regression(batch, self._views, [j]) for j in range(len(batch.Xs))]
+        return self._sum(batch.grams)
+
+    def _scores(self, Xs: list[Array]) -> Array:
+        return self._sum(self._grams(Xs))
+
+    def _sum(self, grams: list[Array]) -> Array:
+        return np.asarray(np.sum([each.scores(grams) for each in self._regressions], axis=0))
