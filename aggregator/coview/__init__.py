@@ -16,6 +16,7 @@ _PUBLIC = {
     "SummedScoresClassifier": "coview.estimators.summed_scores",
     "Kernel": "coview.model.kernels",
     "Rbf": "coview.model.kernels",
+    "PyramidMatch": "coview.model.kernels",
 }
 __all__ = ["__version__", *_PUBLIC]
 

@@ -1,6 +1,6 @@
 """Gathers the commands."""
 
-from coview.cli import demo, replay, run, teach
+from coview.cli import compare, demo, replay, run, teach
 from coview_shared.options import make_app
 from coview_shared.program import run_program
 
@@ -17,6 +17,7 @@ for command in (
     teach.rename,
     teach.forget,
     replay.replay,
+    compare.compare,
 ):
     app.command()(command)
 

@@ -95,7 +95,7 @@ class BatchClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return [view.gram(X) for view, X in zip(self._views, Xs, strict=True)]
 
     def _batch(self, Xs: Sequence[ArrayLike], y: ArrayLike, groups: ArrayLike | None) -> Batch:
-        vars(self).pop("transduction_", None)  # a fit that fails leaves no half of the last
+        self.__dict__.pop("transduction_", None)  # a fit that fails leaves no half of the last
         arrays = check_views(Xs)
         if (rows := len(arrays[0])) > _MOST_ROWS:
             raise ValueError(f"at most {_MOST_ROWS} rows can be fitted, not {rows}")

@@ -192,7 +192,11 @@ class PublishedHBCTClassifier(BatchClassifier):
         size = len(classes) if self.multiclass == "one-against-all" else 2
         for columns in combinations(classes, size):
             targets = self._truth[:, None] == columns
-            yield np.array(columns), 1.0 * targets, np.where(targets.any(axis=1), LEAST_NOISE, np.inf)
+            yield (
+                np.array(columns),
+                1.0 * targets,
+                np.where(targets.any(axis=1), LEAST_NOISE, np.inf),
+            )
 
     def _votes(self, means: Array) -> Array:
         """A pair's winner has one vote. Margins add up to less than a half, and so break ties."""

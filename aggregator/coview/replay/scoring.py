@@ -15,7 +15,7 @@ def _ends_later(a: Span, b: Span) -> Span:
     return b if b.end > a.end else a
 
 
-class _Timeline:
+class Timeline:
     def __init__(self, spans: Sequence[Span]) -> None:
         ordered = sorted(spans)
         self._starts = [span.start for span in ordered]
@@ -31,9 +31,12 @@ class Score:
         """`origin` is the result time from which the truth counts."""
         self._origin = origin
         self._truth = {
-            z: _Timeline([s for s in truth if s.zone == z]) for z in {s.zone for s in truth}
+            z: Timeline([s for s in truth if s.zone == z]) for z in {s.zone for s in truth}
         }
         self._ticks: list[tuple[float, str, str, str | None, bool]] = []
+        self._added = 0
+        self._places: list[int] = []
+        self.counted: dict[int, str] = {}  # the truth of each scored result, by order of adding
         self.confusion: Counter[tuple[str, str | None]] = Counter()
         self.taught = self.too_early = 0
         self.never_taught: set[str] = set()
@@ -44,17 +47,22 @@ class Score:
             by_rule = span.label == EMPTY and zone.settings.kind == "objects"
             known = by_rule or any(e.label == span.label for e in zone.examples.values())
             self._ticks.append((result.time, result.zone, span.label, result.label, known))
+            self._places.append(self._added)
+        self._added += 1
 
     def finish(self, taught: Sequence[Span]) -> None:
         """Which ticks were taught is known only at the end, as teaching can look back."""
-        lessons = {zone: _Timeline([s for s in taught if s.zone == zone]) for zone in self._truth}
-        for time, zone, truth, answer, known in self._ticks:
+        lessons = {zone: Timeline([s for s in taught if s.zone == zone]) for zone in self._truth}
+        for place, (time, zone, truth, answer, known) in zip(
+            self._places, self._ticks, strict=True
+        ):
             if lessons[zone].at(time):
                 self.taught += 1
             elif not known:
                 self.too_early += 1
             else:
                 self.confusion[truth, answer] += 1
+                self.counted[place] = truth
         self.never_taught = (
             {truth for _, _, truth, _, _ in self._ticks}
             - {truth for _, _, truth, _, known in self._ticks if known}

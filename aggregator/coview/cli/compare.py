@@ -1,0 +1,129 @@
+"""`coview compare`."""
+
+import logging
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from coview.cli.options import Kinds, ZoneName
+from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, open_player
+from coview.compare.report import OURS, Tally, as_csv, as_plot
+from coview_shared.errors import InputError
+from coview_shared.options import Changes
+
+if TYPE_CHECKING:
+    from coview.replay.spans import Span
+
+_PLOTS = (".png", ".svg", ".pdf")
+
+log = logging.getLogger(__name__)
+
+
+def compare(
+    arguments: Inputs,
+    truth: Annotated[Path, typer.Option(help=TRUTH)],
+    labels: Labels = None,
+    examples: Examples = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Write the scores to this new file.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", help="Draw them in this new PNG, SVG or PDF.")
+    ] = None,
+    only: Only = None,
+    zone: ZoneName = None,
+    kinds: Kinds = None,
+    changes: Changes = None,
+) -> None:
+    """Score Coview, published HBCT and its baselines on the same samples."""
+    from rich.progress import Progress
+
+    from coview.outputs.tables import make_console
+
+    _check_outputs(csv, plot)
+    _check_extras(plot)
+    console = make_console(stderr=True)
+    with ExitStack() as stack:
+        player, spans = open_player(stack, arguments, labels, truth, examples, only, kinds, changes)
+        name = _zone_to_score(zone, spans, truth)
+
+        from coview.compare.methods import answers_by_method, usable_examples
+        from coview.compare.trial import run_trial
+
+        progress = Progress(console=console, transient=True, disable=not console.is_terminal)
+        if console.is_terminal:
+            stack.enter_context(progress)
+        task = progress.add_task("Replaying", total=player.tape.seconds)
+        trial = run_trial(player, spans, name, lambda at: progress.update(task, completed=at))
+        taught = usable_examples(trial.zone) if trial.zone else []
+        if not trial.zone or all(example.blocked for example in taught):
+            raise InputError("nothing was taught. Give --labels FILE, with start,end,label.")
+        if not (counted := trial.score.counted):
+            raise InputError(
+                f"{truth}: no tick can be scored. It needs spans of a taught class, "
+                "after that class's first lesson and before the end."
+            )
+        progress.update(task, visible=False)
+        progress.add_task("Fitting the other methods", total=None)
+        samples, true = [trial.samples.readings[i] for i in counted], list(counted.values())
+        tallies = [Tally.of(*each, true) for each in answers_by_method(trial.zone, taught, samples)]
+        tallies.append(Tally.of(OURS, [trial.answers[i] for i in counted], true))
+    for label in sorted(trial.score.never_taught):
+        log.warning("%s: %r was never taught, so its ticks are left out", truth, label)
+    _print(tallies, any(example.blocked for example in taught))
+    if csv:
+        _write(csv, as_csv(tallies))
+    if plot:
+        _write(plot, as_plot(tallies, plot.suffix.lower()[1:]))
+
+
+def _check_outputs(csv: Path | None, plot: Path | None) -> None:
+    if plot and plot.suffix.lower() not in _PLOTS:
+        raise InputError(f"--plot {plot}: the name must end in one of {', '.join(_PLOTS)}")
+    if csv and plot and os.path.realpath(csv) == os.path.realpath(plot):
+        raise InputError(f"{csv}: --csv and --plot need a file each")
+    for path in filter(None, (csv, plot)):
+        if os.path.lexists(path):
+            raise InputError(f"{path}: already exists, and is never overwritten")
+        if not os.access(f"{path.parent}/.", os.W_OK):
+            raise InputError(f"{path}: {path.parent} is not a folder that can be written to")
+
+
+def _check_extras(plot: Path | None) -> None:
+    needs = {"sklearn": "scikit-learn"} | ({"matplotlib": "matplotlib"} if plot else {})
+    if missing := [package for module, package in needs.items() if not find_spec(module)]:
+        raise InputError(f"compare needs {' and '.join(missing)}: pip install {' '.join(missing)}")
+
+
+def _zone_to_score(given: str | None, spans: Sequence["Span"], truth: Path) -> str:
+    zones = sorted({span.zone for span in spans})
+    if given in zones or (given is None and len(zones) == 1):
+        return given or zones[0]
+    raise InputError(f"{truth}: give --zone with a zone that it describes: {', '.join(zones)}")
+
+
+def _print(tallies: Sequence[Tally], occlusions_taught: bool) -> None:
+    from coview.outputs.tables import make_console, table
+
+    console = make_console()
+    rows = [(t.method, f"{t.accuracy:.1%}", t.right.total(), t.null) for t in tallies]
+    console.print(table(("method", "accuracy", "right", "null"), rows))
+    console.print(
+        f"Each answered the same {tallies[0].ticks.total()} ticks. Null counts as wrong. "
+        "Coview answered as they came; the others had every lesson from the start."
+    )
+    if not occlusions_taught:
+        console.print("No view was taught as blocked, so published HBCT has one noise level.")
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        with path.open("xb") as file:
+            file.write(data)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None

@@ -1,0 +1,84 @@
+"""What the commands that play recordings and media files take, and how they open it."""
+
+import os
+from collections.abc import Collection
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from coview_shared.configure import configure, nearest, split_arguments
+from coview_shared.errors import InputError
+
+if TYPE_CHECKING:
+    from coview.replay.player import Player
+    from coview.replay.spans import Span
+
+Inputs = Annotated[
+    list[str], typer.Argument(metavar="INPUT", help="RECORDING.mcap..., or [CONFIG] NAME=FILE...")
+]
+Labels = Annotated[Path | None, typer.Option(help="CSV of start,end,label to teach.")]
+Examples = Annotated[Path | None, typer.Option(help="Start from this store's examples.")]
+Only = Annotated[list[str] | None, typer.Option(metavar="VIEW", help="Use just these views.")]
+TRUTH = "CSV of start,end,label to score against."
+
+_OF_ZONES = ("zones.", "every_zone.")
+
+
+def open_player(
+    stack: ExitStack,
+    arguments: list[str],
+    labels: Path | None,
+    truth: Path | None,
+    examples: Path | None,
+    only: list[str] | None,
+    kinds: list[str] | None,
+    changes: list[str] | None,
+) -> tuple["Player", list["Span"]]:
+    """The player, and the true spans. Any nodes that it starts end with `stack`."""
+    from coview.replay.media import media_tape
+    from coview.replay.recordings import recording_tape
+    from coview.replay.spans import read_spans
+    from coview.store import Store
+
+    config, words = split_arguments(arguments)
+    recordings = [Path(word) for word in words if "=" not in word or os.path.isfile(word)]  # noqa: PTH113
+    if 0 < len(recordings) < len(words):
+        raise InputError(f"{recordings[0]}: give either recordings, or NAME=FILE for every file")
+    if recordings and (fixed := [c for c in changes or () if not c.startswith(_OF_ZONES)]):
+        raise InputError(
+            f"--set {fixed[0].partition('=')[0]}: a recording holds descriptors, "
+            "so only zones.ZONE.KEY and every_zone.KEY can be changed"
+        )
+    settings = configure(config, () if recordings else words, changes or (), kinds or ())
+    if not (recordings or settings.views):
+        raise InputError("give a recording, or at least one NAME=FILE")
+    tape, zones = (
+        recording_tape(recordings)
+        if recordings
+        else (None, {v.zone for v in settings.views.values()})
+    )
+    in_file = configure(config).zones  # it may describe more than is replayed
+    _check_names("zone", settings.zones.keys() - in_file.keys(), zones)
+    _check_names("view", only or (), tape.views if tape else settings.views)
+    spans = read_spans(labels, zones or {"default"}) if labels else []
+    true_spans = read_spans(truth, zones or {"default"}) if truth else []
+    known = []
+    if examples:
+        with closing(Store(examples, read_only=True)) as store:
+            known = [store.restore(zone) for zone in store.zones() if zone in zones]
+        if not any(restored.examples for restored in known):
+            raise InputError(f"{examples}: has no examples for zone {', '.join(sorted(zones))}")
+    tape = tape or stack.enter_context(media_tape(settings, spans))
+
+    # This takes a while to load, in which the nodes are already at work.
+    from coview.replay.player import Player
+
+    return Player(tape, spans, known, settings, only or ()), true_spans
+
+
+def _check_names(what: str, given: Collection[str], known: Collection[str]) -> None:
+    for name in sorted(given):
+        if name not in known:
+            raise InputError(f"no {what} is named {name!r}. {nearest(name, known)}")

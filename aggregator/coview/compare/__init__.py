@@ -1,0 +1,1 @@
+"""Scores the fusion methods side by side, on one tape."""
