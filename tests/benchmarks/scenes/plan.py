@@ -112,7 +112,7 @@ def pick(rng: np.random.Generator, items):
 
 
 def plan(scene: Scene, rng: np.random.Generator) -> list[Visit]:
-    """Lay out the visits. Outside state scenes, taught, warm-up and scored ones share no material."""
+    """Lay out the visits. Except for states, taught, warm-up and scored ones share no material."""
     words = listing(scene.sounds) if scene.sounds else []
     subjects = listing(scene.objects, "*.jpg" if scene.gestures else "*")
     subjects = [subjects[i] for i in rng.permutation(len(subjects))]

@@ -62,7 +62,7 @@ def outdoors(frame: np.ndarray, night: bool, rng) -> np.ndarray:
 def gesture(scene: Scene, visit: Visit, fault: str | None, rng) -> list[np.ndarray]:
     """Warp a face photo into a nod or a shake, or into an aimless drift when it is absent."""
     face = picture(visit.subject) * (0.03 if fault == "dark" else 1)
-    with open(visit.subject.parent / "boxes.csv") as file:
+    with (visit.subject.parent / "boxes.csv").open() as file:
         box = next(row[1:] for row in csv.reader(file) if row[0] == visit.subject.name)
     rows, columns = cv2.imread(str(visit.subject)).shape[:2]
     x, y, w, h = np.array(box, float) * np.tile([WIDTH / columns, HEIGHT / rows], 2)
@@ -169,6 +169,6 @@ def make(scene: Scene, folder: Path, seed: int) -> None:
         elif visit.role == "scored":
             truth.append({"start": start, "end": end, "label": visit.label, "faults": visit.faults})
     for name, rows in (("labels.csv", labels), ("boxes.csv", boxes)):
-        with open(folder / name, "w", newline="") as file:
+        with (folder / name).open("w", newline="") as file:
             csv.writer(file, lineterminator="\n").writerows(rows)
     (folder / "truth.json").write_text(json.dumps(truth))
