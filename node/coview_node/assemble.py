@@ -8,8 +8,10 @@ from pathlib import Path
 
 from coview_node.descriptors import make_descriptor
 from coview_node.focus.backgrounds import Backgrounds
+from coview_node.focus.parts import Parts
 from coview_node.media import Sense, Source
 from coview_node.models import default_model
+from coview_node.parts.model import load_model
 from coview_node.sources import make_source
 from coview_node.views.camera import CameraView
 from coview_node.views.microphone import MicrophoneView
@@ -51,7 +53,7 @@ def make_views(
             kind = kinds.get(view.zone, zone.kind)
             view = view.model_copy(update={"rate": view.rate or zone.rate})
             try:
-                view = _with_model(_with_vocabulary(view), settings.home)
+                view = _with_parts(_with_model(_with_vocabulary(view), settings.home))
                 views[name] = _make_view(name, view, feed.source, kind, boot, len(views), home)
             except InputError as error:
                 raise InputError(f"view {name}: {error}") from None
@@ -86,6 +88,15 @@ def _with_model(view: ViewSettings, home: Path) -> ViewSettings:
     return view.model_copy(update={"model": model})
 
 
+def _with_parts(view: ViewSettings) -> ViewSettings:
+    """A part model implies the parts focus, which cannot do without one."""
+    if view.parts and view.focus not in (None, "parts"):
+        raise InputError(f"focus={view.focus} does not use a part model. Unset focus or parts.")
+    if view.focus == "parts" and not view.parts:
+        raise InputError("focus=parts needs parts=FILE. Make one with `coview-node fit-parts`.")
+    return view.model_copy(update={"focus": "parts"}) if view.parts else view
+
+
 def _make_view(
     name: str,
     given: ViewSettings,
@@ -106,12 +117,15 @@ def _make_view(
         raise InputError(f"{descriptor.layout.name} needs {sense}; {given.source} has none")
     if moves := descriptor.sense == "movement":
         settings = settings.model_copy(update={"focus": "frame"})
+    if settings.parts and descriptor.sense != "pictures":
+        raise InputError(f"{descriptor.layout.name} cannot use a part model. Unset parts.")
     framing = (settings.focus, [float(share) for share in settings.roi], settings.rotation)
     made_by = (
         descriptor.layout.name,
         descriptor.layout.version,
         *map(_file_digest, getattr(descriptor, "files", ())),
         *getattr(descriptor, "choices", ()),
+        *([_file_digest(settings.parts)] if settings.parts else []),
     )
     info = ViewInfo(
         name=name,
@@ -120,6 +134,7 @@ def _make_view(
         sense=sense,
         events=moves or (sense == "sound" and settings.sound == "events"),
         layout=descriptor.layout,
+        focus=settings.focus if sense == "pictures" else None,
         fingerprint=_digest(
             *made_by, *([settings.sound] if descriptor.sense == "sound" else framing)
         ),
@@ -135,7 +150,8 @@ def _make_view(
         backgrounds = Backgrounds(
             settings, home / f"backgrounds/{name}-{scene}.npz" if home else None
         )
-    return CameraView(info, boot, index, settings, descriptor, backgrounds)
+    parts = Parts(load_model(settings.parts)) if settings.parts else None
+    return CameraView(info, boot, index, settings, descriptor, backgrounds, parts)
 
 
 def _digest(*parts: object) -> str:

@@ -9,6 +9,7 @@ from typing import Annotated
 import msgpack
 import typer
 
+from coview_node.parts.command import fit_parts
 from coview_shared.configure import configure, split_arguments
 from coview_shared.jobs import Job
 from coview_shared.messages import encode
@@ -77,6 +78,9 @@ def fit_vocabulary(
     settings = configure(*split_arguments(arguments), changes or [])
     summary = fit_vocabulary(settings, out, branches, depth)
     print(f"Saved {out}: {summary}. Use it with --set VIEW.vocabulary={out}.")
+
+
+app.command()(fit_parts)
 
 
 @app.command(hidden=True)

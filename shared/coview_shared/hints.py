@@ -11,6 +11,7 @@ class Hints(NamedTuple):
     fill: float = 0  # share of the picture that is in focus; or an event's length over 4 s
     border: float = 0  # share of the picture's border that the focus region touches
     change: float = 0  # share of the picture that changed since the last observation
+    strength: float = 0  # how surely a part model takes the focus region for a thing
 
     def pack(self) -> bytes:
         return bytes(round(255 * min(max(value, 0), 1)) for value in self)

@@ -86,6 +86,7 @@ class ViewInfo(Frozen):
     layout: Layout
     fingerprint: Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
     background: Literal["none", "guess", "taught", "picture"] = "none"
+    focus: Literal["foreground", "frame", "parts"] | None = None
     problem: Text = ""
 
 

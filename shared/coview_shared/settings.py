@@ -100,13 +100,14 @@ class ViewSettings(Section):
     source: Annotated[str, Field(min_length=1), AfterValidator(_source)]
     zone: Name = DEFAULT_ZONE
     descriptor: Name | None = None
-    focus: Literal["foreground", "frame"] | None = None
+    focus: Literal["foreground", "frame", "parts"] | None = None
     sound: Literal["events", "steady"] | None = None
     rate: Rate | None = None
     roi: Region = (0, 0, 1, 1)
     rotation: Annotated[int, AfterValidator(_quarter_turn)] = 0
     background: File | None = None
     vocabulary: File | None = None
+    parts: File | None = None
     model: File | None = None
     model_size: int | None = Field(default=None, ge=16, le=1024)
     model_mean: Channels[Annotated[float, Field(ge=0, le=1)]] = (0.485, 0.456, 0.406)

@@ -7,7 +7,7 @@ import numpy as np
 
 from coview.examples import Reading
 from coview.model.arrays import Array
-from coview.model.indicators import Level
+from coview.model.indicators import FAMILIAR, Level
 from coview.model.kernels import squared_distances
 from coview_shared.hints import Hints
 from coview_shared.messages import Flag, ViewInfo
@@ -16,6 +16,7 @@ BORDER_MARGIN = 0.15  # share of the border; an arm takes less
 ANOTHER_SCENE = 0.7  # squared distance
 _ANOTHER_LIGHT = 2.0  # ratio of brightness
 _LIKE_AN_EXAMPLE = 1.5  # usual distances
+_FAINT = 0.5  # of the strength of a class's faintest example
 
 TEACH_THIS_LIGHT = "This light was never taught. Teach each state in it: `coview teach LABEL`."
 
@@ -32,7 +33,9 @@ class Known(NamedTuple):
 
 
 def watches_a_scene(view: ViewInfo) -> bool:
-    return view.sense == "pictures" and view.background == "none" and not view.events
+    """A node that names no focus is taken to send whole frames unless it has a background."""
+    whole = view.focus == "frame" if view.focus else view.background == "none"
+    return view.sense == "pictures" and whole and not view.events
 
 
 def is_handled(hints: Hints, usual_border: float) -> bool:
@@ -51,6 +54,7 @@ class HintRules:
         hints = [Hints.unpack(example.reading.hints) for example in examples] or [Hints()]
         self._least, self._most = Hints(*np.min(hints, axis=0)), Hints(*np.max(hints, axis=0))
         self._lights = np.array([_light(hint) for hint in hints])
+        self._strengths = np.array([hint.strength for hint in hints])
         self._clipped = any(example.reading.flags & Flag.CLIPPED for example in examples)
 
     def check(self, reading: Reading, point: Array, strangeness: float) -> Suspicion:
@@ -64,6 +68,8 @@ class HintRules:
             return Suspicion(Level.DEGRADED, TEACH_THIS_LIGHT)
         if strangeness < _LIKE_AN_EXAMPLE:
             return Suspicion()
+        if taught and strangeness > FAMILIAR and self._is_faint(hints, point):
+            return Suspicion(Level.DEGRADED)
         if hints.border > self._most.border + BORDER_MARGIN:
             return Suspicion(Level.OCCLUDED if hints.border > 0.6 else Level.DEGRADED)
         if taught and is_handled(hints, self._most.border):
@@ -97,6 +103,11 @@ class HintRules:
 
     def _in_light(self, hints: Hints) -> Array:
         return np.asarray(abs(self._lights - _light(hints)) < np.log(_ANOTHER_LIGHT))
+
+    def _is_faint(self, hints: Hints, point: Array) -> bool:
+        """Some things stand out more than others, so the measure is the class that it is like."""
+        like = self._labels[squared_distances(point[None], self._points).argmin()]
+        return bool(hints.strength < _FAINT * self._strengths[self._labels == like].min())
 
     def _is_babble(self, hints: Hints) -> bool:
         """Many voices are both longer and more even than any one word."""

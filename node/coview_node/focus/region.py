@@ -11,12 +11,15 @@ from coview_node.pictures import crop, shrink
 
 
 class Region:
-    def __init__(self, mask: Picture, light: Sequence[float] = (1, 1, 1)) -> None:
+    def __init__(
+        self, mask: Picture, light: Sequence[float] = (1, 1, 1), strength: float = 0
+    ) -> None:
         """`mask` spans the whole picture at any resolution: 255 inside the region, else 0.
 
         `light` is each channel's strength, against that under which the empty scene was seen.
+        `strength`, up to 1, is how surely a part model takes it for a thing.
         """
-        self.mask, self.light = mask, light
+        self.mask, self.light, self.strength = mask, light, strength
         rows, columns = mask.shape
         x, y, width, height = cv2.boundingRect(mask)
         self.box = (x / columns, y / rows, width / columns, height / rows)

@@ -65,7 +65,9 @@ class Mixture:
         spread = np.linalg.slogdet(self.covariances)[1] + d * np.log(2 * np.pi)
         constant = log(self.weights) - (spread + (linear * self.means).sum(axis=1)) / 2
         i, j = np.triu_indices(d)
-        return np.column_stack([constant, linear, precisions[:, i, j] * np.where(i == j, -0.5, -1)]).T
+        return np.column_stack(
+            [constant, linear, precisions[:, i, j] * np.where(i == j, -0.5, -1)]
+        ).T
 
 
 def estimate(phi: Array, shares: Array, floor: float) -> Mixture:

@@ -29,7 +29,8 @@ def dense(picture: Picture, patch: int, step: int) -> Array:
 def inside(points: Array, boxes: Array) -> Array:
     """Whether each point lies in any of the boxes, which are rows of (x, y, width, height)."""
     offsets = points[:, None] - boxes[:, :2]
-    return np.asarray(((offsets >= 0) & (offsets < boxes[:, 2:])).all(axis=2).any(axis=1))
+    within: Array = (offsets >= 0) & (offsets < boxes[:, 2:])
+    return np.asarray(np.any(within.all(axis=2), axis=1))
 
 
 def _harris(grey: Array) -> Array:

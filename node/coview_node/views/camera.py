@@ -7,6 +7,7 @@ import numpy as np
 
 from coview_node.descriptors import PictureDescriptor
 from coview_node.focus.backgrounds import Backgrounds
+from coview_node.focus.parts import Parts
 from coview_node.focus.region import Region
 from coview_node.media import Frame, Picture, Sound
 from coview_node.pictures import framed, strongest_channel, working_copy
@@ -31,10 +32,12 @@ class CameraView(View):
         settings: ViewSettings,
         descriptor: PictureDescriptor,
         backgrounds: Backgrounds | None,
+        parts: Parts | None = None,
     ) -> None:
         assert settings.rate
         super().__init__(info, boot, index, settings.rate)
         self._settings, self._descriptor, self._backgrounds = settings, descriptor, backgrounds
+        self._parts = parts
         self._last: tuple[Picture, Observation] | None = None  # the last frame looked into
         self._stale = False
         self._flooded_since: float | None = None
@@ -77,8 +80,12 @@ class CameraView(View):
             yield self._repeat(time, self._last[1])
             return
         self._stale = False
-        dark = bool(focus and focus.is_dark(small))
-        region = None if dark else focus.find(small, time) if focus else Region.whole(small)
+        if self._parts:
+            dark = self._parts.is_dark(small)
+            region = None if dark else self._parts.find(picture)
+        else:
+            dark = bool(focus and focus.is_dark(small))
+            region = None if dark else focus.find(small, time) if focus else Region.whole(small)
         if not (focus and region and region.box[2] * region.box[3] > 0.75):
             self._flooded_since = None
         elif self._flooded_since is None:
@@ -103,9 +110,8 @@ class CameraView(View):
         level = cv2.mean(grey)[0]
         ripple = cv2.mean(cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S)), region.mask)[0]
         detail = np.sqrt(ripple / (cv2.mean(grey, region.mask)[0] + 16))
-        hints = Hints(
-            level / 255, detail, region.fill, region.border if self._backgrounds else 0, change
-        )
+        border = region.border if self._backgrounds else 0
+        hints = Hints(level / 255, detail, region.fill, border, change, region.strength)
         return self._observation(
             time,
             Content.NEW,
