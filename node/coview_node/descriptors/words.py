@@ -29,7 +29,7 @@ class Words:
             Block(name=f"level{k + 1}", length=size, spread=1, weight=2 ** (max(k, 1) - len(sizes)))
             for k, size in enumerate(sizes)
         )
-        self.layout = Layout(name="words", version=1, kernel="pyramid", blocks=blocks, alike=0.35)
+        self.layout = Layout(name="words", version=1, kernel="pyramid", blocks=blocks, alike=0.45)
 
     def describe(self, picture: Picture, region: Region) -> bytes:
         return pack_counts(np.bincount(self._vocabulary.words(region_features(picture, region))))
