@@ -73,7 +73,7 @@ class _Collector:
 
 
 def _collect(settings: Settings) -> _Collector:
-    """Any descriptor, model or vocabulary that the views name is set aside: it may not yet exist."""
+    """A descriptor, model or vocabulary that a view names is set aside: it may not yet exist."""
     plain = {"descriptor": "appearance", "model": None, "vocabulary": None, "sound": None}
     chosen = {name: view.model_copy(update=plain) for name, view in settings.views.items()}
     settings = settings.model_copy(update={"views": chosen})
