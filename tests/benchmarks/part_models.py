@@ -1,6 +1,6 @@
 """Figures 4 and 5 of Xie and Pérez, on faces and cars. Prints the tables of docs/papers.md.
 
-COVIEW_DATA=FOLDER python tests/benchmarks/part_models.py [--splits 3] [--plots docs/plots]
+COVIEW_DATA=FOLDER python -m tests.benchmarks.part_models [--splits 3] [--plots docs/plots]
 """
 
 import argparse
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from data import data_folder
+from PIL import Image
 from sklearn.metrics import auc, roc_curve
 
 from coview_node.parts.em import BACKGROUND, OBJECT, UNKNOWN, run_em, start
@@ -21,6 +21,7 @@ from coview_node.parts.points import find_points, inside
 from coview_node.parts.ranking import fit_and_rank, rank, top
 from coview_node.pictures import read_picture
 from coview_node.sources.folder import list_pictures
+from tests.benchmarks.data import data_folder
 
 OBJECTS, BACKGROUNDS = 40, 80
 FACES, CARS, TEST_CARS = 200, 400, 150
@@ -173,6 +174,7 @@ def plot(panels, number, path):
     figure.supxlabel("false positive rate")
     figure.supylabel("true positive rate")
     figure.savefig(path, dpi=80)
+    Image.open(path).convert("RGB").quantize(64, Image.Quantize.FASTOCTREE).save(path)
 
 
 def main():
