@@ -9,6 +9,7 @@ import msgpack
 import pytest
 import zmq
 
+import coview
 from coview_shared.configure import configure
 from coview_shared.settings import (
     AggregatorSettings,
@@ -39,6 +40,13 @@ def test_ci_runs_the_readmes_test_command():
 def test_every_setting_is_listed(section):
     listed = re.findall(r"^\| `(\w+)` \|", page("docs/settings.md"), re.MULTILINE)
     assert not section.model_fields.keys() - set(listed)
+
+
+def test_the_python_examples_run_and_every_public_name_is_listed():
+    exec("\n".join(blocks("docs/python.md", "python")), {})
+    for name in set(coview.__all__) - {"__version__"}:
+        assert name in page("docs/interfaces.md")
+        assert f"`{name}" in page("docs/python.md")
 
 
 def test_the_example_configuration_loads(tmp_path):
