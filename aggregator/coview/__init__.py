@@ -7,6 +7,7 @@ from coview_shared import __version__
 
 # Loaded on first use, so that the commands start quickly and scikit-learn stays optional.
 _PUBLIC = {
+    "Client": "coview.client",
     "HBCTClassifier": "coview.estimators.hbct",
     "PublishedHBCTClassifier": "coview.estimators.published",
     "BayesianCoTrainingClassifier": "coview.estimators.bayesian_cotraining",

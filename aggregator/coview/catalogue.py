@@ -1,31 +1,26 @@
-"""Lists, renames and forgets what was taught, whether or not an aggregator is running."""
+"""Changes what was taught, whether or not an aggregator is running."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 from coview.examples import Example
-from coview.reports import ChangeReport, ClassReport, DoubtReport, ExampleReport
+from coview.listing import Listing, pick_zone
+from coview.reports import ChangeReport
 from coview.requests import ForgetView, Rename, Resolve, Selection
 from coview.store import Store
 from coview.stream.entries import Restored, Revised
+from coview.transfer import unpack_examples
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
 from coview_shared.messages import ViewInfo
-from coview_shared.names import EMPTY
+from coview_shared.names import EMPTY, check_name
+
+MOST_CLASSES, MOST_EXAMPLES = 200, 20_000
 
 
-def pick_zone(asked: str | None, zones: Collection[str]) -> str:
-    if not zones:
-        raise InputError(
-            "there is no zone yet. Start a node, for example with `coview up cam=camera:0`."
-        )
-    if asked is None and len(zones) > 1:
-        raise InputError(
-            f"there are several zones; give --zone. Choose from: {', '.join(sorted(zones))}."
-        )
-    if asked is not None and asked not in zones:
-        raise InputError(f"no zone is named {asked!r}. {nearest(asked, zones)}")
-    return asked or next(iter(zones))
+def _identity(example: Example) -> object:
+    return example.time, tuple(
+        (view, reading.descriptor) for view, reading in sorted(example.readings.items())
+    )
 
 
 def _check_has_examples(label: str, known: Restored) -> None:
@@ -33,32 +28,9 @@ def _check_has_examples(label: str, known: Restored) -> None:
         raise InputError("in an objects zone, `empty` has no examples. Run `coview teach empty`.")
 
 
-class Catalogue:
+class Catalogue(Listing):
     def __init__(self, store: Store) -> None:
         self._store = store
-
-    def examples(self, zone: str | None = None) -> list[ExampleReport]:
-        return [
-            ExampleReport(
-                zone=name,
-                id=e.id,
-                lesson=e.lesson,
-                label=e.label,
-                time=e.time,
-                views=list(e.readings),
-            )
-            for name in ([pick_zone(zone, self._zones())] if zone else self._store.zones())
-            for e in self._store.examples(name)
-        ]
-
-    def classes(self, zone: str | None = None) -> list[ClassReport]:
-        examples = self.examples(zone)
-        sizes = Counter((e.zone, e.label) for e in examples)
-        lessons = Counter(key[:2] for key in {(e.zone, e.label, e.lesson) for e in examples})
-        return [
-            ClassReport(zone=name, label=label, lessons=lessons[name, label], examples=size)
-            for (name, label), size in sorted(sizes.items())
-        ]
 
     def rename(self, request: Rename) -> ChangeReport:
         """Renaming to a class that exists merges the two."""
@@ -80,19 +52,23 @@ class Catalogue:
         self._apply(Revised(zone=zone, dropped_views=(request.view,)))
         return ChangeReport(zone=zone, examples=[])
 
-    def doubts(self, zone: str | None = None) -> list[DoubtReport]:
-        """Those seen most often come first."""
-        reports = [
-            DoubtReport(
-                zone=name,
-                views=list(d.readings),
-                **d.model_dump(include={"id", "time", "guess", "sightings"}),
-            )
-            for name in ([pick_zone(zone, self._zones())] if zone else self._zones())
-            for d in self._known(name).memories
-            if d.anchor is None
+    def import_examples(self, data: bytes, zone: str | None = None) -> ChangeReport:
+        """Add an exported file's examples, except those that the zone already has."""
+        given = unpack_examples(data)
+        known = self._known(check_name(zone or given.zone))
+        held = {_identity(example) for example in known.examples}
+        lessons: dict[int, list[Example]] = {}
+        for example in given.examples:
+            if example.readings and _identity(example) not in held:
+                lessons.setdefault(example.lesson, []).append(example)
+        names = {view.name for view in known.views}
+        views = [
+            view.model_copy(update={"zone": known.zone})
+            for view in given.views
+            if view.name not in names
         ]
-        return sorted(reports, key=lambda doubt: (-doubt.sightings, -doubt.time))
+        added = self._add(known.zone, list(lessons.values()), views)
+        return ChangeReport(zone=known.zone, examples=[example.id for example in added])
 
     def resolve(self, request: Resolve) -> ChangeReport:
         known = self._known(pick_zone(request.zone, self._zones()))
@@ -121,6 +97,17 @@ class Catalogue:
     def _add(
         self, zone: str, lessons: Sequence[Sequence[Example]], views: Sequence[ViewInfo]
     ) -> tuple[Example, ...]:
+        examples = [
+            *self._known(zone).examples,
+            *(example for lesson in lessons for example in lesson),
+        ]
+        if (
+            len(examples) > MOST_EXAMPLES
+            or len({example.label for example in examples}) > MOST_CLASSES
+        ):
+            raise InputError(
+                f"a zone has at most {MOST_CLASSES} classes and {MOST_EXAMPLES} examples"
+            )
         return self._store.add(zone, lessons, views)
 
     def _apply(self, change: Revised) -> None:

@@ -10,6 +10,11 @@ class ViewStatus(Frozen):
     name: str
     zone: str
     node: str | None = None
+    version: str = ""  # the node's
+    sense: str = "pictures"
+    descriptor: str = ""
+    previews: bool = False
+    roi: tuple[float, float, float, float] = (0, 0, 1, 1)
     state: State = "missing"
     rate: float = 0  # observations a second
     bandwidth: float = 0  # bits a second, without framing
@@ -19,7 +24,8 @@ class ViewStatus(Frozen):
     clock_offset: float | None = None  # seconds that the node's monotonic clock is ahead
     background: str = "none"
     retired: int = 0  # examples left out because they have another fingerprint
-    problem: str = ""
+    problem: str = ""  # the likely cause, if it is not well
+    last_error: str = ""
 
 
 class ZoneStatus(Frozen):
@@ -38,6 +44,10 @@ class Status(Frozen):
     zones: list[ZoneStatus]
     refused: int  # messages that were not valid
     refusal: str  # the reason for the last of them
+    problems: list[str] = []
+    read_only: bool = False  # it is a replay
+    node_port: int = 0
+    undo: str = ""  # what undoing would take back
 
 
 class ClassReport(Frozen):
@@ -54,6 +64,38 @@ class ExampleReport(Frozen):
     label: str
     time: float
     views: list[str]
+    blocked: bool = False
+
+
+class AccuracyReport(Frozen):
+    """From leaving out one lesson at a time. A class with one lesson has none."""
+
+    zone: str
+    label: str
+    accuracy: float | None
+    confused_with: dict[str, float]
+
+
+class RoiReport(Frozen):
+    zone: str
+    view: str
+    retires: int  # examples that this view can then no longer use
+    applied: bool
+
+
+class RecordingReport(Frozen):
+    name: str
+    size: int  # bytes
+    ended: float
+    active: bool
+
+
+class Timeline(Frozen):
+    """A recording's results, wherever a label or a view's state changed."""
+
+    start: float
+    end: float
+    results: list[Result]
 
 
 class DoubtReport(Frozen):

@@ -5,7 +5,8 @@ from typing import Any, Self, TypeVar
 from pydantic import Field, ValidationError, model_validator
 
 from coview_shared.errors import InputError, first_fault
-from coview_shared.names import Label, Name
+from coview_shared.messages import Box, Kind
+from coview_shared.names import DEFAULT_ZONE, Label, Name
 from coview_shared.settings import Section
 
 LONGEST_LESSON = 60.0  # seconds
@@ -60,6 +61,28 @@ class Selection(Section):
 
 class Rename(Selection):
     to: Label
+
+
+class TeachRecording(Section):
+    """Times are those of results. Without a recording's name, they say which it is."""
+
+    label: Label
+    start: float
+    end: float
+    recording: str | None = None
+    zone: Name | None = None
+
+
+class DrawRoi(Section):
+    view: Name
+    roi: Box | None  # None goes back to the node's own setting
+    confirm: bool = False
+    zone: Name | None = None
+
+
+class SetKind(Section):
+    kind: Kind
+    zone: Name = DEFAULT_ZONE
 
 
 class ForgetView(Section):

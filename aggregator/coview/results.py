@@ -23,6 +23,11 @@ class Result:
     views: dict[str, ViewResult]
     advice: str = ""  # what a person could do about a null label
 
+    @property
+    def outline(self) -> tuple[str | None, dict[str, State]]:
+        """What has to differ for a result to count as a change."""
+        return self.label, {name: view.state for name, view in self.views.items()}
+
     def to_dict(self) -> dict[str, Any]:
         views = {
             name: {"state": view.state, "label": view.label, "weight": round(view.weight, 3)}

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,11 +11,12 @@ import msgpack
 from coview.examples import Example, Memory, Reading, Tuning
 from coview.stream.entries import Restored, Revised
 from coview_shared.errors import InputError
-from coview_shared.messages import ViewInfo
+from coview_shared.messages import Kind, ViewInfo
 
 FORMAT = 1
 FILE_NAME = "store.sqlite"
 _APPLICATION = 0x436F7677  # "Covw"
+_OF_NO_EXAMPLE = "time NOT IN (SELECT time FROM examples)"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE views (zone TEXT, name TEXT, info TEXT NOT NULL, PRIMARY KEY (zone, name));
@@ -27,6 +28,7 @@ CREATE TABLE examples (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     lesson INTEGER NOT NULL REFERENCES lessons, label TEXT NOT NULL, time REAL NOT NULL
 );
+CREATE INDEX examples_by_time ON examples (time);
 CREATE TABLE readings (
     example INTEGER REFERENCES examples ON DELETE CASCADE, view TEXT,
     fingerprint TEXT NOT NULL, descriptor BLOB NOT NULL, hints BLOB NOT NULL,
@@ -38,6 +40,8 @@ CREATE TABLE memories (
     PRIMARY KEY (zone, id)
 );
 CREATE INDEX memories_by_anchor ON memories (anchor);
+CREATE TABLE kinds (zone TEXT PRIMARY KEY, kind TEXT NOT NULL);
+CREATE TABLE thumbnails (zone TEXT, time REAL, jpeg BLOB NOT NULL, PRIMARY KEY (zone, time));
 CREATE TABLE tunings (zone TEXT PRIMARY KEY, tuning TEXT NOT NULL);
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
@@ -104,6 +108,15 @@ class Store:
                     if saved.get(m.id) != bodies[m.id]
                 ],
             )
+            times = {memory.time for memory in known.memories if memory.anchor is None}
+            newest = max((memory.time for memory in known.memories), default=0)
+            for (time,) in db.execute(
+                f"SELECT time FROM thumbnails WHERE zone = ? AND {_OF_NO_EXAMPLE}", [known.zone]
+            ).fetchall():
+                if time not in times and time < newest:
+                    db.execute(
+                        "DELETE FROM thumbnails WHERE zone = ? AND time = ?", (known.zone, time)
+                    )
             if known.tuning:
                 row = (known.zone, known.tuning.model_dump_json())
                 db.execute("INSERT OR REPLACE INTO tunings VALUES (?, ?)", row)
@@ -162,7 +175,14 @@ class Store:
     def revise(self, change: Revised) -> None:
         """Apply what a change removes, renames and drops."""
         with self._transaction() as db:
-            db.executemany("DELETE FROM examples WHERE id = ?", [(key,) for key in change.removed])
+            for key in change.removed:
+                row = db.execute(
+                    "DELETE FROM examples WHERE id = ? RETURNING time", [key]
+                ).fetchone()
+                query = f"DELETE FROM thumbnails WHERE zone = ? AND time = ? AND {_OF_NO_EXAMPLE}"
+                db.execute(query, (change.zone, row and row[0]))
+            if change.kind:
+                db.execute("INSERT OR REPLACE INTO kinds VALUES (?, ?)", (change.zone, change.kind))
             db.execute("DELETE FROM lessons WHERE id NOT IN (SELECT lesson FROM examples)")
             renames = [(change.to, key) for key in change.renamed]
             db.executemany("UPDATE examples SET label = ? WHERE id = ?", renames)
@@ -170,6 +190,32 @@ class Store:
             db.executemany("DELETE FROM views WHERE zone = ? AND name = ?", views)
             doubts = [(change.zone, key) for key in change.dismissed]
             db.executemany("DELETE FROM memories WHERE zone = ? AND id = ?", doubts)
+
+    def kinds(self) -> dict[str, Kind]:
+        """Those that were chosen in the console."""
+        with self._transaction() as db:
+            return dict(db.execute("SELECT zone, kind FROM kinds"))
+
+    def thumbnail(self, zone: str, time: float) -> bytes | None:
+        with self._transaction() as db:
+            row = db.execute(
+                "SELECT jpeg FROM thumbnails WHERE zone = ? AND time = ?", (zone, time)
+            ).fetchone()
+        return row[0] if row else None
+
+    def add_thumbnails(self, zone: str, pictures: Mapping[float, bytes], cap: int) -> None:
+        """The oldest make room."""
+        with self._transaction() as db:
+            db.executemany(
+                "INSERT OR REPLACE INTO thumbnails VALUES (?, ?, ?)",
+                [(zone, *row) for row in pictures.items()],
+            )
+            db.execute(
+                "DELETE FROM thumbnails WHERE rowid IN (SELECT rowid FROM (SELECT rowid, "
+                "sum(length(jpeg)) OVER (ORDER BY rowid DESC) AS used FROM thumbnails) "
+                "WHERE used > ?)",
+                [cap],
+            )
 
     def _save_views(self, zone: str, views: Sequence[ViewInfo]) -> None:
         rows = [(zone, view.name, view.model_dump_json(exclude={"problem"})) for view in views]

@@ -13,6 +13,7 @@ from contextlib import closing
 
 from coview_node.assemble import Feed
 from coview_node.media import SAMPLE_RATE, Frame, Sense, Sound, SourceError
+from coview_node.previews import Previews
 from coview_node.views.view import View
 from coview_shared.errors import InputError
 from coview_shared.messages import Observation
@@ -29,6 +30,7 @@ class Describer(threading.Thread):
     ) -> None:
         super().__init__(daemon=True)
         self.view, self.problem = view, ""
+        self.previews: Previews | None = None
         self.busy = threading.Lock()  # held while the view is at work
         self._publish, self._stopping = publish, stop
         self._waiting: deque[Frame | Sound] = deque(maxlen=view.backlog)
@@ -50,6 +52,8 @@ class Describer(threading.Thread):
             with self.busy:
                 for observation in self.view.observe(item):
                     self._publish(observation)
+            if self.previews and isinstance(item, Frame):
+                self.previews.keep(item.time, item.read())
             self.problem = ""
         except Exception as error:  # one view's fault must not stop the node's others
             if not self.problem:

@@ -7,7 +7,10 @@ import time
 
 from coview_node.assemble import make_feeds, make_hello, make_views
 from coview_node.capture import Describer, Drainer
+from coview_node.drawn import save_drawn, with_drawn
 from coview_node.link import Link
+from coview_node.previews import Previews
+from coview_node.views.view import View
 from coview_shared.messages import (
     SECOND,
     Echo,
@@ -15,8 +18,11 @@ from coview_shared.messages import (
     Kind,
     LearnEmpty,
     Learnt,
+    Look,
     Message,
+    Preview,
     Probe,
+    SetRoi,
     Welcome,
 )
 from coview_shared.settings import Settings
@@ -28,12 +34,13 @@ class Node:
     def __init__(self, settings: Settings, stop: threading.Event) -> None:
         self._settings, self._stop = settings, stop
         self._feeds = make_feeds(settings)
-        self._boot = secrets.randbits(32)
-        views = make_views(settings, self._feeds, {}, self._boot, settings.home)
+        self._kinds: dict[str, Kind] = {}
+        views = self._make_views()
         self._link = Link(settings.node.aggregator)
         self._describers = {
             name: Describer(view, self._link.publish, stop) for name, view in views.items()
         }
+        self._allow_previews()
         began = time.monotonic()
         self._drainers = [
             Drainer(feed, [self._describers[name] for name in feed.views], began, stop)
@@ -67,10 +74,18 @@ class Node:
         views = []
         for drainer in self._drainers:
             for name in drainer.feed.views:
-                info = self._describers[name].view.info
-                if problem := drainer.problem or self._describers[name].problem:
-                    info = info.model_copy(update={"problem": problem[:500]})
-                views.append(info)
+                describer = self._describers[name]
+                info, roi = describer.view.info, self._drawn.views[name].roi
+                problem = (drainer.problem or describer.problem or info.problem)[:500]
+                views.append(
+                    info.model_copy(
+                        update={
+                            "problem": problem,
+                            "previews": bool(describer.previews),
+                            "roi": roi,
+                        }
+                    )
+                )
         return make_hello(self._settings.node.name, self._boot, views)
 
     def _obey(self, message: Message) -> None:
@@ -89,18 +104,56 @@ class Node:
                     problem = describer.view.learn_empty(
                         message.start / SECOND, message.end / SECOND
                     )
-                self._link.send(
-                    Learnt(
-                        boot=self._boot, request=message.request, view=message.view, problem=problem
-                    )
-                )
+                self._confirm(message, problem)
+            case Look() if message.view in self._describers:
+                self._link.send(self._preview(message))
+            case SetRoi() if message.view in self._describers:
+                self._confirm(message, self._draw(message))
+
+    def _confirm(self, order: LearnEmpty | SetRoi, problem: str) -> None:
+        self._link.send(
+            Learnt(boot=self._boot, request=order.request, view=order.view, problem=problem)
+        )
+
+    def _preview(self, order: Look) -> Preview:
+        describer, jpeg = self._describers[order.view], b""
+        if previews := describer.previews:
+            jpeg = (
+                previews.thumbnail(order.stamp / SECOND)
+                if order.stamp
+                else previews.whole(time.monotonic())
+            )
+        focus = describer.view.focus_box if jpeg else None
+        return Preview(boot=self._boot, request=order.request, jpeg=jpeg, focus=focus)
+
+    def _draw(self, order: SetRoi) -> str:
+        if not self._describers[order.view].previews:
+            return "its node does not allow previews"
+        try:
+            save_drawn(self._settings, order.view, order.roi)
+        except OSError as error:
+            return f"it cannot be saved: {error.strerror}"
+        self._start_over()
+        return ""
 
     def _adopt(self, kinds: dict[str, Kind]) -> None:
-        """The aggregator decides each zone's kind. Changed views start over under a new boot id."""
+        """The aggregator decides each zone's kind."""
         infos = [describer.view.info for describer in self._describers.values()]
-        if all(kinds.get(info.zone, info.kind) == info.kind for info in infos):
-            return
-        self._boot = secrets.randbits(32)
-        views = make_views(self._settings, self._feeds, kinds, self._boot, self._settings.home)
-        for name, view in views.items():
+        self._kinds = kinds
+        if any(kinds.get(info.zone, info.kind) != info.kind for info in infos):
+            self._start_over()
+
+    def _start_over(self) -> None:
+        for name, view in self._make_views().items():
             self._describers[name].view = view
+        self._allow_previews()
+
+    def _make_views(self) -> dict[str, View]:
+        """Under a new boot id, so that no old observation is taken for a changed view's."""
+        self._boot, self._drawn = secrets.randbits(32), with_drawn(self._settings)
+        return make_views(self._drawn, self._feeds, self._kinds, self._boot, self._settings.home)
+
+    def _allow_previews(self) -> None:
+        for name, describer in self._describers.items():
+            if self._settings.node.previews and describer.view.info.sense == "pictures":
+                describer.previews = Previews(self._drawn.views[name])

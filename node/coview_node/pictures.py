@@ -27,9 +27,11 @@ def read_picture(path: Path) -> Picture:
 
 def framed(picture: Picture, settings: ViewSettings) -> Picture:
     """Turn the picture upright, then cut out the view's `roi`."""
-    if settings.rotation:
-        picture = cv2.rotate(picture, _TURNS[settings.rotation])
-    return crop(picture, settings.roi)
+    return crop(upright(picture, settings), settings.roi)
+
+
+def upright(picture: Picture, settings: ViewSettings) -> Picture:
+    return cv2.rotate(picture, _TURNS[settings.rotation]) if settings.rotation else picture
 
 
 def crop(picture: Picture, box: tuple[float, float, float, float]) -> Picture:

@@ -17,6 +17,7 @@ from coview_shared.tables import read_text
 Tree = dict[str, Any]
 _SECTIONS: dict[str, type[sections.Section]] = {
     "aggregator": sections.AggregatorSettings,
+    "mqtt": sections.MqttSettings,
     "node": sections.NodeSettings,
     "every_zone": sections.ZoneSettings,
     "zones": sections.ZoneSettings,

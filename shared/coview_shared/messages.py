@@ -20,6 +20,7 @@ PROTOCOL = 1
 SECOND = 1_000_000
 LARGEST_MESSAGE = 65_536
 LONGEST_DESCRIPTOR = 8_192
+LARGEST_PICTURE = 48_000
 MOST_VIEWS_A_NODE = 32
 
 Kind = Literal["objects", "states"]
@@ -27,6 +28,16 @@ Word = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
 Micros = Annotated[int, Field(ge=0, lt=2**62, strict=True)]
 Millis = Annotated[int, Field(ge=0, le=60_000, strict=True)]
 Text = Annotated[str, Field(max_length=500), AfterValidator(printable)]
+
+
+def check_box(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+    x, y, width, height = box
+    if min(x, y) < 0 or min(width, height) < 0.01 or max(x + width, y + height) > 1.000001:
+        raise ValueError("give x, y, width and height as shares of the picture, between 0 and 1")
+    return box
+
+
+Box = Annotated[tuple[float, float, float, float], AfterValidator(check_box)]
 
 
 class Frozen(BaseModel):
@@ -88,6 +99,8 @@ class ViewInfo(Frozen):
     background: Literal["none", "guess", "taught", "picture"] = "none"
     focus: Literal["foreground", "frame", "parts"] | None = None
     problem: Text = ""
+    previews: bool = False  # it will send pictures, and take a drawn `roi`
+    roi: Box = (0, 0, 1, 1)
 
 
 class Content(IntEnum):
@@ -168,7 +181,32 @@ class Learnt(Frozen):
     problem: Text = ""
 
 
-Message = Observation | Hello | Welcome | Probe | Echo | LearnEmpty | Learnt
+class Look(Frozen):
+    """Asks for the whole picture now, or with a stamp for a thumbnail of that time."""
+
+    request: Word
+    view: Name
+    stamp: Micros = 0
+
+
+class Preview(Frozen):
+    boot: Word
+    request: Word
+    jpeg: Annotated[bytes, Field(max_length=LARGEST_PICTURE, strict=True)] = b""
+    focus: tuple[float, float, float, float] | None = None  # in shares of the `roi`
+
+
+class SetRoi(Frozen):
+    """Nil goes back to the node's own setting. The reply is Learnt."""
+
+    request: Word
+    view: Name
+    roi: Box | None = None
+
+
+Message = (
+    Observation | Hello | Welcome | Probe | Echo | LearnEmpty | Learnt | Look | Preview | SetRoi
+)
 _BY_CODE: dict[int, type[Message]] = {
     0: Observation,
     1: Hello,
@@ -177,6 +215,9 @@ _BY_CODE: dict[int, type[Message]] = {
     4: Echo,
     5: LearnEmpty,
     6: Learnt,
+    7: Look,
+    8: Preview,
+    9: SetRoi,
 }
 _CODES = {kind: code for code, kind in _BY_CODE.items()}
 _DEFAULTS = {kind: {n: f.default for n, f in kind.model_fields.items()} for kind in _CODES}

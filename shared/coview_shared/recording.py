@@ -19,7 +19,7 @@ from coview_shared import __version__
 from coview_shared.errors import InputError
 
 FORMAT = 1
-WIRE = "wire"
+WIRE, RESULT = "wire", "result"
 _PROFILE = "coview/"
 _LARGEST_RECORD = 256 * 2**20
 
@@ -51,6 +51,10 @@ class Recorder:
         self._writer.add_message(
             self._channels[record.topic], nanoseconds, record.data, nanoseconds
         )
+
+    @property
+    def size(self) -> int:
+        return self._file.tell() if not self._file.closed else 0
 
     def flush(self) -> None:
         self._file.flush()

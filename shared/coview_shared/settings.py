@@ -1,5 +1,6 @@
 """Every setting, with its default and its limits. Both programs read the same file format."""
 
+import ipaddress
 import os
 import re
 import socket
@@ -15,7 +16,7 @@ from pydantic import (
     ValidationInfo,
 )
 
-from coview_shared.messages import Kind
+from coview_shared.messages import Box, Kind
 from coview_shared.names import DEFAULT_ZONE, Name
 
 NODE_PORT = 7410
@@ -54,13 +55,6 @@ def _for_each_channel(value: object) -> object:
     return parts * (3 // len(parts))
 
 
-def _region(roi: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
-    x, y, width, height = roi
-    if min(x, y) < 0 or min(width, height) < 0.01 or max(x + width, y + height) > 1.000001:
-        raise ValueError("give x, y, width and height as shares of the picture, between 0 and 1")
-    return roi
-
-
 def _quarter_turn(degrees: int) -> int:
     if degrees % 90:
         raise ValueError("give 0, 90, 180 or 270 degrees clockwise")
@@ -80,10 +74,10 @@ def _host_name() -> str:
 
 File = Annotated[Path, AfterValidator(_beside_file)]
 Port = Annotated[int, Field(ge=0, le=65_535)]
+Address = Annotated[str, AfterValidator(lambda text: str(ipaddress.ip_address(text)))]
+Topic = Annotated[str, Field(pattern=r"^[A-Za-z0-9_/-]{1,100}$")]
 Rate = Annotated[float, Field(ge=0.1, le=30)]
-Region = Annotated[
-    tuple[float, float, float, float], BeforeValidator(_split), AfterValidator(_region)
-]
+Region = Annotated[Box, BeforeValidator(_split)]
 Number = TypeVar("Number")
 Channels = Annotated[tuple[Number, Number, Number], BeforeValidator(_for_each_channel)]
 
@@ -131,19 +125,40 @@ class ZoneSettings(Section):
 class NodeSettings(Section):
     name: Name = Field(default_factory=_host_name)
     aggregator: Annotated[str, AfterValidator(_host_and_port)] = f"127.0.0.1:{NODE_PORT}"
+    previews: bool = False
 
 
 class AggregatorSettings(Section):
     """A port of 0 means any free one."""
 
+    name: Name = Field(default_factory=_host_name)
     node_port: Port = NODE_PORT
     observation_port: Port = NODE_PORT + 1
     http_port: Port = NODE_PORT + 2
+    results_port: Port = NODE_PORT + 3
+    http_host: Address = "127.0.0.1"
+    http_names: Annotated[tuple[str, ...], BeforeValidator(_split)] = ()
+    record: bool = False
+    recordings_mb: float = Field(default=1024, ge=0.1)
+    thumbnails_mb: float = Field(default=32, ge=0)
+
+
+class MqttSettings(Section):
+    """Nothing is sent unless there is a host."""
+
+    host: str = ""
+    port: Annotated[Port, Field(ge=1)] = 1883
+    username: str = ""
+    password: str = Field(default="", repr=False)
+    tls: bool = False
+    prefix: Topic = "coview"
+    discovery: Topic = "homeassistant"
 
 
 class Settings(Section):
     home: File = Field(default_factory=default_home)
-    aggregator: AggregatorSettings = AggregatorSettings()
+    aggregator: AggregatorSettings = Field(default_factory=AggregatorSettings)
+    mqtt: MqttSettings = MqttSettings()
     node: NodeSettings = Field(default_factory=NodeSettings)
     every_zone: ZoneSettings = ZoneSettings()
     zones: dict[Name, ZoneSettings] = {}

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from coview import Client
+
 
 def command(program, *words):
     return [sys.executable, "-m", program.replace("-", "_"), *map(str, words)]
@@ -103,8 +105,12 @@ class Process(subprocess.Popen):
             seen = {name: view["state"] for name, view in result["views"].items()}
             return label in (..., result["label"]) and states.items() <= seen.items()
 
+        def found():
+            assert self.poll() is None
+            return next(filter(fits, self.results(zone, since)), None)
+
         try:
-            return until(lambda: next(filter(fits, self.results(zone, since)), None), seconds)
+            return until(found, seconds)
         except AssertionError:
             pytest.fail(f"no {label} {states}; last: {self.lines[-2:]}; said: {self.said[-5:]}")
 
@@ -122,7 +128,9 @@ class Site:
 
     def __init__(self, folder, start):
         self.home, self._start = folder / "home", start
-        self.ports = dict(zip(("node", "observation", "http"), free_ports(3), strict=True))
+        self.ports = dict(
+            zip(("node", "observation", "http", "results"), free_ports(4), strict=True)
+        )
         self.url = f"http://127.0.0.1:{self.ports['http']}"
 
     def aggregator(self, verb, *words):
@@ -134,6 +142,19 @@ class Site:
         return self._start(
             command("coview-node", "run", *words, "--aggregator", address, "--home", self.home)
         )
+
+    def teach(self, stage, aggregator, thing, label=None):
+        """Clear the stage, put the thing on it, and teach it."""
+        stage.thing = None
+        aggregator.awaits("empty", zone="default")
+        stage.thing = thing
+        until(
+            lambda: all(
+                v["label"] != "empty" and v["state"] != "occluded"
+                for v in aggregator.results("default")[-1]["views"].values()
+            )
+        )
+        Client(self.url).teach(label or thing, "default", seconds=0.6)
 
     def coview(self, *words, **options):
         return coview(*words, "--home", self.home, **options)

@@ -56,9 +56,10 @@ def demo(
     opens = time.monotonic() + _START_UP - 1
     length = max(SHORTEST, ends - opens)
     with tempfile.TemporaryDirectory(prefix="coview-demo-") as folder:
-        ports = [f"aggregator.{name}_port=0" for name in ("node", "observation", "http")]
+        ports = [f"aggregator.{name}_port=0" for name in ("node", "observation", "http", "results")]
         recording = Path(folder) / "demo.mcap"
         with running(configure(changes=ports, home=Path(folder)), recording) as aggregator:
+            console.print(f"Watch it in the console: {aggregator.access.url}")
             _perform(aggregator, Path(folder), opens, length, ends)
         if opens + SHORTEST > ends:
             console.print("\nThat was too short to score. Try --seconds 16 or more.")

@@ -1,6 +1,6 @@
 """Gathers the commands."""
 
-from coview.cli import compare, demo, replay, run, teach
+from coview.cli import compare, demo, replay, run, teach, transfer
 from coview_shared.options import make_app
 from coview_shared.program import run_program
 
@@ -16,10 +16,15 @@ for command in (
     teach.doubts,
     teach.rename,
     teach.forget,
+    teach.undo,
+    transfer.export,
+    transfer.import_,
+    transfer.history,
+    transfer.recordings,
     replay.replay,
     compare.compare,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def main() -> None:

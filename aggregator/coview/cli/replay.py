@@ -4,6 +4,7 @@ import logging
 import sys
 import time
 from contextlib import ExitStack, closing
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -78,7 +79,15 @@ def _play(
         if not hidden:
             stack.enter_context(progress)
         task, began = progress.add_task("Replaying", total=player.tape.seconds), time.monotonic()
-        for moment, result in player.play():
+        steps = player.play()
+        if speed:
+            from coview.replay.showing import Showing
+
+            steps = (showing := Showing(player)).play()
+            steps = chain(list(islice(steps, 1)), steps)  # there is a core to show only after this
+            log.info("the console is at %s", stack.enter_context(showing.served()))
+            began = time.monotonic()
+        for moment, result in steps:
             position = (moment.tick - player.tape.origin) / SECOND
             if speed:
                 time.sleep(max(0, began + position / speed - time.monotonic()))

@@ -2,6 +2,7 @@
 
 import logging
 import subprocess
+import sys
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -71,8 +72,22 @@ def start_node(
 ) -> NodeProcess:
     address = f"127.0.0.1:{aggregator.service.gateway.node_port}"
     node = settings.node.model_copy(update={"aggregator": address})
+    if "previews" not in settings.node.model_fields_set:
+        node = node.model_copy(update={"previews": True})
     job = Job(settings=settings.model_copy(update={"node": node}))
     return NodeProcess(["run", "--attached"], job, subprocess.DEVNULL, stderr)
+
+
+def _addresses(aggregator: "Aggregator", settings: Settings) -> str:
+    """A token is shown only to a person at a terminal, and so stays out of logs."""
+    url, token = aggregator.access.public_url, aggregator.access.token
+    if token:
+        url += (
+            f"/#token={token}"
+            if sys.stderr.isatty()
+            else f" (its token is in {settings.home / 'token'})"
+        )
+    return f"the console is at {url}; nodes connect to port {aggregator.service.gateway.node_port}"
 
 
 def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool) -> None:
@@ -85,8 +100,7 @@ def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool
         relayed_stderr() as said,
         ExitStack() as child,
     ):
-        port = aggregator.service.gateway.node_port
-        log.info("nodes connect to port %d; the API is at %s", port, aggregator.url)
+        log.info("%s", _addresses(aggregator, settings))
         node = child.enter_context(start_node(settings, aggregator, said)) if with_node else None
         started = time.monotonic()
         with Printer(as_json) as printer:

@@ -19,7 +19,7 @@ Inputs = Annotated[
     list[str], typer.Argument(metavar="INPUT", help="RECORDING.mcap..., or [CONFIG] NAME=FILE...")
 ]
 Labels = Annotated[Path | None, typer.Option(help="CSV of start,end,label to teach.")]
-Examples = Annotated[Path | None, typer.Option(help="Start from this store's examples.")]
+Examples = Annotated[Path | None, typer.Option(help="Start from a store or an export.")]
 Only = Annotated[list[str] | None, typer.Option(metavar="VIEW", help="Use just these views.")]
 TRUTH = "CSV of start,end,label to score against."
 
@@ -41,6 +41,7 @@ def open_player(
     from coview.replay.recordings import recording_tape
     from coview.replay.spans import read_spans
     from coview.store import Store
+    from coview.transfer import read_examples_file, unpack_examples
 
     config, words = split_arguments(arguments)
     recordings = [Path(word) for word in words if "=" not in word or os.path.isfile(word)]  # noqa: PTH113
@@ -65,7 +66,10 @@ def open_player(
     spans = read_spans(labels, zones or {"default"}) if labels else []
     true_spans = read_spans(truth, zones or {"default"}) if truth else []
     known = []
-    if examples:
+    if examples and examples.suffix.lower() == ".coview":
+        given = unpack_examples(read_examples_file(examples))
+        known = [given.model_copy(update={"zone": min(zones)}) if len(zones) == 1 else given]
+    elif examples:
         with closing(Store(examples, read_only=True)) as store:
             known = [store.restore(zone) for zone in store.zones() if zone in zones]
         if not any(restored.examples for restored in known):

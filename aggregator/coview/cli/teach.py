@@ -2,9 +2,7 @@
 
 import json
 import logging
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -12,16 +10,15 @@ from typing import Annotated
 import typer
 from pydantic import BaseModel
 
-from coview.catalogue import Catalogue
 from coview.cli.options import Json, ZoneName
-from coview.client import Client
-from coview.home import HomeInUse, HomeLock
+from coview.cli.reach import reach, running
+from coview.cli.times import instant, length
 from coview.outputs.tables import make_console, status_panel, table
 from coview.requests import LONGEST_LESSON, ForgetView, Rename, Resolve, Selection, checked
-from coview.store import FILE_NAME, Store
+from coview.transfer import pack_examples
 from coview_shared.errors import InputError
+from coview_shared.names import check_label
 from coview_shared.options import Home
-from coview_shared.settings import default_home
 
 Lesson = Annotated[int | None, typer.Option(help="A lesson's number, in place of a class.")]
 Numbers = Annotated[
@@ -44,23 +41,36 @@ def teach(
         str | None, typer.Option(metavar="VIEW", help="In place of LABEL: this view is blocked.")
     ] = None,
     doubt: Annotated[int | None, typer.Option(help="Label this doubtful moment.")] = None,
+    start: Annotated[
+        str,
+        typer.Option("--from", metavar="TIME", help="Label a recorded span, from 22:10:05, say."),
+    ] = "",
+    end: Annotated[str, typer.Option("--to", metavar="TIME")] = "",
+    recording: Annotated[
+        Path | None, typer.Option(help="Take it from this file; times then count from its start.")
+    ] = None,
     zone: ZoneName = None,
     home: Home = None,
 ) -> None:
     """Label what a zone senses in the next two seconds. `empty` teaches the empty scene."""
-    if bool(last) + bool(during) + (doubt is not None) > 1:
-        raise InputError("give only one of --last, --for and --doubt")
-    if (label is None) == (blocked is None) or (blocked and doubt is not None):
+    if bool(last) + bool(during) + (doubt is not None) + bool(start) > 1:
+        raise InputError("give only one of --last, --for, --from and --doubt")
+    if (label is None) == (blocked is None) or (blocked and (start or doubt is not None)):
         raise InputError("give a LABEL, or else --blocked VIEW")
+    if bool(start) != bool(end) or (recording and not start):
+        raise InputError("a recorded span needs both --from and --to")
+    if label and start:
+        _teach_recorded(check_label(label), start, end, recording, zone, home)
+        return
     if doubt is not None:
-        with _catalogue(home) as catalogue:
-            catalogue.resolve(checked(Resolve, doubt=doubt, label=label, zone=zone))
+        with reach(home) as catalogue:
+            catalogue.change(checked(Resolve, doubt=doubt, label=label, zone=zone))
         print(f"Taught doubt {doubt}.")
         return
-    seconds = _seconds(last or during or "2")
+    seconds = length(last or during or "2")
     if not 0 < seconds <= LONGEST_LESSON:
         raise InputError(f"a lesson lasts over 0 and up to {LONGEST_LESSON:g} s, not {seconds:g} s")
-    client = _running(home)
+    client = running(home)
     if not last:
         log.info("watching for %g s...", seconds)
     report = client.teach(label, zone, seconds, past=bool(last), blocked=blocked)
@@ -78,9 +88,34 @@ def teach(
         print(f"Not {view}: {problem}.")
 
 
+def _teach_recorded(
+    label: str, start: str, end: str, recording: Path | None, zone: str | None, home: Path | None
+) -> None:
+    from coview.replay.excerpts import recorded_lesson, timeline
+
+    if recording:
+        origin = timeline(recording).start
+        known = recorded_lesson(
+            recording, zone, label, origin + length(start), origin + length(end)
+        )
+        with reach(home, create=True) as catalogue:
+            report = catalogue.import_examples(pack_examples(known))
+    else:
+        report = running(home).teach_recording(label, instant(start), instant(end), zone=zone)
+    print(f"Taught {label}: {_count(report.examples)}.")
+
+
+def undo(home: Home = None) -> None:
+    """Take back the running aggregator's last teaching, renaming or forgetting."""
+    client = running(home)
+    what = client.status().undo
+    client.undo()
+    print(f"Undid {what}.")
+
+
 def status(as_json: Json = False, home: Home = None) -> None:
     """Show each view's state, rate, loss, lateness and clock offset."""
-    report = _running(home).status()
+    report = running(home).status()
     if as_json:
         print(report.model_dump_json())
     else:
@@ -89,7 +124,7 @@ def status(as_json: Json = False, home: Home = None) -> None:
 
 def classes(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> None:
     """List the classes that were taught."""
-    with _catalogue(home) as catalogue:
+    with reach(home) as catalogue:
         found = catalogue.classes(zone)
     rows = [(row.zone, row.label, row.lessons, row.examples) for row in found]
     _list(found, ("zone", "class", "lessons", "examples"), rows, as_json)
@@ -105,7 +140,7 @@ def examples(
 ) -> None:
     """List the examples. `rename` and `forget` take their numbers."""
     wanted = checked(Selection, label=label).label if label else None
-    with _catalogue(home) as catalogue:
+    with reach(home) as catalogue:
         found = [row for row in catalogue.examples(zone) if wanted in (None, row.label)]
     rows = [
         (
@@ -123,7 +158,7 @@ def examples(
 
 def doubts(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> None:
     """List the doubtful moments most worth a label. Give one with `teach LABEL --doubt NUMBER`."""
-    with _catalogue(home) as catalogue:
+    with reach(home) as catalogue:
         found = catalogue.doubts(zone)
     rows = [
         (d.id, d.zone, f"{datetime.fromtimestamp(d.time):%F %T}", d.sightings, d.guess or "-")
@@ -149,8 +184,8 @@ def rename(
     request = checked(
         Rename, zone=zone, label=old, lesson=lesson, examples=numbers or [], to=names[-1]
     )
-    with _catalogue(home) as catalogue:
-        print(f"Labelled {_count(catalogue.rename(request).examples)} as {request.to}.")
+    with reach(home) as catalogue:
+        print(f"Labelled {_count(catalogue.change(request).examples)} as {request.to}.")
 
 
 def forget(
@@ -166,49 +201,15 @@ def forget(
     """Delete a class, a lesson or examples."""
     if view and (label or lesson or numbers):
         raise InputError("--view goes by itself")
-    with _catalogue(home) as catalogue:
+    with reach(home) as catalogue:
         if view:
-            catalogue.forget_view(checked(ForgetView, view=view, zone=zone))
+            catalogue.change(checked(ForgetView, view=view, zone=zone))
             print(f"Forgot the view {view}.")
         else:
             request = checked(
                 Selection, zone=zone, label=label, lesson=lesson, examples=numbers or []
             )
-            print(f"Forgot {_count(catalogue.forget(request).examples)}.")
-
-
-@contextmanager
-def _catalogue(home: Path | None) -> Iterator[Catalogue | Client]:
-    """Through the aggregator if it is running, and else straight from the store."""
-    folder = home or default_home()
-    if not (folder / FILE_NAME).exists():
-        raise InputError(
-            f"no aggregator has run in {folder}. Start one with `coview up`, or give --home."
-        )
-    try:
-        lock = HomeLock(folder)
-    except HomeInUse as in_use:
-        if not in_use.url:
-            raise InputError("the aggregator is still starting. Try again in a moment.") from None
-        yield Client(in_use.url)
-        return
-    with lock, closing(Store(folder / FILE_NAME)) as store:
-        yield Catalogue(store)
-
-
-def _running(home: Path | None) -> Client:
-    with _catalogue(home) as catalogue:
-        if isinstance(catalogue, Client):
-            return catalogue
-    raise InputError(
-        f"no aggregator is running in {home or default_home()}. Start one with `coview up`."
-    )
-
-
-def _seconds(text: str) -> float:
-    if not (match := re.fullmatch(r"(\d*\.?\d+) ?(ms|s|m|min)?", text.strip())):
-        raise InputError(f"{text!r} is not a length of time, such as 10s")
-    return float(match[1]) * {"ms": 0.001, "m": 60, "min": 60}.get(match[2], 1)
+            print(f"Forgot {_count(catalogue.change(request).examples)}.")
 
 
 def _count(numbers: Sequence[int]) -> str:

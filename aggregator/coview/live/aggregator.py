@@ -2,23 +2,33 @@
 
 import queue
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from coview.home import HomeLock
+from coview.live.archive import Archive
+from coview.live.cameras import Cameras
 from coview.live.gateway import Gateway
 from coview.live.service import Service
 from coview.live.teacher import Teacher
 from coview.live.upkeep import Upkeep
+from coview.outputs import history
+from coview.outputs.feed import Feed
+from coview.outputs.mqtt import Mqtt
 from coview.results import Result
 from coview.store import FILE_NAME, Store
 from coview.stream.core import Step
 from coview.stream.entries import Started
+from coview.web.access import Access
 from coview.web.api import make_api
+from coview.web.live_routes import add_live_routes
 from coview.web.server import listen, serving
+from coview_shared.names import EMPTY
 from coview_shared.recording import Recorder
 from coview_shared.settings import Settings
 
@@ -29,7 +39,7 @@ _BACKLOG = 10_000  # results that wait for a slow reader; beyond it, new ones ar
 class Aggregator:
     service: Service
     teacher: Teacher
-    url: str
+    access: Access
     _results: queue.Queue[Result]
     _loop: Future[None]
 
@@ -47,27 +57,75 @@ class Aggregator:
 
 @contextmanager
 def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregator]:
+    home, own = settings.home, settings.aggregator
     with ExitStack() as stack:
-        lock = stack.enter_context(HomeLock(settings.home))
-        store = stack.enter_context(closing(Store(settings.home / FILE_NAME)))
+        lock = stack.enter_context(HomeLock(home))
+        store = stack.enter_context(closing(Store(home / FILE_NAME)))
         known = [store.restore(zone) for zone in store.zones()]
-        gateway = stack.enter_context(closing(Gateway(settings.aggregator)))
-        listener = stack.enter_context(listen(settings.aggregator.http_port))
-        start = Started(every_zone=settings.every_zone, zones=settings.zones)
-        service = Service(gateway, start, known, Recorder(record) if record else None)
-        teacher = Teacher(service, store)
-        results: queue.Queue[Result] = queue.Queue(_BACKLOG)
+        gateway = stack.enter_context(closing(Gateway(own)))
+        listener = stack.enter_context(listen(own.http_host, own.http_port))
+        access = Access.of(own, listener.getsockname()[1], home)
+        service = Service(
+            gateway, _start(settings, store), known, Recorder(record) if record else None
+        )
+        upkeep = stack.enter_context(closing(Upkeep(service, store)))
+        cameras = stack.enter_context(closing(Cameras(service, store, own.thumbnails_mb)))
+        archive = Archive(service, home / "recordings", own.recordings_mb)
+        teacher = Teacher(service, store, settings, cameras, archive)
+        if own.record:
+            archive.start()
 
-        def keep(step: Step) -> None:
+        results: queue.Queue[Result] = queue.Queue(_BACKLOG)
+        feed, changes = (
+            Feed(),
+            stack.enter_context(closing(history.History(home / history.FILE_NAME))),
+        )
+        outputs: list[Callable[[Result], None]] = [gateway.publish, feed.put, changes.put]
+        troubled: list[Any] = [service.taping, upkeep, changes]
+        if settings.mqtt.host:
+            mqtt = stack.enter_context(
+                closing(Mqtt(settings.mqtt, own.name, partial(_labels, service)))
+            )
+            outputs.append(mqtt.put)
+            troubled.append(mqtt)
+
+        def hand_on(step: Step) -> None:
+            for output in outputs:
+                output(step.result)
             with suppress(queue.Full):
                 results.put_nowait(step.result)
 
-        service.on_step.append(keep)
-        stack.enter_context(closing(Upkeep(service, store)))
+        def facts() -> dict[str, Any]:
+            return {
+                "refused": service.refused,
+                "refusal": service.refusal,
+                "problems": [part.problem for part in troubled if part.problem],
+                "node_port": gateway.node_port,
+                "undo": teacher.undoable,
+            }
+
+        service.on_step.append(hand_on)
+        api = make_api(service, teacher, feed, facts, access.token, access.names)
+        add_live_routes(api, teacher, cameras, archive, store, home / history.FILE_NAME)
+        stack.enter_context(serving(api, listener, feed))
         stop = threading.Event()
         loop = stack.enter_context(ThreadPoolExecutor(1)).submit(service.run, stop)
         stack.callback(stop.set)
-        stack.enter_context(serving(make_api(service, teacher), listener))
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        lock.announce(url)
-        yield Aggregator(service, teacher, url, results, loop)
+        lock.announce(access.url)
+        yield Aggregator(service, teacher, access, results, loop)
+
+
+def _start(settings: Settings, store: Store) -> Started:
+    """A kind that was chosen in the console holds unless the settings give one."""
+    zones = dict(settings.zones)
+    for name, kind in store.kinds().items():
+        if "kind" not in settings.zone(name).model_fields_set:
+            zones[name] = settings.zone(name).model_copy(update={"kind": kind})
+    return Started(every_zone=settings.every_zone, zones=zones)
+
+
+def _labels(service: Service, name: str) -> set[str]:
+    with service.lock:
+        zone = service.core.zones[name]
+        taught = {example.label for example in zone.examples.values() if not example.blocked}
+        return taught | ({EMPTY} if zone.settings.kind == "objects" else set())

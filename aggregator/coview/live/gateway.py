@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import zmq
 
+from coview.results import Result
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND, Message, Probe, encode
 from coview_shared.settings import AggregatorSettings
@@ -38,6 +39,16 @@ class Gateway:
         self.observation_port = self._bind(
             self._observations, "observation_port", settings.observation_port
         )
+
+        self._results = make_socket(self._context, zmq.PUB)
+        self._results.sndhwm = 1000
+        self.results_port = self._bind(self._results, "results_port", settings.results_port)
+        self._poller.register(self._control, zmq.POLLIN)
+        self._poller.register(self._observations, zmq.POLLIN)
+
+    def publish(self, result: Result) -> None:
+        """Callers must take turns."""
+        self._results.send_multipart([result.zone.encode() + b"/", result.to_json().encode()])
 
     def receive(self, seconds: float) -> Iterator[tuple[bytes | None, bytes]]:
         """Yield the route, which observations lack, and the message."""
@@ -88,5 +99,4 @@ class Gateway:
                 f"cannot listen on port {port}: {zmq.strerror(error.errno or 0)}. "
                 f"Choose another with --set aggregator.{setting}=PORT."
             ) from None
-        self._poller.register(socket, zmq.POLLIN)
         return int(socket.getsockopt_string(zmq.LAST_ENDPOINT).rpartition(":")[2])

@@ -1,14 +1,16 @@
 """The loop that feeds the core with messages and the time, and hands on its results."""
 
-import contextlib
+import itertools
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from coview.live.gateway import Gateway
+from coview.live.taping import Taping
 from coview.stream.core import Core, Step
-from coview.stream.entries import Clock, Entry, Started, to_record
+from coview.stream.entries import Clock, Entry, Started
+from coview.stream.prelude import Prelude
 from coview_shared.errors import ProtocolError
 from coview_shared.messages import (
     PROTOCOL,
@@ -18,6 +20,7 @@ from coview_shared.messages import (
     Learnt,
     Message,
     Observation,
+    Preview,
     Welcome,
     decode,
 )
@@ -31,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    """Other threads may use `core`, `now` and `feed` while they hold `lock`.
+    """Other threads may use `core` and the public methods while they hold `lock`.
 
     Listeners are called with the lock held, and must not wait for anything.
     """
@@ -39,21 +42,29 @@ class Service:
     def __init__(
         self, gateway: Gateway, start: Started, known: Iterable[Entry], recorder: Recorder | None
     ) -> None:
-        self.gateway = gateway
+        self.gateway, self.taping = gateway, Taping()
         self.lock = threading.Condition()
         self.on_step: list[Callable[[Step], None]] = []
-        self.on_reply: list[Callable[[Message], None]] = []
+        self.on_tend: list[Callable[[], None]] = []
         self.stopped = False
         self.refused, self.refusal = 0, ""
         # The core's clock is monotonic, and starts out as Unix time.
         self.epoch = (time.time_ns() - time.monotonic_ns()) // 1000
-        self._recorder = recorder
         self._clocked = self._clock()
         self._welcomed: dict[int, int] = {}
+        self._prelude = Prelude()
+        self._requests = itertools.count(1)
+        self._replies: dict[int, Learnt | Preview | None] = {}
         self.core = Core(start, self._clocked)
-        self._record(self._clocked, start)
+        if recorder:
+            self.taping.start(recorder, self._clocked, [start])
         for entry in known:
             self.feed(entry)
+
+    @property
+    def healthy(self) -> bool:
+        """Needs no lock, which a stuck loop may be holding."""
+        return not self.stopped and self._clock() - self._clocked < 5 * SECOND
 
     def now(self) -> int:
         """Also tells the core, now and then, so that a recording shows time passing."""
@@ -62,10 +73,43 @@ class Service:
             self._clocked, offset = now, time.time_ns() // 1000 - now
             stepped = abs(offset - self.core.offset) > SECOND // 2
             self._feed(Clock(offset=offset if stepped else self.core.offset), now)
+            self._prelude.keep_only(self.core.sessions)
         return now
 
     def feed(self, entry: Entry) -> None:
         self._feed(entry, self.now())
+
+    def ask(
+        self, orders: Mapping[str, tuple[int, Message]], seconds: float
+    ) -> dict[str, Learnt | Preview]:
+        """Number each order, send it to its node's boot id, and wait for the replies."""
+        numbers = {name: next(self._requests) % 2**32 for name in orders}
+        for name, (boot, order) in orders.items():
+            self._replies[numbers[name]] = None
+            self.gateway.post(boot, order.model_copy(update={"request": numbers[name]}))
+        self.lock.wait_for(
+            lambda: self.stopped or all(map(self._replies.get, numbers.values())), seconds
+        )
+        return {
+            name: reply for name, number in numbers.items() if (reply := self._replies.pop(number))
+        }
+
+    def start_recording(self, recorder: Recorder) -> None:
+        """The running core restarts from the same state as a replay will."""
+        self.feed(Clock(offset=self.core.offset))
+        now, zones = self.core.now, self.core.zones
+        start = self.core.start.model_copy(
+            update={"zones": {name: zone.settings for name, zone in zones.items()}}
+        )
+        self.taping.start(
+            recorder, now, [start, self._prelude.entry(), Clock(offset=self.core.offset)]
+        )
+        for zone in list(zones.values()):
+            self._feed(zone.recall(), now)
+
+    def stop_recording(self, recorder: Recorder) -> None:
+        self.feed(Clock(offset=self.core.offset))
+        self.taping.stop(recorder)
 
     def run(self, stop: threading.Event) -> None:
         try:
@@ -75,16 +119,16 @@ class Service:
                         self._receive(route, data)
         finally:
             with self.lock:
-                self.feed(Clock(offset=self.core.offset))
-                self._stop_recording()
                 self.stopped = True
                 self.lock.notify_all()
+                for recorder in list(self.taping.recorders):
+                    self.stop_recording(recorder)
 
     def _clock(self) -> int:
         return time.monotonic_ns() // 1000 + self.epoch
 
     def _feed(self, entry: Entry, now: int) -> None:
-        self._record(now, entry)
+        self.taping.entry(now, entry)
         self.core.feed(entry, now)
         self._hand_on()
 
@@ -94,8 +138,10 @@ class Service:
             self.core.advance(now := self.now())
             self._hand_on()
             self._welcome(now)
+            for listener in self.on_tend:
+                listener()
             self.gateway.send_posted()
-            self._record(now, None)
+            self.taping.flush()
             self.gateway.probe(now := self._clock(), self.core.sessions)
             times = (self.core.next_due(), self.gateway.next_probe(), now + _LONGEST_WAIT)
             return max(0, min(time for time in times if time is not None) - now + 999)
@@ -104,15 +150,18 @@ class Service:
         now = self.now()
         try:
             message = decode(data)
-            if not isinstance(message, Hello | Echo | Learnt if route else Observation):
+            if not isinstance(message, Hello | Echo | Learnt | Preview if route else Observation):
                 raise ProtocolError(f"{type(message).__name__} does not belong on this socket")
-            self._record(now, data)
+            if isinstance(message, Learnt | Preview):  # never recorded: it may be a picture
+                if message.request in self._replies:
+                    self._replies[message.request] = message
+                    self.lock.notify_all()
+                return
+            self.taping.entry(now, data)
             if route and isinstance(message, Hello):
                 self.gateway.meet(message.boot, route)
             self.core.receive(message, len(data), now)
-            if isinstance(message, Learnt):
-                for listener in self.on_reply:
-                    listener(message)
+            self._prelude.note(now, data, message)
         except ProtocolError as error:
             self.refused, self.refusal = self.refused + 1, str(error)
             if self.refused.bit_count() == 1:  # the 1st, 2nd, 4th...
@@ -132,22 +181,6 @@ class Service:
 
     def _hand_on(self) -> None:
         for step in self.core.take_steps():
+            self.taping.result(self.core.now, step.result)
             for listener in self.on_step:
                 listener(step)
-
-    def _record(self, now: int, entry: Entry | None) -> None:
-        """Write an entry, or else flush. A full disk ends the recording and nothing more."""
-        try:
-            if self._recorder and entry is not None:
-                self._recorder.write(to_record(now, entry))
-            elif self._recorder:
-                self._recorder.flush()
-        except OSError as error:
-            log.error("recording stopped: %s", error.strerror)
-            self._stop_recording()
-
-    def _stop_recording(self) -> None:
-        recorder, self._recorder = self._recorder, None
-        if recorder:
-            with contextlib.suppress(OSError):
-                recorder.close()

@@ -1,42 +1,38 @@
 """Teaching while the aggregator runs. Its methods wait, so they belong on a request's thread."""
 
-import itertools
-import threading
 from collections import defaultdict, deque
-from collections.abc import Collection, Sequence
 
-from coview.catalogue import Catalogue, pick_zone
-from coview.examples import Example
+from coview.listing import pick_zone
+from coview.live.archive import Archive
+from coview.live.cameras import Cameras
+from coview.live.editor import Editor
 from coview.live.service import Service
-from coview.reports import TeachReport
-from coview.requests import LONGEST_LESSON, Teach
+from coview.replay.excerpts import recorded_lesson, timeline
+from coview.reports import ChangeReport, TeachReport
+from coview.requests import LONGEST_LESSON, Teach, TeachRecording
 from coview.store import Store
 from coview.stream.align import Moment
 from coview.stream.core import Step
-from coview.stream.entries import Restored, Revised
 from coview.stream.lessons import Lesson
 from coview.stream.zone import Zone
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
-from coview_shared.messages import SECOND, LearnEmpty, Learnt, Message, ViewInfo
+from coview_shared.messages import SECOND, LearnEmpty
 from coview_shared.names import EMPTY
+from coview_shared.settings import Settings
 
 _CONFIRM_WITHIN = 3.0  # seconds
 
 
-class Teacher(Catalogue):
-    """Every change reaches the store first, and the core only once it is safe there."""
-
-    def __init__(self, service: Service, store: Store) -> None:
-        super().__init__(store)
-        self._service = service
-        self._changing = threading.Lock()  # keeps store and core in the same order
+class Teacher(Editor):
+    def __init__(
+        self, service: Service, store: Store, settings: Settings, cameras: Cameras, archive: Archive
+    ) -> None:
+        super().__init__(service, store, settings)
+        self._cameras, self._archive = cameras, archive
         self._history: defaultdict[str, deque[Moment]] = defaultdict(deque)
         self._open: dict[Lesson, str] = {}
-        self._requests = itertools.count(1)
-        self._replies: dict[int, dict[str, str]] = {}
         service.on_step.append(self._offer)
-        service.on_reply.append(self._note_reply)
 
     def teach(self, request: Teach) -> TeachReport:
         with self._service.lock:
@@ -53,6 +49,21 @@ class Teacher(Catalogue):
         if lesson.label == EMPTY and zone.settings.kind == "objects":
             return self._teach_backgrounds(zone, lesson)
         return self._teach_examples(zone, lesson)
+
+    def teach_recording(self, request: TeachRecording) -> ChangeReport:
+        name = request.recording
+        if not name:
+            later = [
+                report for report in self._archive.recordings() if report.ended > request.start
+            ]
+            if not later or timeline(self._archive.path(later[-1].name)).start >= request.end:
+                raise InputError("no recording covers that time. See `coview recordings`.")
+            name = later[-1].name
+        known = recorded_lesson(
+            self._archive.path(name), request.zone, request.label, request.start, request.end
+        )
+        added = self._add(known.zone, [known.examples], ())
+        return ChangeReport(zone=known.zone, examples=[example.id for example in added])
 
     def _collect(self, zone: Zone, lesson: Lesson) -> None:
         if not zone.views:
@@ -78,6 +89,7 @@ class Teacher(Catalogue):
                 "take it away and run `coview teach empty`."
             )
         added = self._add(zone.name, [examples], list(views.values()))
+        self._cameras.picture(zone.name, [(example.time, example.readings) for example in added])
         asked = {lesson.blocked} if lesson.blocked else views.keys()
         used = {view for example in examples for view in example.readings}
         return TeachReport(
@@ -92,19 +104,21 @@ class Teacher(Catalogue):
     def _teach_backgrounds(self, zone: Zone, lesson: Lesson) -> TeachReport:
         with self._service.lock:
             cameras = sorted(name for name, view in zone.views.items() if view.background != "none")
-            request, asked = next(self._requests), 0
-            replies = self._replies[request] = {}
+            orders = {}
             for name in cameras:
                 if claim := self._service.core.claims.get((zone.name, name)):
                     start, end = (
                         max(0, claim.session.clock.to_node(t)) for t in (lesson.start, lesson.end)
                     )
-                    order = LearnEmpty(request=request, view=name, start=start, end=end)
-                    self._service.gateway.post(claim.session.hello.boot, order)
-                    asked += 1
-            self._service.lock.wait_for(lambda: len(replies) >= asked, _CONFIRM_WITHIN)
-            del self._replies[request]
-        outcomes = {name: replies.get(name, "its node did not confirm") for name in cameras}
+                    orders[name] = (
+                        claim.session.hello.boot,
+                        LearnEmpty(request=0, view=name, start=start, end=end),
+                    )
+            replies = self._service.ask(orders, _CONFIRM_WITHIN)
+        outcomes = {
+            name: getattr(replies.get(name), "problem", "its node did not confirm")
+            for name in cameras
+        }
         problems = {name: problem for name, problem in outcomes.items() if problem}
         if cameras and len(problems) == len(cameras):
             causes = "; ".join(f"{name}: {problem}" for name, problem in problems.items())
@@ -121,31 +135,3 @@ class Teacher(Catalogue):
             if zone == step.result.zone:
                 lesson.offer(step.moment)
                 self._service.lock.notify_all()
-
-    def _note_reply(self, reply: Message) -> None:
-        if isinstance(reply, Learnt) and reply.request in self._replies:
-            self._replies[reply.request][reply.view] = reply.problem
-            self._service.lock.notify_all()
-
-    def _zones(self) -> Collection[str]:
-        with self._service.lock:
-            return list(self._service.core.zones)
-
-    def _known(self, zone: str) -> Restored:
-        with self._service.lock:
-            return self._service.core.zones[zone].recall()
-
-    def _add(
-        self, zone: str, lessons: Sequence[Sequence[Example]], views: Sequence[ViewInfo]
-    ) -> tuple[Example, ...]:
-        with self._changing:
-            added = super()._add(zone, lessons, views)
-            with self._service.lock:
-                self._service.feed(Revised(zone=zone, added=added))
-        return added
-
-    def _apply(self, change: Revised) -> None:
-        with self._changing:
-            super()._apply(change)
-            with self._service.lock:
-                self._service.feed(change)

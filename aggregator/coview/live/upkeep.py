@@ -25,7 +25,7 @@ class Upkeep:
         self._schedules: dict[str, TuningSchedule] = {}
         self._saved: dict[str, tuple[int, int]] = {}  # the count of recollections, and when
         self._busy: set[str] = set()
-        self._failure = ""
+        self.problem = ""
         service.on_step.append(self._consider)
 
     def close(self) -> None:
@@ -57,11 +57,11 @@ class Upkeep:
                     self._service.feed(Tuned(zone=name, tuning=tuning))
                 known = self._service.core.zones[name].recall()
             self._store.remember(known)
-            self._failure = ""
+            self.problem = ""
         except InputError as error:
-            if self._failure != str(error):
+            if not self.problem:
                 log.error("cannot save what the stream taught: %s", error)
-            self._failure = str(error)
+            self.problem = f"what the stream taught is not being saved: {error}"
         except Exception:
             log.exception("zone %s could not be tuned", name)
         finally:

@@ -76,6 +76,7 @@ def status_panel(status: Status) -> Group:
             parts.append(Text(zone.result.advice))
     if not status.zones:
         parts.append(Text("No node has connected. Start one: coview-node run cam=camera:0"))
+    parts += [Text(problem, "yellow") for problem in status.problems]
     if status.refused:
         parts.append(Text(f"{status.refused} messages were refused; the last: {status.refusal}"))
     return Group(*parts)

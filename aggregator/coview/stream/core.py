@@ -1,12 +1,13 @@
 """The aggregator as a state machine. Live running and replay both feed this one object."""
 
+import contextlib
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from coview.results import Result
 from coview.stream.align import Moment
-from coview.stream.entries import Clock, Entry, Restored, Revised, Started, Tuned
+from coview.stream.entries import Clock, Entry, Restored, Resumed, Revised, Started, Tuned
 from coview.stream.sessions import Session
 from coview.stream.zone import Zone
 from coview_shared.errors import ProtocolError
@@ -77,10 +78,12 @@ class Core:
         if isinstance(entry, Clock):
             self._keep_time(entry, now)
             return
+        if isinstance(entry, Resumed):
+            self._resume(entry, now)
         self.advance(now)
         if isinstance(entry, Restored):
             zone = self.zone(entry.zone)
-            zone.knowledge.restore(entry)
+            zone.restore(entry)
             for view in entry.views:
                 if view.name not in zone.views and self._wants(view):
                     zone.join(view, self.now, awaited=False)
@@ -89,6 +92,9 @@ class Core:
             self.zone(entry.zone).revise(entry)
             for name in entry.dropped_views:
                 self.claims.pop((entry.zone, name), None)
+            if entry.kind:  # its nodes must describe in another way
+                for session in self.sessions.values():
+                    session.needs_welcome = True
             self._run(self.zones[entry.zone])
         elif isinstance(entry, Tuned):
             self.zone(entry.zone).knowledge.retune(entry.tuning)
@@ -105,6 +111,19 @@ class Core:
                 session.clock.add(message.sent, message.stamp, self.now)
             elif session.clock.ready:
                 self._observe(session, message, size)
+
+    def _resume(self, prelude: Resumed, now: int) -> None:
+        self.now = 0
+        for time, data in prelude.messages:
+            if time - self.now > _LONGEST_GAP:
+                for zone in self.zones.values():
+                    zone.aligner.skip_to(time - SECOND)
+            with contextlib.suppress(ProtocolError):
+                self.feed(data, min(time, now))
+        for zone in self.zones.values():
+            zone.aligner.skip_to(now - _FORGET_NODE)
+        self.advance(now)
+        self._steps = []
 
     def _keep_time(self, clock: Clock, now: int) -> None:
         if now - self._clocked > _LONGEST_GAP + SECOND:
@@ -124,6 +143,7 @@ class Core:
             raise ProtocolError(f"node {hello.node} changed its views without a new boot id")
         session = self.sessions[hello.boot] = session or Session(hello, self.now)
         session.hello, session.heard, session.needs_welcome = hello, self.now, True
+        session.last_errors |= {view.name: view.problem for view in hello.views if view.problem}
         for index in range(len(hello.views)):
             self._claim(session, index)
 

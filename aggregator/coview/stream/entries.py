@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from coview.examples import Example, Memory, Tuning
 from coview_shared.errors import InputError, first_fault
-from coview_shared.messages import Frozen, ViewInfo
+from coview_shared.messages import Frozen, Kind, ViewInfo
 from coview_shared.names import Label, Name
 from coview_shared.recording import WIRE, Record
 from coview_shared.settings import ZoneSettings
@@ -18,8 +18,14 @@ class Started(Frozen):
     zones: dict[Name, ZoneSettings]
 
 
+class Resumed(Frozen):
+    """In a recording that starts in mid-run: earlier messages that still matter, with times."""
+
+    messages: tuple[tuple[int, bytes], ...]
+
+
 class Restored(Frozen):
-    """What a zone knew before this run."""
+    """What a zone knew before this run or recording. A visit in progress starts over."""
 
     zone: Name
     views: tuple[ViewInfo, ...] = ()
@@ -38,6 +44,7 @@ class Revised(Frozen):
     to: Label | None = None
     dropped_views: tuple[Name, ...] = ()
     dismissed: tuple[int, ...] = ()  # doubts
+    kind: Kind | None = None
 
 
 class Tuned(Frozen):
@@ -53,9 +60,9 @@ class Clock(Frozen):
     offset: int = 0
 
 
-Entry = bytes | Started | Restored | Revised | Tuned | Clock
-_BY_TOPIC: dict[str, type[Started | Restored | Revised | Tuned | Clock]] = {
-    kind.__name__.lower(): kind for kind in (Started, Restored, Revised, Tuned, Clock)
+Entry = bytes | Started | Resumed | Restored | Revised | Tuned | Clock
+_BY_TOPIC: dict[str, type[Started | Resumed | Restored | Revised | Tuned | Clock]] = {
+    kind.__name__.lower(): kind for kind in (Started, Resumed, Restored, Revised, Tuned, Clock)
 }
 
 

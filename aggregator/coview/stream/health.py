@@ -27,6 +27,10 @@ def _view_status(core: Core, zone: Zone, name: str, epoch: int) -> ViewStatus:
         name=name,
         zone=zone.name,
         state=seen.state if seen else "missing",
+        sense=info.sense,
+        descriptor=info.layout.name,
+        previews=info.previews,
+        roi=info.roi,
         background=info.background,
         retired=zone.knowledge.retired(name),
     )
@@ -36,7 +40,14 @@ def _view_status(core: Core, zone: Zone, name: str, epoch: int) -> ViewStatus:
     figures = claim.session.inflows[claim.index].figures(core.now, zone.aligner.deadline)
     if clock.ready:
         figures["clock_offset"] = (clock.to_node(core.now) - core.now + epoch) / SECOND
-    status = status.model_copy(update=figures | {"node": claim.session.hello.node})
+    status = status.model_copy(
+        update=figures
+        | {
+            "node": claim.session.hello.node,
+            "version": claim.session.hello.version,
+            "last_error": claim.session.last_errors.get(name, ""),
+        }
+    )
     return status.model_copy(update={"problem": _problem(status, claim, info.problem, core.now)})
 
 

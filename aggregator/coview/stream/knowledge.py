@@ -1,5 +1,6 @@
 """All that a zone knows, and the learner that is built from it."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +12,7 @@ from coview.model.confidence import probabilities
 from coview.model.indicators import Level
 from coview.model.learner import Learner, Verdict
 from coview.model.samples import Labelled, Points, Unlabelled
-from coview.model.tuning import usual_parameters
+from coview.model.tuning import confusion, usual_parameters
 from coview.model.variety import varied
 from coview.stream.doubts import with_doubt
 from coview.stream.entries import Restored, Revised
@@ -102,6 +103,17 @@ class Knowledge:
         held = [sample.points for sample in learner.window.values()]
         return partial(
             tuned_for, self._usual, list(learner.examples.values()), held, dict(self._views)
+        )
+
+    def cross_validation(self) -> tuple[list[str], Callable[[], dict[str, Counter[str]]]]:
+        """The classes, and a job that finds what each is taken for. It changes nothing here."""
+        twin = Knowledge(dict(self._views), self._settings)
+        twin.examples, twin.tuning = dict(self.examples), self.tuning
+        labels = sorted(
+            {example.label for example in self.examples.values() if not example.blocked}
+        )
+        return labels, lambda: confusion(
+            twin.learner.parameters, list(twin.learner.examples.values())
         )
 
     def retired(self, view: str) -> int:

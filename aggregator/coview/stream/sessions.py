@@ -79,6 +79,7 @@ class Session:
         self.clock = ClockFit()
         self.inflows = [Inflow() for _ in hello.views]
         self.needs_welcome = False
+        self.last_errors: dict[str, str] = {}  # by view; kept after it has recovered
 
 
 def _reading(seen: Observation, info: ViewInfo) -> Reading | None:

@@ -35,13 +35,10 @@ class Zone:
         self.aligner = Aligner(settings.rate, settings.deadline)
         self.knowledge = Knowledge(self.views, settings)
         self.result: Result | None = None
-        self._held = HeldEvents(settings.hold)
-        self._stillness = Stillness()
-        self._visits = Visits()
-        self._decision = Decision()
-        self._judged: tuple[object, Judgement] | None = None
         self._teachings = 0
-        self._last_seen = -SECOND
+        self._judged: tuple[object, Judgement] | None
+        self._last_seen: int
+        self._start_afresh()
 
     @property
     def examples(self) -> dict[int, Example]:
@@ -58,7 +55,13 @@ class Zone:
             self.aligner.join(view.name, now, awaited)
             self._forget(view.name)
 
+    def restore(self, known: Restored) -> None:
+        self.knowledge.restore(known)
+        self._start_afresh()
+
     def revise(self, change: Revised) -> None:
+        if change.kind:
+            self.settings = self.settings.model_copy(update={"kind": change.kind})
         self.knowledge.revise(change)
         for view in change.dropped_views:
             if self.views.pop(view, None):
@@ -172,6 +175,14 @@ class Zone:
             if opinion.strangeness[index] <= 2 * self.knowledge.limit
             else None
         )
+
+    def _start_afresh(self) -> None:
+        self._held = HeldEvents(self.settings.hold)
+        self._stillness = Stillness()
+        self._visits = Visits()
+        self._decision = Decision()
+        self._judged = None
+        self._last_seen = -SECOND
 
     def _forget(self, view: str) -> None:
         self._held.forget(view)

@@ -1,21 +1,50 @@
-"""The routes."""
+"""The routes that only look, which a replay has too, and the console's files."""
 
-from fastapi import FastAPI, Request
+import threading
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any, Protocol
+
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.staticfiles import StaticFiles
 
-from coview.live.service import Service
-from coview.live.teacher import Teacher
-from coview.reports import Status
+from coview.listing import Listing, pick_zone
+from coview.outputs.feed import Feed
+from coview.outputs.metrics import render_metrics
+from coview.reports import AccuracyReport, Status
+from coview.stream.core import Core
 from coview.stream.health import zone_status
-from coview.web.guard import Guard
+from coview.web.guard import COOKIE, Guard
 from coview_shared import __version__
 from coview_shared.errors import InputError, first_fault
 
 
-def make_api(service: Service, teacher: Teacher) -> FastAPI:
+class Watched(Protocol):
+    lock: threading.Condition
+    epoch: int
+
+    @property
+    def core(self) -> Core: ...
+
+    @property
+    def healthy(self) -> bool: ...
+
+
+def make_api(
+    watched: Watched,
+    listing: Listing,
+    feed: Feed,
+    facts: Callable[[], dict[str, Any]],
+    token: str | None = None,
+    names: Collection[str] = (),
+) -> FastAPI:
+    """`facts` gives the fields of the status that the core does not know."""
     api = FastAPI(title="Coview", version=__version__, docs_url=None, redoc_url=None)
-    api.add_middleware(Guard)
+    api.add_middleware(Guard, token, names)
+    console = Path(__file__).parents[1] / "console"
+    api.router.default = StaticFiles(directory=console, html=True)
 
     @api.exception_handler(InputError)
     def refuse(request: Request, error: InputError) -> JSONResponse:
@@ -25,23 +54,66 @@ def make_api(service: Service, teacher: Teacher) -> FastAPI:
     def refuse_form(request: Request, error: RequestValidationError) -> JSONResponse:
         return JSONResponse({"detail": first_fault(error)}, 422)
 
+    @api.post("/api/login")
+    def login(response: Response) -> None:
+        """Turn the bearer token into a cookie, which pictures and event streams can carry."""
+        if token:
+            response.set_cookie(COOKIE, token, 365 * 86_400, httponly=True, samesite="strict")
+
     @api.get("/api/status")
     def status() -> Status:
-        with service.lock:
-            core = service.core
-            zones = [
-                zone_status(core, zone, service.epoch) for _, zone in sorted(core.zones.items())
-            ]
-            return Status(
-                version=__version__, zones=zones, refused=service.refused, refusal=service.refusal
-            )
+        zones = []
+        for name in sorted(watched.core.zones.copy()):
+            with watched.lock:  # zone by zone, so that recognition goes on in between
+                zones.append(zone_status(watched.core, watched.core.zones[name], watched.epoch))
+        return Status(version=__version__, zones=zones, **facts())
 
-    api.post("/api/teach")(teacher.teach)
-    api.get("/api/classes")(teacher.classes)
-    api.get("/api/examples")(teacher.examples)
-    api.get("/api/doubts")(teacher.doubts)
-    api.post("/api/resolve")(teacher.resolve)
-    api.post("/api/rename")(teacher.rename)
-    api.post("/api/forget")(teacher.forget)
-    api.post("/api/forget-view")(teacher.forget_view)
+    @api.get("/api/events", response_class=StreamingResponse)
+    def events(zone: str | None = None) -> Response:
+        """Every result from now on, as server-sent events."""
+        if feed.full:
+            return JSONResponse({"detail": "too many event streams are open"}, 503)
+        return StreamingResponse(feed.events(zone), media_type="text/event-stream")
+
+    @api.get("/api/accuracy")
+    def accuracy(zone: str | None = None) -> list[AccuracyReport]:
+        with watched.lock:
+            name = pick_zone(zone, watched.core.zones)
+            labels, job = watched.core.zones[name].knowledge.cross_validation()
+        confusion, reports = job(), []
+        for label in labels:
+            answers = confusion.get(label)
+            shares = (
+                {other: count / answers.total() for other, count in answers.most_common()}
+                if answers
+                else {}
+            )
+            right = shares.pop(label, 0.0) if answers else None
+            reports.append(
+                AccuracyReport(zone=name, label=label, accuracy=right, confused_with=shares)
+            )
+        return reports
+
+    @api.get("/api/export", response_class=Response)
+    def export(zone: str | None = None) -> Response:
+        """A zone's examples, as a file for `/api/import`."""
+        return download(listing.export_examples(zone), "examples.coview")
+
+    @api.get("/metrics", response_class=Response)
+    def metrics() -> Response:
+        return Response(render_metrics(status()), media_type="text/plain; version=0.0.4")
+
+    @api.get("/healthz")
+    async def health() -> JSONResponse:
+        return JSONResponse({"healthy": watched.healthy}, 200 if watched.healthy else 503)
+
+    api.get("/api/recent")(feed.recent)
+    api.get("/api/classes")(listing.classes)
+    api.get("/api/examples")(listing.examples)
+    api.get("/api/doubts")(listing.doubts)
     return api
+
+
+def download(data: bytes, name: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(data, media_type="application/octet-stream", headers=headers)

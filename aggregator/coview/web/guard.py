@@ -1,38 +1,79 @@
-"""Keeps web pages from elsewhere, and oversize requests, away from the API."""
+"""Keeps strangers, web pages from elsewhere and oversize requests away from the API."""
 
+import ipaddress
+import secrets
+from collections.abc import Collection
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from coview.transfer import LARGEST_FILE
 
 LARGEST_REQUEST = 256 * 1024
-_LOOPBACK = {"127.0.0.1", "localhost", "::1"}
+COOKIE = "coview_token"
+_PRIVATE = ("/api/", "/metrics", "/openapi.json")  # the console's own files hold nothing secret
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
+    "frame-ancestors 'none'; base-uri 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, token: str | None, names: Collection[str]) -> None:
+        """With a token, it may be reached at any address of this machine, or by these names."""
+        self._app, self._token = app, token
+        self._names = {"localhost", *(name.lower() for name in names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if refusal := _refusal(Headers(scope=scope)):
-            await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send)
-        else:
-            await self._app(scope, receive, send)
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
 
+        refusal = self._refusal(HTTPConnection(scope))
+        app = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app
+        await app(scope, receive, send_guarded)
 
-def _refusal(headers: Headers) -> tuple[int, str] | None:
-    host = headers.get("host", "")
-    try:
-        name, origin = urlsplit(f"//{host}").hostname, urlsplit(headers.get("origin", f"//{host}"))
-    except ValueError:
-        return 400, "the Host or Origin header is malformed"
-    if name not in _LOOPBACK:
-        return 403, "this Host is not allowed"
-    if origin.netloc != host:
-        return 403, "requests from other sites are not allowed"
-    if "transfer-encoding" in headers:
-        return 411, "a request needs a Content-Length"
-    if int(headers.get("content-length", 0)) > LARGEST_REQUEST:
-        return 413, f"a request has at most {LARGEST_REQUEST} bytes"
-    return None
+    def _refusal(self, request: HTTPConnection) -> tuple[int, str] | None:
+        headers, path = request.headers, request.scope["path"]
+        host = headers.get("host", "")
+        try:
+            name, origin = (
+                urlsplit(f"//{host}").hostname,
+                urlsplit(headers.get("origin", f"//{host}")),
+            )
+        except ValueError:
+            return 400, "the Host or Origin header is malformed"
+        if not self._is_ours(name or ""):
+            return 403, "this Host is not allowed. List it in aggregator.http_names."
+        if origin.netloc != host:
+            return 403, "requests from other sites are not allowed"
+        if self._token and path.startswith(_PRIVATE):
+            given = headers.get("authorization", "").removeprefix("Bearer ") or request.cookies.get(
+                COOKIE, ""
+            )
+            if not secrets.compare_digest(given.encode(), self._token.encode()):
+                return (
+                    401,
+                    "this needs the token, which is in the file `token` in the aggregator's home",
+                )
+        if "transfer-encoding" in headers:
+            return 411, "a request needs a Content-Length"
+        limit = LARGEST_FILE if path == "/api/import" else LARGEST_REQUEST
+        if int(headers.get("content-length", 0)) > limit:
+            return 413, f"this request may have at most {limit} bytes"
+        return None
+
+    def _is_ours(self, name: str) -> bool:
+        """Another site can point its own name at this machine, but cannot own a bare address."""
+        try:
+            return ipaddress.ip_address(name).is_loopback or bool(self._token)
+        except ValueError:
+            return name in self._names

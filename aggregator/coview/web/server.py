@@ -8,21 +8,24 @@ from contextlib import contextmanager
 import uvicorn
 from fastapi import FastAPI
 
+from coview.outputs.feed import Feed
 from coview_shared.errors import InputError
 
 
-def listen(port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         raise InputError(
-            f"cannot listen on port {port}: {error.strerror}. "
+            f"cannot listen on {host}, port {port}: {error.strerror}. "
             "Choose another with --set aggregator.http_port=PORT."
         ) from None
 
 
 @contextmanager
-def serving(api: FastAPI, listener: socket.socket) -> Iterator[None]:
+def serving(api: FastAPI, listener: socket.socket, feed: Feed) -> Iterator[None]:
     config = uvicorn.Config(
         api,
         log_config=None,
@@ -37,5 +40,5 @@ def serving(api: FastAPI, listener: socket.socket) -> Iterator[None]:
     try:
         yield
     finally:
-        server.should_exit = True
+        feed.closed = server.should_exit = True
         thread.join(2)

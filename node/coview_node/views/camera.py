@@ -90,6 +90,7 @@ class CameraView(View):
             self._flooded_since = None
         elif self._flooded_since is None:
             self._flooded_since = time
+        self.focus_box = region.box if region else None
         if region:
             observation = self._describe(time, picture, small, region, change)
         else:

@@ -16,6 +16,7 @@ class View(ABC):
     def __init__(self, info: ViewInfo, boot: int, index: int, rate: float) -> None:
         self._info, self._boot, self._index = info, boot, index
         self.period = 1 / rate
+        self.focus_box: tuple[float, float, float, float] | None = None  # for previews
         self._sequence = 0
         self._due: float | None = None
 

@@ -1,0 +1,99 @@
+"""`coview export`, `import`, `history` and `recordings`."""
+
+import json
+import math
+import sys
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coview.cli.options import Json, ZoneName
+from coview.cli.reach import reach, running
+from coview.cli.times import instant
+from coview.outputs.history import FILE_NAME, export_history
+from coview.outputs.tables import make_console, table
+from coview.transfer import read_examples_file
+from coview_shared.errors import InputError
+from coview_shared.options import Home
+from coview_shared.settings import default_home
+
+
+class Format(StrEnum):
+    csv = "csv"
+    jsonl = "jsonl"
+
+
+class Switch(StrEnum):
+    start = "start"
+    stop = "stop"
+
+
+def export(
+    file: Annotated[Path, typer.Argument(help="A new file, such as bench.coview.")],
+    zone: ZoneName = None,
+    home: Home = None,
+) -> None:
+    """Write a zone's examples to a file, for `coview import` or `replay --examples`."""
+    with reach(home) as reached:
+        data = reached.export_examples(zone)
+    try:
+        with file.open("xb") as out:
+            out.write(data)
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from None
+    print(f"Wrote {file}.")
+
+
+def import_(
+    file: Annotated[Path, typer.Argument(help="From `coview export`.")],
+    zone: Annotated[
+        str | None, typer.Option(help="Into this zone.", show_default="its own")
+    ] = None,
+    home: Home = None,
+) -> None:
+    """Add exported examples. Those that are already there are skipped."""
+    data = read_examples_file(file)
+    with reach(home, create=True) as reached:
+        report = reached.import_examples(data, zone)
+    print(f"Added {len(report.examples)} examples to {report.zone}.")
+
+
+def history(
+    style: Annotated[Format, typer.Option("--format")] = Format.csv,
+    since: Annotated[str, typer.Option(metavar="TIME", help="Such as 22:00 or 2026-03-01.")] = "",
+    until: Annotated[str, typer.Option(metavar="TIME")] = "",
+    zone: Annotated[str | None, typer.Option(help="Only this zone.")] = None,
+    home: Home = None,
+) -> None:
+    """Print every change of label."""
+    if not (path := (home or default_home()) / FILE_NAME).exists():
+        raise InputError(f"there is no history in {path.parent} yet")
+    span = (instant(since) if since else 0, instant(until) if until else math.inf)
+    sys.stdout.writelines(export_history(path, style.value, zone, *span))
+
+
+def recordings(
+    switch: Annotated[Switch | None, typer.Argument()] = None,
+    as_json: Json = False,
+    home: Home = None,
+) -> None:
+    """List the running aggregator's recordings, or start or stop recording."""
+    client = running(home)
+    found = client.record(switch is Switch.start) if switch else client.recordings()
+    if as_json:
+        print(json.dumps([report.model_dump() for report in found]))
+        return
+    rows = [
+        (
+            r.name,
+            f"{r.size / 2**20:.1f} MB",
+            "recording" if r.active else f"{datetime.fromtimestamp(r.ended):%F %T}",
+        )
+        for r in found
+    ]
+    make_console().print(
+        table(("name", "size", "until"), rows) if rows else "None. Run `coview recordings start`."
+    )

@@ -1,0 +1,85 @@
+"""The folder of recordings: starts and stops them, and keeps them under a size cap."""
+
+import contextlib
+import logging
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+from coview.live.service import Service
+from coview.reports import RecordingReport
+from coview_shared.errors import InputError
+from coview_shared.recording import Recorder
+
+_OURS = r"\d{8}T\d{6}\.\d{3}Z\.mcap"  # other files in the folder are listed, but never deleted
+_PARTS, _LARGEST_PART = 8, 32 * 2**20
+
+log = logging.getLogger(__name__)
+
+
+class Archive:
+    def __init__(self, service: Service, folder: Path, megabytes: float) -> None:
+        self._service, self._folder, self._cap = service, folder, megabytes * 2**20
+        self._part = min(self._cap / _PARTS, _LARGEST_PART)
+        self._recorder: Recorder | None = None
+        self._opening = 0  # bytes of the present file that restate what was known
+        service.on_tend.append(self._rotate)
+
+    def recordings(self) -> list[RecordingReport]:
+        """The newest first."""
+        reports = []
+        for path in self._folder.glob("*.mcap"):
+            with contextlib.suppress(FileNotFoundError):
+                facts, active = path.stat(), bool(self._active and self._active.path == path)
+                reports.append(
+                    RecordingReport(
+                        name=path.name, size=facts.st_size, ended=facts.st_mtime, active=active
+                    )
+                )
+        return sorted(reports, key=lambda report: -report.ended)
+
+    def start(self) -> list[RecordingReport]:
+        with self._service.lock:
+            if not self._active:
+                self._begin()
+        return self.recordings()
+
+    def stop(self) -> list[RecordingReport]:
+        with self._service.lock:
+            if self._active:
+                self._service.stop_recording(self._active)
+        return self.recordings()
+
+    def path(self, name: str) -> Path:
+        if name not in [report.name for report in self.recordings()]:
+            raise InputError(f"no recording is named {name!r}")
+        return self._folder / name
+
+    @property
+    def _active(self) -> Recorder | None:
+        return self._recorder if self._recorder in self._service.taping.recorders else None
+
+    def _begin(self) -> None:
+        try:
+            self._folder.mkdir(exist_ok=True)
+            ours = sorted(path for path in self._folder.iterdir() if re.fullmatch(_OURS, path.name))
+            total = sum(path.stat().st_size for path in ours)
+            for path in ours[:-1]:
+                if total + self._part + self._opening > self._cap:
+                    total -= path.stat().st_size
+                    path.unlink()
+        except OSError as error:
+            raise InputError(f"cannot record to {self._folder}: {error.strerror}") from None
+        name = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}"[:-3] + "Z.mcap"
+        self._recorder = Recorder(self._folder / name)
+        self._service.start_recording(self._recorder)
+        self._opening = self._recorder.size
+
+    def _rotate(self) -> None:
+        if self._active and self._active.size - self._opening > self._part:
+            self.stop()
+            try:
+                self._begin()
+            except InputError as error:
+                self._service.taping.problem = str(error)
+                log.error("%s", error)

@@ -1,0 +1,76 @@
+"""The routes that only a live aggregator has."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Body, FastAPI, Query, Response
+from fastapi.responses import FileResponse, StreamingResponse
+
+from coview.live.archive import Archive
+from coview.live.cameras import Cameras
+from coview.live.teacher import Teacher
+from coview.outputs.history import Style, export_history
+from coview.replay.excerpts import timeline
+from coview.reports import ChangeReport, Timeline
+from coview.store import Store
+
+
+def add_live_routes(
+    api: FastAPI, teacher: Teacher, cameras: Cameras, archive: Archive, store: Store, history: Path
+) -> None:
+    api.post("/api/teach")(teacher.teach)
+    api.post("/api/teach-recording")(teacher.teach_recording)
+    api.post("/api/resolve")(teacher.resolve)
+    api.post("/api/rename")(teacher.rename)
+    api.post("/api/forget")(teacher.forget)
+    api.post("/api/forget-view")(teacher.forget_view)
+    api.post("/api/undo")(teacher.undo)
+    api.post("/api/kind")(teacher.set_kind)
+    api.post("/api/roi")(cameras.draw)
+    api.get("/api/recordings")(archive.recordings)
+    api.post("/api/recordings/start")(archive.start)
+    api.post("/api/recordings/stop")(archive.stop)
+
+    @api.post("/api/import")
+    def import_examples(
+        data: Annotated[bytes, Body(media_type="application/octet-stream")], zone: str | None = None
+    ) -> ChangeReport:
+        return teacher.import_examples(data, zone)
+
+    @api.get("/api/preview", response_class=Response)
+    def preview(view: str, zone: str | None = None) -> Response:
+        """A JPEG of the whole frame. `Coview-Focus` is the focus's box, in shares of the `roi`."""
+        picture = cameras.preview(view, zone)
+        focus = ",".join(f"{share:.4f}" for share in picture.focus or ())
+        return Response(picture.jpeg, media_type="image/jpeg", headers={"Coview-Focus": focus})
+
+    @api.get("/api/thumbnail", response_class=Response)
+    def thumbnail(zone: str, time: float) -> Response:
+        """A JPEG of the example or doubt with this time, or status 204."""
+        jpeg = store.thumbnail(zone, time)
+        return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=204)
+
+    @api.get("/api/recordings/timeline")
+    def recording_timeline(name: str) -> Timeline:
+        return timeline(archive.path(name))
+
+    @api.get("/api/recordings/file", response_class=FileResponse)
+    def recording_file(name: str) -> Response:
+        return FileResponse(
+            archive.path(name), filename=name, media_type="application/octet-stream"
+        )
+
+    @api.get("/api/history", response_class=StreamingResponse)
+    def changes(
+        style: Annotated[Style, Query(alias="format")] = "jsonl",
+        zone: str | None = None,
+        since: float = 0,
+        until: float | None = None,
+    ) -> Response:
+        """Every change of label between two Unix times."""
+        return StreamingResponse(
+            export_history(history, style, zone, since, math.inf if until is None else until),
+            media_type="text/csv" if style == "csv" else "application/x-ndjson",
+            headers={"Content-Disposition": f'attachment; filename="history.{style}"'},
+        )

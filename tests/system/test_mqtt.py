@@ -1,0 +1,119 @@
+import json
+import re
+import signal
+
+import paho.mqtt.client as paho
+import pytest
+
+from coview import Client
+from tests.support.processes import free_ports, need, until
+from tests.support.sensors import accepts
+
+STATUS, STATE = "coview/shed/status", "coview/shed/zones/default"
+
+
+class Broker:
+    """Mosquitto, which forgets everything when it restarts, and a listener to all of it."""
+
+    def __init__(self, folder, start):
+        [self.port], self._start = free_ports(), start
+        self._file = folder / "mosquitto.conf"
+        self._file.write_text(
+            f"listener {self.port} 127.0.0.1\nallow_anonymous true\npersistence false\n"
+        )
+        self.listener = None
+
+    def switch_on(self):
+        self.process = self._start([need("mosquitto"), "-c", self._file])
+        until(lambda: accepts(self.port))
+        self.listen()
+
+    def listen(self):
+        self.close()
+        self.heard = heard = {}
+        self.listener = paho.Client(paho.CallbackAPIVersion.VERSION2)
+        self.listener.on_message = lambda *args: heard.update(
+            {args[2].topic: args[2].payload.decode()}
+        )
+        self.listener.connect("127.0.0.1", self.port)
+        self.listener.subscribe("#")
+        self.listener.loop_start()
+
+    def close(self):
+        if self.listener:
+            self.listener.disconnect()
+            self.listener.loop_stop()
+
+    def sensors(self):
+        configs = [
+            (topic, json.loads(text))
+            for topic, text in self.heard.copy().items()
+            if topic.endswith("/config") and text
+        ]
+        return {config["name"]: config | {"topic": topic} for topic, config in configs}
+
+    def state(self):
+        return json.loads(self.heard.get(STATE, "{}"))
+
+
+@pytest.fixture
+def broker(tmp_path, start):
+    need("mosquitto")
+    broker = Broker(tmp_path, start)
+    yield broker
+    broker.close()
+
+
+def test_discovery_the_will_and_reconnection(site, stage, broker):
+    words = [
+        stage.source("cam"),
+        "--set=mqtt.host=127.0.0.1",
+        f"--set=mqtt.port={broker.port}",
+        "--set=aggregator.name=shed",
+    ]
+    up = site.aggregator("up", *words, stage.source("cam").replace("cam=", "tür="))
+    up.awaits("empty", cam="clean", tür="clean")
+    assert "MQTT broker" in Client(site.url).status().problems[0]
+    broker.switch_on()
+    until(lambda: broker.state().get("answer") == "empty" and broker.heard.get(STATUS) == "online")
+    sensors = broker.sensors()
+    assert set(sensors) == {
+        "Answer",
+        "Last known answer",
+        "Age of last known answer",
+        "View cam",
+        "View tür",
+    }
+    for sensor in sensors.values():
+        assert re.fullmatch(r"[a-zA-Z0-9_-]+", sensor["unique_id"])
+        assert sensor["topic"] == f"homeassistant/sensor/{sensor['unique_id']}/config"
+        assert (sensor["state_topic"], sensor["availability_topic"]) == (STATE, STATUS)
+        assert sensor["device"]["identifiers"] and sensor["origin"]["name"]
+
+    site.teach(stage, up, "disc", "None")
+    until(lambda: broker.state()["answer"] == "“None”")
+    assert broker.sensors()["Answer"]["options"] == ["“None”", "empty"]
+    stage.thing = "covered"
+    until(lambda: broker.state()["answer"] is None)
+    assert (broker.state()["last_known"], broker.state()["views"]["cam"]["state"]) == (
+        "“None”",
+        "occluded",
+    )
+
+    broker.process.end(signal.SIGKILL)
+    stage.thing = None
+    up.awaits("empty")
+    broker.switch_on()
+    until(lambda: len(broker.sensors()) == 5 and broker.state().get("answer") == "empty")
+    broker.heard.clear()
+    broker.listener.publish("homeassistant/status", "online")
+    until(lambda: len(broker.sensors()) == 5 and broker.heard.get(STATUS) == "online")
+
+    for how in (signal.SIGKILL, signal.SIGINT):
+        up.end(how)
+        until(lambda: broker.heard[STATUS] == "offline")
+        broker.listen()
+        until(lambda: broker.heard.get(STATUS) == "offline")  # it is retained
+        if how == signal.SIGKILL:
+            up = site.aggregator("up", *words)
+            until(lambda: broker.heard[STATUS] == "online")
