@@ -136,7 +136,11 @@ def test_a_recording_started_in_mid_run_replays_exactly_and_can_be_taught_from(s
     assert len(again) > 8
     assert again == live[live.index(again[0]) :][: len(again)]
     line = json.loads(get(f"{site.url}/api/recordings/timeline?name={report.name}"))
-    assert [result["label"] for result in line["results"]][:2] == ["disc", None]
+    assert list(dict.fromkeys(result["label"] for result in line["results"])) == [
+        "disc",
+        None,
+        "empty",
+    ]
 
     site.coview("teach", "wedge", "--from", seen, "--to", seen + 1)
     stage.thing = "wedge"

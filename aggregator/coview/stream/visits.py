@@ -12,6 +12,7 @@ from coview.stream.knowledge import Judgement
 from coview_shared.messages import SECOND, Flag, ViewInfo
 
 _ANOTHER_THING = 2.0  # usual distances, from one tick to the next
+_LOOSEST = 0.25  # of a usual distance; unrelated things, at 1, must still count as a change
 _AT_REST = 0.3
 _SETTLED = 2 * SECOND // 5
 _STAYING = 3 * SECOND  # by then, a word about the thing has been said if it will be
@@ -96,7 +97,7 @@ class Visits:
 
 def _moved(now: Points, before: Points, views: Mapping[str, ViewInfo]) -> float:
     moves = (
-        np.sum((now[v] - before[v]) ** 2) / views[v].layout.alike
+        np.sum((now[v] - before[v]) ** 2) / min(views[v].layout.alike, _LOOSEST)
         for v in now.keys() & before.keys()
     )
     return float(max(moves, default=0))
