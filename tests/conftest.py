@@ -6,6 +6,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from tests.support.namespaces import Network
 from tests.support.processes import Process, Site
 from tests.support.stage import Stage
 
@@ -48,3 +49,10 @@ def stage():
     stage = Stage()
     yield stage
     stage.close()
+
+
+@pytest.fixture
+def network():
+    network = Network()
+    yield network
+    network.close()

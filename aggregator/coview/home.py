@@ -1,6 +1,8 @@
 """An aggregator's folder. One process at a time may change it, and says there where it listens."""
 
 import fcntl
+import logging
+import os
 import time
 from pathlib import Path
 from typing import Self
@@ -8,6 +10,8 @@ from typing import Self
 from coview_shared.errors import InputError
 
 _PATIENCE = 3.0  # seconds to wait for a command to end, or an aggregator to start
+
+log = logging.getLogger(__name__)
 
 
 class HomeInUse(InputError):
@@ -42,8 +46,14 @@ class HomeLock:
         return True
 
     def announce(self, url: str) -> None:
-        self._file.write(url)
-        self._file.flush()
+        try:
+            os.write(self._file.fileno(), url.encode())
+        except OSError as error:
+            log.error(
+                "other commands will not find this aggregator: %s: %s",
+                self._file.name,
+                error.strerror,
+            )
 
     def __enter__(self) -> Self:
         return self

@@ -20,6 +20,7 @@ from coview_shared.messages import Observation
 from coview_shared.names import redact
 
 _RETRY = 1.0  # seconds
+HUNG_AFTER = 20.0  # seconds; every source gives up well before this
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,11 @@ class Describer(threading.Thread):
         self.busy = threading.Lock()  # held while the view is at work
         self._publish, self._stopping = publish, stop
         self._waiting: deque[Frame | Sound] = deque(maxlen=view.backlog)
-        self._wake = threading.Event()
+        self._wake, self._moved = threading.Event(), time.monotonic()
+
+    @property
+    def hangs(self) -> bool:
+        return time.monotonic() - self._moved > 3 * HUNG_AFTER
 
     def offer(self, item: Frame | Sound) -> None:
         self._waiting.append(item)
@@ -44,8 +49,10 @@ class Describer(threading.Thread):
         while not self._stopping.is_set():
             self._wake.wait(0.2)
             self._wake.clear()
+            self._moved = time.monotonic()
             while self._waiting and not self._stopping.is_set():
                 self._describe(self._waiting.popleft())
+                self._moved = time.monotonic()
 
     def _describe(self, item: Frame | Sound) -> None:
         try:
@@ -68,14 +75,28 @@ class Drainer(threading.Thread):
         super().__init__(daemon=True)
         self.feed, self.problem = feed, ""
         self._describers, self._began, self._stopping = describers, began, stop
+        self._moved, self._abandoned = time.monotonic(), False
+
+    @property
+    def hangs(self) -> bool:
+        return self.feed.source.duration is None and time.monotonic() - self._moved > HUNG_AFTER
+
+    def successor(self) -> "Drainer":
+        """A thread that is stuck in a driver cannot be ended, only left behind."""
+        self._abandoned = True
+        successor = Drainer(self.feed, self._describers, self._began, self._stopping)
+        successor.problem = redact(f"{self.feed.settings.source}: its driver hangs")
+        return successor
 
     def run(self) -> None:
-        while not self._stopping.is_set():
+        while not (self._stopping.is_set() or self._abandoned):
+            self._moved = time.monotonic()
             try:
                 self._drain()
             except Exception as error:  # a driver may raise anything, and may well recover
                 known = isinstance(error, SourceError | InputError)
-                problem = redact(f"{self.feed.settings.source}: {error if known else repr(error)}")
+                cause = redact(str(error) if known else repr(error))
+                problem = f"{redact(self.feed.settings.source)}: {cause}"
                 if problem != self.problem:
                     log.warning("%s", problem)
                 self.problem = problem
@@ -90,9 +111,9 @@ class Drainer(threading.Thread):
         items = self.feed.source.stream(senses)
         with closing(items if self.feed.source.duration is None else self._paced(items)) as timed:
             for item in timed:
-                if self._stopping.is_set():
+                if self._stopping.is_set() or self._abandoned:
                     return
-                self.problem = ""
+                self.problem, self._moved = "", time.monotonic()
                 takers = [describer for describer in self._describers if describer.view.wants(item)]
                 if takers and isinstance(item, Frame):
                     item = _converted(item)

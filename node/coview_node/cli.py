@@ -1,5 +1,6 @@
 """The `coview-node` command."""
 
+import logging
 import os
 import sys
 import threading
@@ -32,7 +33,7 @@ def run(
     attached: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Stream descriptors to an aggregator until stopped. A file plays in real time."""
-    from coview_node.node import Node
+    from coview_node.node import Hung, Node
 
     stop = threading.Event()
     if attached:
@@ -48,6 +49,9 @@ def run(
         Node(settings, stop).run()
     except KeyboardInterrupt:
         return
+    except Hung:
+        logging.error("a driver or descriptor hangs for good; ending, to be started again")
+        os._exit(1)
 
 
 @app.command()

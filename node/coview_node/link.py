@@ -1,6 +1,7 @@
 """The node's two sockets. Nothing here ever waits for the aggregator."""
 
 import contextlib
+import ipaddress
 import logging
 import threading
 import time
@@ -8,11 +9,23 @@ import time
 import zmq
 from zmq.utils.monitor import recv_monitor_message
 
-from coview_shared.errors import ProtocolError
-from coview_shared.messages import Message, Observation, decode, encode
+from coview_shared.errors import InputError, ProtocolError
+from coview_shared.messages import Message, Observation, Welcome, decode, encode
+from coview_shared.settings import Settings
 from coview_shared.sockets import make_socket
 
-_SILENCE = 6.0  # seconds without a probe after which the link is made afresh
+_SILENCE = 7.0  # seconds without a probe after which the link is made afresh
+_RETRY = 1.0  # seconds. ZeroMQ never retries a peer that refused it.
+_REFUSED = "{} refused this node's key. Enrol it again there: coview enroll NAME --replace"
+_MISMATCH = (
+    "no handshake with {}. If it listens beyond loopback, this node needs a file from "
+    "`coview enroll`, run there. If it has one, that is from another aggregator, or keys are off."
+)
+_FAILURES = {
+    zmq.Event.HANDSHAKE_FAILED_AUTH: _REFUSED,
+    zmq.Event.HANDSHAKE_FAILED_PROTOCOL: _MISMATCH,
+    zmq.Event.HANDSHAKE_FAILED_NO_DETAIL: _MISMATCH,
+}
 
 log = logging.getLogger(__name__)
 
@@ -20,13 +33,23 @@ log = logging.getLogger(__name__)
 class Link:
     """`publish` may be called from any thread; the rest belongs to one."""
 
-    def __init__(self, address: str) -> None:
-        self._address = address
+    def __init__(self, settings: Settings) -> None:
+        self._address, self._key = settings.node.aggregator, settings.key
+        self._host = self._address.rpartition(":")[0]
+        if not self._key and not _is_loopback(self._host):
+            raise InputError(
+                f"node.aggregator: {self._host} is another machine, which needs a key. "
+                "Run `coview enroll NAME` there, and give this node the file."
+            )
         self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         self._lock = threading.Lock()
         self._observations: zmq.Socket[bytes] | None = None
         self._port = 0
         self.fresh = False  # newly connected, and so owing a hello
+        self._unreachable = (
+            f"cannot reach {self._address}. Is `coview serve` running, with aggregator.host set?"
+        )
+        self.problem, self._said = self._unreachable, ""
         self._connect()
 
     def publish(self, observation: Observation) -> None:
@@ -41,8 +64,8 @@ class Link:
         with self._lock:
             if self._observations:
                 self._observations.close()
-            self._observations, self._port = make_socket(self._context, zmq.PUB), port
-            self._observations.connect(f"tcp://{self._address.rpartition(':')[0]}:{port}")
+            self._observations, self._port = self._socket(zmq.PUB), port
+            self._observations.connect(f"tcp://{self._host}:{port}")
 
     def send(self, message: Message) -> None:
         with contextlib.suppress(zmq.Again):
@@ -51,15 +74,16 @@ class Link:
     def receive(self, seconds: float) -> Message | None:
         ready = dict(self._poller.poll(round(seconds * 1000)))
         if self._monitor in ready:
-            recv_monitor_message(self._monitor)
-            self.fresh = True
+            self._notice(recv_monitor_message(self._monitor)["event"])
         if self._control in ready:
-            self._heard = time.monotonic()
+            self._give_up = time.monotonic() + _SILENCE
             try:
-                return decode(self._control.recv())
+                return self._heed(decode(self._control.recv()))
             except ProtocolError as error:
                 log.warning("ignored a message from the aggregator: %s", error)
-        elif time.monotonic() - self._heard > _SILENCE:
+        elif time.monotonic() > self._give_up:
+            self._complain(self.problem or self._unreachable)
+            self._control.disable_monitor()
             self._monitor.close()
             self._control.close()
             self._connect()
@@ -70,13 +94,53 @@ class Link:
             self._observations = None
             self._context.destroy(linger=0)
 
+    def _heed(self, message: Message) -> Message | None:
+        if isinstance(message, Welcome) and message.problem:
+            self._complain(f"{self._address} refused this node: {message.problem}")
+            return None
+        if self.problem:
+            log.info("connected to %s", self._address)
+        self.problem = self._said = ""
+        return message
+
+    def _notice(self, event: int) -> None:
+        if event == zmq.Event.HANDSHAKE_SUCCEEDED:
+            # The other socket may have been refused, or have backed off, in the meantime.
+            self.fresh, self._port = True, 0
+            self._give_up = time.monotonic() + _SILENCE
+        elif event in _FAILURES:
+            self._complain(_FAILURES[zmq.Event(event)].format(self._address))
+            self._give_up = min(self._give_up, time.monotonic() + _RETRY)
+
+    def _complain(self, problem: str) -> None:
+        if problem != self._said:
+            log.warning("%s", problem)
+        self.problem = self._said = problem
+
+    def _socket(self, kind: int) -> "zmq.Socket[bytes]":
+        socket = make_socket(self._context, kind)
+        socket.ipv6 = self._host.startswith("[")  # else a name's unreachable IPv6 address may win
+        if self._key:
+            socket.curve_secretkey = secret = self._key.secret.encode()
+            socket.curve_publickey = zmq.curve_public(secret)
+            socket.curve_serverkey = self._key.aggregator.encode()
+        return socket
+
     def _connect(self) -> None:
-        self._control = make_socket(self._context, zmq.DEALER)
+        self._control = self._socket(zmq.DEALER)
+        events = zmq.Event.HANDSHAKE_SUCCEEDED | sum(_FAILURES)
         self._monitor = self._control.get_monitor_socket(
-            zmq.EVENT_HANDSHAKE_SUCCEEDED, f"inproc://monitor-{time.monotonic_ns()}"
+            events, f"inproc://monitor-{time.monotonic_ns()}"
         )
         self._control.connect(f"tcp://{self._address}")
         self._poller = zmq.Poller()
         self._poller.register(self._control, zmq.POLLIN)
         self._poller.register(self._monitor, zmq.POLLIN)
-        self._heard, self._port = time.monotonic(), 0
+        self._give_up = time.monotonic() + _SILENCE
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -26,17 +26,26 @@ from coview_shared.messages import (
     Welcome,
 )
 from coview_shared.settings import Settings
+from coview_shared.watchdog import Watchdog
+
+_MOST_HUNG = 2
 
 log = logging.getLogger(__name__)
+
+
+class Hung(Exception):
+    """Threads are stuck in drivers, which only a new process will cure."""
 
 
 class Node:
     def __init__(self, settings: Settings, stop: threading.Event) -> None:
         self._settings, self._stop = settings, stop
         self._feeds = make_feeds(settings)
+        self._hung: list[Drainer] = []
+        self._slowdown = 1.0
         self._kinds: dict[str, Kind] = {}
         views = self._make_views()
-        self._link = Link(settings.node.aggregator)
+        self._link = Link(settings)
         self._describers = {
             name: Describer(view, self._link.publish, stop) for name, view in views.items()
         }
@@ -53,14 +62,15 @@ class Node:
         for thread in threads:
             thread.start()
         said: Hello | None = None
+        watchdog = Watchdog()
         try:
             while not self._stop.is_set() and any(thread.is_alive() for thread in self._drainers):
                 if message := self._link.receive(0.2):
                     self._obey(message)
+                self._replace_hung()
+                watchdog.feed()
                 hello = self._hello()
                 if self._link.fresh or (said and hello != said):
-                    if self._link.fresh:
-                        log.info("connected to %s", self._settings.node.aggregator)
                     self._link.fresh, said = False, hello
                     self._link.send(hello)
         finally:
@@ -69,6 +79,24 @@ class Node:
             for thread in threads:
                 thread.join(max(0, deadline - time.monotonic()))
             self._link.close()
+
+    def _replace_hung(self) -> None:
+        for index, drainer in enumerate(self._drainers):
+            if drainer.hangs:
+                self._hung = [thread for thread in self._hung if thread.is_alive()] + [drainer]
+                self._drainers[index] = drainer.successor()
+                self._drainers[index].start()
+        if len(self._hung) > _MOST_HUNG or any(d.hangs for d in self._describers.values()):
+            raise Hung
+
+    def _pace(self, strained: bool) -> None:
+        """Back off quickly, and come back gently."""
+        before = self._slowdown
+        self._slowdown = min(10, before * 1.7) if strained else max(1, before / 1.25)
+        if (before > 1) != (self._slowdown > 1):
+            log.info("the link is slow; sending less" if strained else "back at the full rate")
+        for describer in self._describers.values():
+            describer.view.slowdown = self._slowdown
 
     def _hello(self) -> Hello:
         views = []
@@ -93,6 +121,7 @@ class Node:
             case Probe():
                 stamp = time.monotonic_ns() // 1000
                 self._link.send(Echo(boot=self._boot, sent=message.sent, stamp=stamp))
+                self._pace(message.strained)
             case Welcome():
                 self._adopt(message.kinds)
                 self._link.publish_to(message.port)
@@ -108,7 +137,9 @@ class Node:
             case Look() if message.view in self._describers:
                 self._link.send(self._preview(message))
             case SetRoi() if message.view in self._describers:
-                self._confirm(message, self._draw(message))
+                self._confirm(message, problem := self._draw(message))
+                if not problem:
+                    self._start_over()
 
     def _confirm(self, order: LearnEmpty | SetRoi, problem: str) -> None:
         self._link.send(
@@ -133,7 +164,6 @@ class Node:
             save_drawn(self._settings, order.view, order.roi)
         except OSError as error:
             return f"it cannot be saved: {error.strerror}"
-        self._start_over()
         return ""
 
     def _adopt(self, kinds: dict[str, Kind]) -> None:

@@ -17,6 +17,7 @@ from coview_shared.tables import read_text
 Tree = dict[str, Any]
 _SECTIONS: dict[str, type[sections.Section]] = {
     "aggregator": sections.AggregatorSettings,
+    "key": sections.Key,
     "mqtt": sections.MqttSettings,
     "node": sections.NodeSettings,
     "every_zone": sections.ZoneSettings,
@@ -52,6 +53,12 @@ def configure(
         tree["home"] = home
     for name, zone in tree.get("zones", {}).items():
         tree["zones"][name] = tree.get("every_zone", {}) | zone
+    settings = _validate(tree, "setting ", Path())
+    if not settings.node.enrolment:
+        return settings
+    if "key" not in (identity := _read(settings.node.enrolment)):
+        raise InputError(f"{settings.node.enrolment}: not a file from `coview enroll`")
+    tree["key"], tree["node"] = identity["key"], identity.get("node", {}) | tree["node"]
     return _validate(tree, "setting ", Path())
 
 

@@ -138,7 +138,7 @@ class Hello(Frozen):
     boot: Word
     node: Name
     version: Text
-    views: tuple[ViewInfo, ...] = Field(min_length=1, max_length=MOST_VIEWS_A_NODE)
+    views: tuple[ViewInfo, ...] = Field(max_length=MOST_VIEWS_A_NODE)
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
@@ -153,10 +153,13 @@ class Welcome(Frozen):
     protocol: Word
     port: Annotated[int, Field(ge=1, le=65_535)]  # where observations go
     kinds: dict[Name, Kind]
+    trip: Micros = 0  # the quickest round trip so far
+    problem: Text = ""  # why the hello was refused
 
 
 class Probe(Frozen):
     sent: Micros
+    strained: bool = False  # observations are queueing up, so send fewer
 
 
 class Echo(Frozen):

@@ -37,7 +37,7 @@ def printable(text: str) -> str:
 
 def redact(text: str) -> str:
     """Hide the credentials and query of every address in the text."""
-    text = re.sub(r"(?<=://)\S*@", "***@", text)
+    text = re.sub(r"(?<=://).*@", "***@", text)
     return re.sub(r"(://[^\s?]*\?)[^\s']+", r"\1***", text)
 
 

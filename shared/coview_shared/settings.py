@@ -4,6 +4,7 @@ import ipaddress
 import os
 import re
 import socket
+import struct
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -68,6 +69,17 @@ def _host_and_port(address: str) -> str:
     return f"{match[1]}:{match[2] or NODE_PORT}"
 
 
+def _curve_key(key: str) -> str:
+    from zmq.utils import z85
+
+    try:
+        if len(z85.decode(key)) == 32:
+            return key
+    except (KeyError, ValueError, struct.error):
+        pass
+    raise ValueError("not a key from `coview enroll`")
+
+
 def _host_name() -> str:
     return re.sub(r"\W", "-", socket.gethostname()).strip("-")[:63] or "node"
 
@@ -75,6 +87,7 @@ def _host_name() -> str:
 File = Annotated[Path, AfterValidator(_beside_file)]
 Port = Annotated[int, Field(ge=0, le=65_535)]
 Address = Annotated[str, AfterValidator(lambda text: str(ipaddress.ip_address(text)))]
+CurveKey = Annotated[str, AfterValidator(_curve_key)]
 Topic = Annotated[str, Field(pattern=r"^[A-Za-z0-9_/-]{1,100}$")]
 Rate = Annotated[float, Field(ge=0.1, le=30)]
 Region = Annotated[Box, BeforeValidator(_split)]
@@ -126,12 +139,23 @@ class NodeSettings(Section):
     name: Name = Field(default_factory=_host_name)
     aggregator: Annotated[str, AfterValidator(_host_and_port)] = f"127.0.0.1:{NODE_PORT}"
     previews: bool = False
+    enrolment: File | None = None
+
+
+class Key(Section):
+    """As `coview enroll` writes it."""
+
+    format: Literal[1] = 1
+    secret: CurveKey = Field(repr=False)
+    aggregator: CurveKey
 
 
 class AggregatorSettings(Section):
     """A port of 0 means any free one."""
 
     name: Name = Field(default_factory=_host_name)
+    host: Address = "127.0.0.1"
+    keys: bool = False  # on loopback too
     node_port: Port = NODE_PORT
     observation_port: Port = NODE_PORT + 1
     http_port: Port = NODE_PORT + 2
@@ -141,6 +165,10 @@ class AggregatorSettings(Section):
     record: bool = False
     recordings_mb: float = Field(default=1024, ge=0.1)
     thumbnails_mb: float = Field(default=32, ge=0)
+
+    @property
+    def needs_keys(self) -> bool:
+        return self.keys or not ipaddress.ip_address(self.host).is_loopback
 
 
 class MqttSettings(Section):
@@ -160,6 +188,7 @@ class Settings(Section):
     aggregator: AggregatorSettings = Field(default_factory=AggregatorSettings)
     mqtt: MqttSettings = MqttSettings()
     node: NodeSettings = Field(default_factory=NodeSettings)
+    key: Key | None = None
     every_zone: ZoneSettings = ZoneSettings()
     zones: dict[Name, ZoneSettings] = {}
     views: dict[Name, ViewSettings] = {}

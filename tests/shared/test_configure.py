@@ -26,7 +26,7 @@ def test_the_command_line_is_laid_over_the_file(tmp_path):
         ("can.rate=1", "no view is named 'can'. Did you mean 'cam'"),
         ("cam.roi=[10,10,200,100]", "views.cam.roi: .*shares of the picture"),
         ("cam.rotation=45", "90, 180 or 270"),
-        ("cam.focus=Frame", "'frame', not 'Frame'"),
+        ("cam.focus=Frame", "'frame'.*, not 'Frame'"),
         ("cam.rate=nan", "views.cam.rate"),
         ("cam.zone=../x", "is not a name"),
         ("cam", "expected VIEW.KEY=VALUE"),

@@ -52,7 +52,7 @@ def test_the_bytes_are_those_in_the_protocol_page():
 
 
 def test_fields_from_a_later_version_are_skipped():
-    assert decode(msgpack.packb([3, 5, "later", {}])) == Probe(sent=5)
+    assert decode(msgpack.packb([3, 5, False, "later", {}])) == Probe(sent=5)
     assert Hints.unpack(bytes([255] * 20)) == Hints(*[1] * len(Hints._fields))
 
 

@@ -128,6 +128,7 @@ class Site:
 
     def __init__(self, folder, start):
         self.home, self._start = folder / "home", start
+        self.prefix = []  # such as a command that enters a namespace
         self.ports = dict(
             zip(("node", "observation", "http", "results"), free_ports(4), strict=True)
         )
@@ -135,13 +136,22 @@ class Site:
 
     def aggregator(self, verb, *words):
         ports = [f"--set=aggregator.{name}_port={port}" for name, port in self.ports.items()]
-        return self._start(command("coview", verb, *words, *ports, "--home", self.home, "--json"))
+        return self._start(
+            self.prefix + command("coview", verb, *words, *ports, "--home", self.home, "--json")
+        )
 
     def node(self, *words):
         address = f"127.0.0.1:{self.ports['node']}"
         return self._start(
             command("coview-node", "run", *words, "--aggregator", address, "--home", self.home)
         )
+
+    def enrol(self, name, *words, host="127.0.0.1"):
+        file = self.home.parent / f"{name}-{time.monotonic_ns()}.toml"
+        self.coview(
+            "enroll", name, "--address", f"{host}:{self.ports['node']}", "--out", file, *words
+        )
+        return file
 
     def teach(self, stage, aggregator, thing, label=None):
         """Clear the stage, put the thing on it, and teach it."""

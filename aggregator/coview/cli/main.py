@@ -1,6 +1,6 @@
 """Gathers the commands."""
 
-from coview.cli import compare, demo, replay, run, teach, transfer
+from coview.cli import compare, demo, enroll, replay, run, teach, transfer
 from coview_shared.options import make_app
 from coview_shared.program import run_program
 
@@ -21,6 +21,9 @@ for command in (
     transfer.import_,
     transfer.history,
     transfer.recordings,
+    enroll.enroll,
+    enroll.revoke,
+    enroll.nodes,
     replay.replay,
     compare.compare,
 ):

@@ -13,11 +13,13 @@ import typer
 from coview.cli.options import Json, Kinds, Record
 from coview.node_process import NodeProcess
 from coview.outputs.relay import relayed_stderr
+from coview.web.access import local_address
 from coview_shared.configure import configure, split_arguments
 from coview_shared.errors import InputError
 from coview_shared.jobs import Job
 from coview_shared.options import Changes, Home
 from coview_shared.settings import Settings
+from coview_shared.watchdog import Watchdog
 
 if TYPE_CHECKING:
     from coview.live.aggregator import Aggregator
@@ -70,11 +72,16 @@ def up(
 def start_node(
     settings: Settings, aggregator: "Aggregator", stderr: int | None = None
 ) -> NodeProcess:
-    address = f"127.0.0.1:{aggregator.service.gateway.node_port}"
+    gateway, key = aggregator.service.gateway, None
+    address = f"{local_address(settings.aggregator.host)}:{gateway.ports.node_port}"
+    if gateway.keyring:
+        with aggregator.service.lock:
+            views = [f"{view.zone}/{name}" for name, view in settings.views.items()]
+            key = gateway.keyring.admit_local(settings.node.name, views)
     node = settings.node.model_copy(update={"aggregator": address})
     if "previews" not in settings.node.model_fields_set:
         node = node.model_copy(update={"previews": True})
-    job = Job(settings=settings.model_copy(update={"node": node}))
+    job = Job(settings=settings.model_copy(update={"node": node, "key": key}))
     return NodeProcess(["run", "--attached"], job, subprocess.DEVNULL, stderr)
 
 
@@ -87,13 +94,15 @@ def _addresses(aggregator: "Aggregator", settings: Settings) -> str:
             if sys.stderr.isatty()
             else f" (its token is in {settings.home / 'token'})"
         )
-    return f"the console is at {url}; nodes connect to port {aggregator.service.gateway.node_port}"
+    where = f"{settings.aggregator.host}, port {aggregator.service.gateway.ports.node_port}"
+    return f"the console is at {url}; nodes connect to {where}"
 
 
 def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool) -> None:
     from coview.live.aggregator import running
     from coview.outputs.terminal import Printer
 
+    watchdog = Watchdog()
     with (
         suppress(KeyboardInterrupt),
         running(settings, record) as aggregator,
@@ -105,6 +114,8 @@ def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool
         started = time.monotonic()
         with Printer(as_json) as printer:
             while True:
+                if aggregator.service.healthy:
+                    watchdog.feed()
                 for result in aggregator.results(0.1):
                     printer.show(result)
                 status = node.process.poll() if node else None

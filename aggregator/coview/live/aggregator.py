@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from coview.home import HomeLock
+from coview.keyring import Keyring
 from coview.live.archive import Archive
 from coview.live.cameras import Cameras
 from coview.live.gateway import Gateway
+from coview.live.ports import Ports
 from coview.live.service import Service
 from coview.live.teacher import Teacher
 from coview.live.upkeep import Upkeep
@@ -62,11 +64,15 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
         lock = stack.enter_context(HomeLock(home))
         store = stack.enter_context(closing(Store(home / FILE_NAME)))
         known = [store.restore(zone) for zone in store.zones()]
-        gateway = stack.enter_context(closing(Gateway(own)))
+        keyring = Keyring(home) if own.needs_keys else None
+        ports = stack.enter_context(closing(Ports(own, keyring)))
         listener = stack.enter_context(listen(own.http_host, own.http_port))
         access = Access.of(own, listener.getsockname()[1], home)
         service = Service(
-            gateway, _start(settings, store), known, Recorder(record) if record else None
+            Gateway(ports, keyring),
+            _start(settings, store),
+            known,
+            Recorder(record) if record else None,
         )
         upkeep = stack.enter_context(closing(Upkeep(service, store)))
         cameras = stack.enter_context(closing(Cameras(service, store, own.thumbnails_mb)))
@@ -80,7 +86,7 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
             Feed(),
             stack.enter_context(closing(history.History(home / history.FILE_NAME))),
         )
-        outputs: list[Callable[[Result], None]] = [gateway.publish, feed.put, changes.put]
+        outputs: list[Callable[[Result], None]] = [ports.publish, feed.put, changes.put]
         troubled: list[Any] = [service.taping, upkeep, changes]
         if settings.mqtt.host:
             mqtt = stack.enter_context(
@@ -100,7 +106,7 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
                 "refused": service.refused,
                 "refusal": service.refusal,
                 "problems": [part.problem for part in troubled if part.problem],
-                "node_port": gateway.node_port,
+                "node_port": ports.node_port,
                 "undo": teacher.undoable,
             }
 

@@ -1,24 +1,36 @@
-"""The sockets that nodes connect to, and the probes that keep their clocks fitted."""
+"""Decides which messages get in, and keeps nodes' clocks probed."""
 
-import contextlib
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-import zmq
+from coview.keyring import Keyring
+from coview.live.ports import Arrival, Ports
+from coview.stream.sessions import Session
+from coview_shared.errors import ProtocolError
+from coview_shared.messages import (
+    PROTOCOL,
+    SECOND,
+    Echo,
+    Hello,
+    Learnt,
+    Message,
+    Observation,
+    Preview,
+    Probe,
+    Welcome,
+    decode,
+    encode,
+)
 
-from coview.results import Result
-from coview_shared.errors import InputError
-from coview_shared.messages import SECOND, Message, Probe, encode
-from coview_shared.settings import AggregatorSettings
-from coview_shared.sockets import make_socket
-
-_FIRST_PROBES, _QUICK, _SLOW = 8, SECOND // 10, 2 * SECOND
-_BATCH = 200  # messages read from one socket before the other has its turn
+_FIRST_PROBES, _QUICK, _SLOW = 8, SECOND // 10, 5 * SECOND // 2
+MOST_A_SECOND = 1_500  # messages from one sender; each full kB counts as one more
+_HELLO = 150  # what a hello counts as, since it may make a zone refit
 
 
 @dataclass
 class _Peer:
+    sender: str
     route: bytes
     probes: int = 0
     probe_due: int = 0
@@ -27,76 +39,91 @@ class _Peer:
 class Gateway:
     """`post` may be called from any thread; the rest belongs to one."""
 
-    def __init__(self, settings: AggregatorSettings) -> None:
-        self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
-        self._control = make_socket(self._context, zmq.ROUTER)
-        self._observations = make_socket(self._context, zmq.SUB)
-        self._observations.subscribe(b"")
+    def __init__(self, ports: Ports, keyring: Keyring | None) -> None:
+        self.ports, self.keyring = ports, keyring
         self._peers: dict[int, _Peer] = {}
         self._posted: deque[tuple[int, Message]] = deque()
-        self._poller = zmq.Poller()
-        self.node_port = self._bind(self._control, "node_port", settings.node_port)
-        self.observation_port = self._bind(
-            self._observations, "observation_port", settings.observation_port
+        self._spent: dict[str, int] = {}
+        self._second = 0
+
+    def admit(self, arrival: Arrival, now: int) -> tuple[Message, bytes] | None:
+        """Raises ProtocolError. None is a message from a run of a node that is not known yet."""
+        sender, route, frames = arrival
+        node = self.keyring.nodes.get(sender) if self.keyring else None
+        if self.keyring and not node:
+            raise ProtocolError("a message came under a revoked key")
+        who = f"node {node.name}" if node else "a node"
+        self._spend(sender, 1 + len(frames[0]) // 1024, now, who)
+        if len(frames) > 1:
+            raise ProtocolError(f"{who} sent {len(frames)} frames as one message")
+        message = decode(data := frames[0].bytes)
+        if not isinstance(message, Observation | Hello | Echo | Learnt | Preview) or isinstance(
+            message, Observation
+        ) == bool(route):
+            raise ProtocolError(f"{type(message).__name__} does not belong on this socket")
+        peer = self._peers.get(message.boot)
+        if node and peer and peer.sender != sender:
+            raise ProtocolError(f"{who} spoke under another node's boot id")
+        if route and isinstance(message, Hello):
+            self._spend(sender, _HELLO, now, who)
+            if self.keyring and node:
+                try:
+                    if message.node != node.name:
+                        raise ProtocolError(
+                            f"{who} calls itself {message.node}. Leave node.name unset."
+                        )
+                    self.keyring.claim(node, [f"{view.zone}/{view.name}" for view in message.views])
+                except ProtocolError as error:
+                    self.turn_away(route, error)
+                    raise
+            if not peer or peer.route != route:
+                self._peers[message.boot] = _Peer(sender, route)
+        return (message, data) if message.boot in self._peers else None
+
+    def turn_away(self, route: bytes, error: ProtocolError) -> None:
+        refusal = Welcome(
+            protocol=PROTOCOL, port=self.ports.observation_port, kinds={}, problem=str(error)[:500]
         )
-
-        self._results = make_socket(self._context, zmq.PUB)
-        self._results.sndhwm = 1000
-        self.results_port = self._bind(self._results, "results_port", settings.results_port)
-        self._poller.register(self._control, zmq.POLLIN)
-        self._poller.register(self._observations, zmq.POLLIN)
-
-    def publish(self, result: Result) -> None:
-        """Callers must take turns."""
-        self._results.send_multipart([result.zone.encode() + b"/", result.to_json().encode()])
-
-    def receive(self, seconds: float) -> Iterator[tuple[bytes | None, bytes]]:
-        """Yield the route, which observations lack, and the message."""
-        for socket, _ in self._poller.poll(int(seconds * 1000)):
-            with contextlib.suppress(zmq.Again):
-                for _ in range(_BATCH):
-                    frames = socket.recv_multipart(zmq.NOBLOCK)
-                    yield frames[0] if socket is self._control else None, frames[-1]
-
-    def meet(self, boot: int, route: bytes) -> None:
-        if boot not in self._peers or self._peers[boot].route != route:
-            self._peers[boot] = _Peer(route)
+        self.ports.send(route, encode(refusal))
 
     def post(self, boot: int, message: Message) -> None:
         self._posted.append((boot, message))
 
     def send_posted(self) -> None:
+        if self.keyring and self.keyring.refresh():
+            self._peers = {
+                b: peer for b, peer in self._peers.items() if peer.sender in self.keyring.nodes
+            }
+            self.ports.drop_subscribers()
         while self._posted:
             boot, message = self._posted.popleft()
             if boot in self._peers:
-                self._control.send_multipart([self._peers[boot].route, encode(message)])
+                self.ports.send(self._peers[boot].route, encode(message))
 
-    def probe(self, now: int, known: Collection[int]) -> None:
+    def probe(
+        self, now: int, sessions: Mapping[int, Session], strained: Callable[[Session], bool]
+    ) -> None:
         """Probe one node that is due, so that the stamp is fresh and echoes do not queue."""
         for boot, peer in self._peers.items():
-            if boot not in known:
+            if boot not in sessions:
                 del self._peers[boot]
                 return
             if peer.probe_due <= now:
                 peer.probes += 1
-                peer.probe_due = now + (_QUICK if peer.probes < _FIRST_PROBES else _SLOW)
-                self._control.send_multipart([peer.route, encode(Probe(sent=now))])
+                quick = peer.probes < _FIRST_PROBES
+                peer.probe_due = now + (_QUICK if quick else _SLOW)
+                self.ports.send(
+                    peer.route,
+                    encode(Probe(sent=now, strained=not quick and strained(sessions[boot]))),
+                )
                 return
 
     def next_probe(self) -> int | None:
         return min((peer.probe_due for peer in self._peers.values()), default=None)
 
-    def close(self) -> None:
-        self._context.destroy(linger=0)
-
-    def _bind(self, socket: "zmq.Socket[bytes]", setting: str, port: int) -> int:
-        socket.ipv6 = False
-        try:
-            socket.bind(f"tcp://127.0.0.1:{port or '*'}")
-        except zmq.ZMQError as error:
-            self.close()
-            raise InputError(
-                f"cannot listen on port {port}: {zmq.strerror(error.errno or 0)}. "
-                f"Choose another with --set aggregator.{setting}=PORT."
-            ) from None
-        return int(socket.getsockopt_string(zmq.LAST_ENDPOINT).rpartition(":")[2])
+    def _spend(self, sender: str, cost: int, now: int, who: str) -> None:
+        if now // SECOND != self._second:
+            self._second, self._spent = now // SECOND, {}
+        self._spent[sender] = self._spent.get(sender, 0) + cost
+        if self._spent[sender] > MOST_A_SECOND:
+            raise ProtocolError(f"{who} sent more than {MOST_A_SECOND} messages or kB a second")

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 
 from coview.live.gateway import Gateway
+from coview.live.ports import Arrival
 from coview.live.taping import Taping
 from coview.stream.core import Core, Step
 from coview.stream.entries import Clock, Entry, Started
@@ -15,14 +16,10 @@ from coview_shared.errors import ProtocolError
 from coview_shared.messages import (
     PROTOCOL,
     SECOND,
-    Echo,
-    Hello,
     Learnt,
     Message,
-    Observation,
     Preview,
     Welcome,
-    decode,
 )
 from coview_shared.recording import Recorder
 
@@ -54,7 +51,8 @@ class Service:
         self._welcomed: dict[int, int] = {}
         self._prelude = Prelude()
         self._requests = itertools.count(1)
-        self._replies: dict[int, Learnt | Preview | None] = {}
+        self._replies: dict[int, Learnt | Preview] = {}
+        self._asked: dict[int, int] = {}  # by request, the boot id that may reply
         self.core = Core(start, self._clocked)
         if recorder:
             self.taping.start(recorder, self._clocked, [start])
@@ -85,14 +83,14 @@ class Service:
         """Number each order, send it to its node's boot id, and wait for the replies."""
         numbers = {name: next(self._requests) % 2**32 for name in orders}
         for name, (boot, order) in orders.items():
-            self._replies[numbers[name]] = None
+            self._asked[numbers[name]] = boot
             self.gateway.post(boot, order.model_copy(update={"request": numbers[name]}))
         self.lock.wait_for(
             lambda: self.stopped or all(map(self._replies.get, numbers.values())), seconds
         )
-        return {
-            name: reply for name, number in numbers.items() if (reply := self._replies.pop(number))
-        }
+        for number in numbers.values():
+            del self._asked[number]
+        return {name: self._replies.pop(n) for name, n in numbers.items() if n in self._replies}
 
     def start_recording(self, recorder: Recorder) -> None:
         """The running core restarts from the same state as a replay will."""
@@ -114,9 +112,9 @@ class Service:
     def run(self, stop: threading.Event) -> None:
         try:
             while not stop.is_set():
-                for route, data in self.gateway.receive(self._tend() / SECOND):
+                for arrival in self.gateway.ports.receive(self._tend() / SECOND):
                     with self.lock:
-                        self._receive(route, data)
+                        self._receive(arrival)
         finally:
             with self.lock:
                 self.stopped = True
@@ -142,31 +140,35 @@ class Service:
                 listener()
             self.gateway.send_posted()
             self.taping.flush()
-            self.gateway.probe(now := self._clock(), self.core.sessions)
+            self.gateway.probe(now := self._clock(), self.core.sessions, self.core.is_strained)
             times = (self.core.next_due(), self.gateway.next_probe(), now + _LONGEST_WAIT)
             return max(0, min(time for time in times if time is not None) - now + 999)
 
-    def _receive(self, route: bytes | None, data: bytes) -> None:
+    def _receive(self, arrival: Arrival) -> None:
         now = self.now()
         try:
-            message = decode(data)
-            if not isinstance(message, Hello | Echo | Learnt | Preview if route else Observation):
-                raise ProtocolError(f"{type(message).__name__} does not belong on this socket")
-            if isinstance(message, Learnt | Preview):  # never recorded: it may be a picture
-                if message.request in self._replies:
-                    self._replies[message.request] = message
-                    self.lock.notify_all()
-                return
-            self.taping.entry(now, data)
-            if route and isinstance(message, Hello):
-                self.gateway.meet(message.boot, route)
-            self.core.receive(message, len(data), now)
-            self._prelude.note(now, data, message)
+            if admitted := self.gateway.admit(arrival, now):
+                self._take(*admitted, arrival, now)
         except ProtocolError as error:
             self.refused, self.refusal = self.refused + 1, str(error)
             if self.refused.bit_count() == 1:  # the 1st, 2nd, 4th...
                 log.warning("refused a message (%d so far): %s", self.refused, error)
         self._hand_on()
+
+    def _take(self, message: Message, data: bytes, arrival: Arrival, now: int) -> None:
+        if isinstance(message, Learnt | Preview):  # never recorded: it may be a picture
+            if self._asked.get(message.request) == message.boot:
+                self._replies[message.request] = message
+                self.lock.notify_all()
+            return
+        self.taping.entry(now, data)
+        try:
+            self.core.receive(message, len(data), now)
+        except ProtocolError as error:
+            if arrival.route:
+                self.gateway.turn_away(arrival.route, error)
+            raise
+        self._prelude.note(now, data, message)
 
     def _welcome(self, now: int) -> None:
         """Only once a node's clock is fitted, so that its first observation can be used."""
@@ -176,8 +178,10 @@ class Service:
                 session.needs_welcome, self._welcomed[boot] = False, now
                 zones = self.core.zones.keys() & {view.zone for view in session.hello.views}
                 kinds = {zone: self.core.zones[zone].settings.kind for zone in zones}
-                port = self.gateway.observation_port
-                self.gateway.post(boot, Welcome(protocol=PROTOCOL, port=port, kinds=kinds))
+                port, trip = self.gateway.ports.observation_port, session.clock.trip
+                self.gateway.post(
+                    boot, Welcome(protocol=PROTOCOL, port=port, kinds=kinds, trip=trip)
+                )
 
     def _hand_on(self) -> None:
         for step in self.core.take_steps():

@@ -36,7 +36,10 @@ class ClockFit:
         if not 0 <= received - sent <= _LONGEST_TRIP:
             return
         newest = _Probe(stamp, stamp - (sent + received) // 2, received - sent)
-        if self._probes and abs(newest.offset - self.offset(stamp)) > newest.trip + self._doubt():
+        if (
+            self._probes
+            and abs(newest.offset - self.offset(stamp)) > newest.trip + self.trip + SECOND // 20
+        ):
             self._probes.clear()  # the clock has jumped, as it does when a node sleeps
         self._probes.append(newest)
         rows = [(p.stamp - stamp, p.offset - newest.offset, p.trip) for p in self._probes]
@@ -50,6 +53,10 @@ class ClockFit:
         )
         self._origin, self._offset = stamp + round(age), newest.offset + round(offset)
 
+    @property
+    def trip(self) -> int:
+        return min((probe.trip for probe in self._probes), default=0)
+
     def offset(self, stamp: int) -> int:
         """How far the node's clock is ahead when it shows this time."""
         return self._offset + round(self.drift * (stamp - self._origin))
@@ -59,6 +66,3 @@ class ClockFit:
 
     def to_node(self, time: int) -> int:
         return time + self.offset(time + self._offset)
-
-    def _doubt(self) -> int:
-        return min(probe.trip for probe in self._probes) + SECOND // 20

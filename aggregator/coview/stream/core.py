@@ -14,6 +14,7 @@ from coview_shared.errors import ProtocolError
 from coview_shared.messages import SECOND, Echo, Hello, Message, Observation, ViewInfo, decode
 
 MOST_ZONES, MOST_VIEWS_A_ZONE, MOST_NODES = 256, 32, 1024
+_MOST_RUNS = 64  # under one node's name, so that one that keeps restarting crowds out no other
 _FORGET_NODE = 60 * SECOND
 _LONGEST_GAP = 5 * SECOND  # after a longer pause, missed ticks are skipped and not caught up
 
@@ -135,6 +136,9 @@ class Core:
 
     def _meet(self, hello: Hello) -> None:
         session = self.sessions.get(hello.boot)
+        runs = [boot for boot, other in self.sessions.items() if other.hello.node == hello.node]
+        if not session and len(runs) >= _MOST_RUNS:
+            del self.sessions[min(runs, key=lambda boot: self.sessions[boot].heard)]
         if not session and len(self.sessions) >= MOST_NODES:
             raise ProtocolError(f"an aggregator has at most {MOST_NODES} nodes")
         if session and list(map(_identity, session.hello.views)) != list(
@@ -164,6 +168,16 @@ class Core:
             zone.join(view, self.now)
             self._run(zone)
         return claim
+
+    def is_strained(self, session: Session) -> bool:
+        for view, inflow in zip(session.hello.views, session.inflows, strict=True):
+            if (
+                view.zone in self.zones
+                and inflow.queueing(self.now - 2 * SECOND)
+                > self.zones[view.zone].aligner.deadline / 2
+            ):
+                return True
+        return False
 
     def _wants(self, view: ViewInfo) -> bool:
         return not self._only or view.name in self._only

@@ -1,6 +1,7 @@
 """One run of one node: its views, its clock, and how well its messages arrive."""
 
 from collections import deque
+from itertools import takewhile
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -26,8 +27,9 @@ class Inflow:
 
     def __init__(self) -> None:
         self._sequence: int | None = None
+        self._quickest = SECOND
         self._whole: tuple[int, Reading] | None = None
-        self._arrivals: deque[_Arrival] = deque(maxlen=1000)
+        self._arrivals: deque[_Arrival] = deque(maxlen=400)
 
     def take(
         self, seen: Observation, info: ViewInfo, stamp: int, now: int, size: int
@@ -37,7 +39,7 @@ class Inflow:
         if not 0 < step < 2**31:
             raise ProtocolError(f"view {info.name}: sequence number {seen.sequence} is not new")
         reading = _reading(seen, info)
-        self._sequence = seen.sequence
+        self._sequence, self._quickest = seen.sequence, min(self._quickest, now - stamp)
         self._arrivals.append(_Arrival(now, now - stamp, step - 1, size))
         if reading:
             at_rest = Hints.unpack(reading.hints)._replace(change=0).pack()
@@ -56,6 +58,14 @@ class Inflow:
             began=stamp - seen.began * 1000,
             ended=stamp - seen.ended * 1000,
         )
+
+    def queueing(self, since: int) -> float:
+        """The usual delay of late, beyond the least ever. Lost packets delay only a minority."""
+        delays = [
+            arrival.delay
+            for arrival in takewhile(lambda a: a.time > since, reversed(self._arrivals))
+        ]
+        return sorted(delays)[len(delays) // 3] - self._quickest if delays else 0
 
     def figures(self, now: int, deadline: int) -> dict[str, Any]:
         recent = [arrival for arrival in self._arrivals if arrival.time > now - _WINDOW]

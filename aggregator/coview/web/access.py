@@ -25,18 +25,19 @@ class Access:
     @classmethod
     def of(cls, settings: AggregatorSettings, port: int, home: Path) -> Self:
         address, name = ipaddress.ip_address(settings.http_host), socket.gethostname()
-        local = (
-            ("::1" if address.version == 6 else "127.0.0.1")
-            if address.is_unspecified
-            else str(address)
-        )
-        url = f"http://{f'[{local}]' if ':' in local else local}:{port}"
+        url = f"http://{local_address(settings.http_host)}:{port}"
         if address.is_loopback and not settings.http_names:
             return cls(url, url, (), None)
         names = (*settings.http_names, name, f"{name}.local")
         return cls(
             url, f"http://{names[0]}:{port}" if address.is_unspecified else url, names, _token(home)
         )
+
+
+def local_address(listening: str) -> str:
+    """Where a program on this machine reaches a socket that is bound there."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening, listening)
+    return f"[{host}]" if ":" in host else host
 
 
 def _token(home: Path) -> str:

@@ -15,10 +15,15 @@ class View(ABC):
 
     def __init__(self, info: ViewInfo, boot: int, index: int, rate: float) -> None:
         self._info, self._boot, self._index = info, boot, index
-        self.period = 1 / rate
+        self._period, self.slowdown = 1 / rate, 1.0
         self.focus_box: tuple[float, float, float, float] | None = None  # for previews
         self._sequence = 0
         self._due: float | None = None
+
+    @property
+    def period(self) -> float:
+        """A slow link stretches it, but not beyond two seconds."""
+        return max(self._period, min(self._period * self.slowdown, 2.0))
 
     @property
     def info(self) -> ViewInfo:

@@ -1,0 +1,109 @@
+"""The aggregator's three ZeroMQ sockets. With a keyring, all use CURVE, and fail closed."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import zmq
+from zmq.utils import z85
+
+from coview.keyring import Keyring
+from coview.results import Result
+from coview_shared.errors import InputError
+from coview_shared.settings import AggregatorSettings
+from coview_shared.sockets import make_socket
+
+_BATCH = 100  # messages read from one socket before the rest of the loop has its turn
+
+
+class Arrival(NamedTuple):
+    sender: str  # a public key, or without keys the connection's number
+    route: bytes | None  # None for the observation socket
+    frames: list[zmq.Frame]
+
+
+class Ports:
+    """Callers must take turns, and only one thread may `receive` or `send`."""
+
+    def __init__(self, settings: AggregatorSettings, keyring: Keyring | None) -> None:
+        self._host, self._keyring = settings.host, keyring
+        self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+        # The authenticator comes first: without one, a CURVE server lets everybody in.
+        self._authenticator = self._context.socket(zmq.REP)
+        self._authenticator.bind("inproc://zeromq.zap.01")
+        self._control, self._observations, self._results = map(
+            self._socket, (zmq.ROUTER, zmq.SUB, zmq.PUB)
+        )
+        self._observations.subscribe(b"")
+        self.node_port = self._bind(self._control, "node_port", settings.node_port)
+        self.observation_port = self._bind(
+            self._observations, "observation_port", settings.observation_port
+        )
+        self.results_port = self._bind(self._results, "results_port", settings.results_port)
+        self._results_bound = True
+        self._poller = zmq.Poller()
+        for socket in (self._authenticator, self._control, self._observations):
+            self._poller.register(socket, zmq.POLLIN)
+
+    def receive(self, seconds: float) -> Iterator[Arrival]:
+        for socket, _ in self._poller.poll(int(seconds * 1000)):
+            if socket is self._authenticator:
+                self._authenticate()
+                continue
+            with contextlib.suppress(zmq.Again):
+                for _ in range(_BATCH):
+                    frames = socket.recv_multipart(zmq.NOBLOCK, copy=False)
+                    route = frames.pop(0).bytes if socket is self._control else None
+                    sender = frames[0].get("User-Id" if self._keyring else zmq.SRCFD)
+                    yield Arrival(str(sender), route, frames)
+
+    def send(self, route: bytes, data: bytes) -> None:
+        self._control.send_multipart([route, data])
+
+    def publish(self, result: Result) -> None:
+        if not self._results_bound:  # the old socket lets go of the port in its own time
+            with contextlib.suppress(zmq.ZMQError):
+                self._results.bind(self._endpoint(self.results_port))
+                self._results_bound = True
+        self._results.send_multipart([result.zone.encode() + b"/", result.to_json().encode()])
+
+    def drop_subscribers(self) -> None:
+        """A key is checked only at connecting, so make them all connect again."""
+        self._results.close()
+        self._results, self._results_bound = self._socket(zmq.PUB), False
+
+    def close(self) -> None:
+        self._context.destroy(linger=0)
+
+    def _authenticate(self) -> None:
+        version, request, _, _, _, mechanism, *credentials = self._authenticator.recv_multipart()
+        key = z85.encode(credentials[0]) if mechanism == b"CURVE" else b""
+        known = self._keyring is not None and key.decode() in self._keyring.nodes
+        self._authenticator.send_multipart(
+            [version, request, b"200" if known else b"400", b"", key, b""]
+        )
+
+    def _socket(self, kind: int) -> "zmq.Socket[bytes]":
+        socket = make_socket(self._context, kind)
+        socket.ipv6 = ":" in self._host
+        socket.rcvhwm, socket.sndhwm = 200, 1000
+        # Only to free what dead peers hold. Nodes notice silence by the probes, at less cost.
+        socket.heartbeat_ivl, socket.heartbeat_timeout = 60_000, 30_000
+        if self._keyring:
+            socket.curve_server, socket.curve_secretkey = True, self._keyring.secret
+            socket.zap_domain = b"coview"
+        return socket
+
+    def _endpoint(self, port: int) -> str:
+        return f"tcp://{f'[{self._host}]' if ':' in self._host else self._host}:{port or '*'}"
+
+    def _bind(self, socket: "zmq.Socket[bytes]", setting: str, port: int) -> int:
+        try:
+            socket.bind(self._endpoint(port))
+        except zmq.ZMQError as error:
+            self.close()
+            raise InputError(
+                f"cannot listen on {self._host}, port {port}: {zmq.strerror(error.errno or 0)}. "
+                f"See the settings aggregator.host and aggregator.{setting}."
+            ) from None
+        return int(socket.getsockopt_string(zmq.LAST_ENDPOINT).rpartition(":")[2])
