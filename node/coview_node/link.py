@@ -1,4 +1,4 @@
-"""The node's two sockets. Nothing here ever waits for the aggregator."""
+"""The node's sockets. Nothing here ever waits for the aggregator."""
 
 import contextlib
 import ipaddress
@@ -43,7 +43,9 @@ class Link:
             )
         self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         self._lock = threading.Lock()
-        self._observations: zmq.Socket[bytes] | None = None
+        # A connection for each view, since TCP holds up all that follows a lost packet.
+        self._observations: list[zmq.Socket[bytes]] = []
+        self._views = len(settings.views)
         self._port = 0
         self.fresh = False  # newly connected, and so owing a hello
         self._unreachable = (
@@ -56,16 +58,20 @@ class Link:
         data = encode(observation)
         with self._lock:
             if self._observations:
-                self._observations.send(data)
+                self._observations[observation.view].send(data)
 
     def publish_to(self, port: int) -> None:
         if port == self._port:
             return
         with self._lock:
-            if self._observations:
-                self._observations.close()
-            self._observations, self._port = self._socket(zmq.PUB), port
-            self._observations.connect(f"tcp://{self._host}:{port}")
+            for socket in self._observations:
+                socket.close()
+            self._observations, self._port = (
+                [self._socket(zmq.PUB) for _ in range(self._views)],
+                port,
+            )
+            for socket in self._observations:
+                socket.connect(f"tcp://{self._host}:{port}")
 
     def send(self, message: Message) -> None:
         with contextlib.suppress(zmq.Again):
@@ -91,7 +97,7 @@ class Link:
 
     def close(self) -> None:
         with self._lock:
-            self._observations = None
+            self._observations = []
             self._context.destroy(linger=0)
 
     def _heed(self, message: Message) -> Message | None:

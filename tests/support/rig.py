@@ -52,7 +52,7 @@ class Rig:
         self.core = Core(Started(every_zone=self.settings, zones={}), 0)
         self.now, self.rng, self.blur = 0, np.random.default_rng(0), 10
         self.boots, self.sequences, self.steps = {}, {}, []
-        self._next_id = 1
+        self._next_id, self.tick = 1, round(SECOND / self.settings.rate)
         for view in views:
             self.join(view)
 
@@ -81,7 +81,7 @@ class Rig:
 
     def message(self, view, content, stamp=None, **fields):
         self.sequences[view] += 1
-        fields = {"period": 200, "sequence": self.sequences[view]} | fields
+        fields = {"period": self.tick // 1000, "sequence": self.sequences[view]} | fields
         stamp = self.now if stamp is None else stamp
         return encode(
             Observation(boot=self.boots[view], view=0, stamp=stamp, content=content, **fields)
@@ -99,7 +99,7 @@ class Rig:
             for v, t in things.items()
         }
         for tick in range(ticks):
-            self.now += TICK
+            self.now += self.tick
             self.feed(Clock())
             for view, seen in things.items():
                 described = {
@@ -128,7 +128,7 @@ class Rig:
     def teach(self, *labels, times=1, thing=None, blocked=None, **options):
         for label in labels * times:
             first = len(self.steps)
-            lesson = Lesson(label, self.now + 1, self.now + 5 * TICK + 1, blocked)
+            lesson = Lesson(label, self.now + 1, self.now + 5 * self.tick + 1, blocked)
             self.visit(thing or label, **options)
             for step in self.steps[first:]:
                 lesson.offer(step.moment)

@@ -16,6 +16,7 @@ class Stage(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Stream)
         self.thing, self.instead, self.open = None, {}, True
+        self.restless = False  # every frame then differs from the last
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def source(self, name):
@@ -36,7 +37,8 @@ class _Stream(BaseHTTPRequestHandler):
         with contextlib.suppress(OSError):
             while self.server.open:
                 thing = self.server.instead.get(name, self.server.thing)
-                data = cv2.imencode(".jpg", scene(thing, seed=len(name)))[1].tobytes()
+                seed = time.monotonic_ns() if self.server.restless else len(name)
+                data = cv2.imencode(".jpg", scene(thing, seed=seed))[1].tobytes()
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(data)}\r\n\r\n"
                 self.wfile.write(head.encode() + data + b"\r\n")
                 time.sleep(0.05)

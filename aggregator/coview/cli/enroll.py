@@ -60,7 +60,8 @@ def enroll(
     )
     keyring.enrol(enrolled)
     print(
-        f"Wrote {out}. Move it to the node, and there run: coview-node run {out.name} cam=camera:0\n"
+        f"Wrote {out}. Move it to the node, and there run: "
+        f"coview-node run {out.name} cam=camera:0\n"
         f"It will connect to {node.aggregator}, so start this side with: "
         "coview serve --set aggregator.host=0.0.0.0"
     )

@@ -19,6 +19,7 @@ from coview.estimators.inputs import (
 )
 from coview.model import balance
 from coview.model.arrays import Array
+from coview.model.backing import Backing
 from coview.model.confidence import probabilities, relative
 from coview.model.indicators import Level
 from coview.model.kernels import Kernel, Rbf
@@ -89,6 +90,7 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         self._labels: dict[str, Any] = {}
         self._seen = 0
+        self._backing: Backing | None = None
         rows = self._rows(views, noise)
         examples, unlabelled = self._split(rows, y)
         if not examples:
@@ -100,6 +102,8 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         usual = usual_parameters(kernels)
         self._learner.fit(usual, examples, [])
         keys = _some(np.array(unlabelled, int), self.window).tolist()
+        if self.indicators and noise is None:
+            self._backing = Backing(usual, examples, [rows[key].points for key in keys])
         held = [sample for key in keys if (sample := self._believed(key, rows[key]))]
         fixed = [str(j) for j, kernel in enumerate(given) if kernel]
         self._learner.fit(
@@ -121,6 +125,7 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         examples, unlabelled = self._split(rows, y)
         held = list(learner.window.values())
         if len(self._labels) > classes:  # the balance that was assumed no longer holds
+            self._backing = None
             self._standardiser, held = None, [replace(sample, hunch=None) for sample in held]
         if examples:
             learner.fit(learner.parameters, [*learner.examples.values(), *examples], held)
@@ -172,7 +177,8 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return examples, [first + i for i, row in enumerate(rows) if row.points and not labelled[i]]
 
     def _judge(self, row: _Row) -> Verdict:
-        return self._learner.judge(row.points, {}, row.noise)
+        given = self._backing.levels(row.points) if self._backing and not row.noise else {}
+        return self._learner.judge(row.points, given, row.noise)
 
     def _believed(self, key: int, row: _Row) -> Unlabelled | None:
         verdict, learner = self._judge(row), self._learner

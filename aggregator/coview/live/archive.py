@@ -1,20 +1,20 @@
 """The folder of recordings: starts and stops them, and keeps them under a size cap."""
 
 import contextlib
-import logging
 import re
+import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
 from coview.live.service import Service
 from coview.reports import RecordingReport
 from coview_shared.errors import InputError
+from coview_shared.messages import SECOND
 from coview_shared.recording import Recorder
 
 _OURS = r"\d{8}T\d{6}\.\d{3}Z\.mcap"  # other files in the folder are listed, but never deleted
+_RETRY = 5 * SECOND
 _PARTS, _LARGEST_PART = 8, 32 * 2**20
-
-log = logging.getLogger(__name__)
 
 
 class Archive:
@@ -22,6 +22,7 @@ class Archive:
         self._service, self._folder, self._cap = service, folder, megabytes * 2**20
         self._part = min(self._cap / _PARTS, _LARGEST_PART)
         self._recorder: Recorder | None = None
+        self._wanted, self._retry = False, 0
         self._opening = 0  # bytes of the present file that restate what was known
         service.on_tend.append(self._rotate)
 
@@ -42,10 +43,12 @@ class Archive:
         with self._service.lock:
             if not self._active:
                 self._begin()
+            self._wanted = True
         return self.recordings()
 
     def stop(self) -> list[RecordingReport]:
         with self._service.lock:
+            self._wanted = False
             if self._active:
                 self._service.stop_recording(self._active)
         return self.recordings()
@@ -76,10 +79,16 @@ class Archive:
         self._opening = self._recorder.size
 
     def _rotate(self) -> None:
+        """Also takes up again a recording that a full disk ended, once there is room."""
         if self._active and self._active.size - self._opening > self._part:
-            self.stop()
-            try:
+            self._service.stop_recording(self._active)
+        elif self._active or not self._wanted or self._service.core.now < self._retry:
+            return
+        self._retry = self._service.core.now + _RETRY
+        try:
+            if shutil.disk_usage(self._folder.parent).free > 2 * self._opening + 2**20:
                 self._begin()
-            except InputError as error:
-                self._service.taping.problem = str(error)
-                log.error("%s", error)
+            else:
+                self._service.taping.problem = "recording is paused, as the disk is full"
+        except (InputError, OSError) as error:
+            self._service.taping.problem = f"recording is paused: {error}"
