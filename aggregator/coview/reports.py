@@ -31,6 +31,7 @@ class ViewStatus(Frozen):
 class ZoneStatus(Frozen):
     name: str
     kind: Kind
+    rate: float  # results a second, as set
     classes: int
     examples: int
     window: int  # unlabelled samples that it has learnt from

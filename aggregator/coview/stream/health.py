@@ -11,6 +11,7 @@ def zone_status(core: Core, zone: Zone, epoch: int) -> ZoneStatus:
     return ZoneStatus(
         name=zone.name,
         kind=zone.settings.kind,
+        rate=zone.settings.rate,
         classes=len({example.label for example in zone.examples.values() if not example.blocked}),
         examples=len(zone.examples),
         window=len(zone.knowledge.window),

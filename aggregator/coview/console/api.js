@@ -1,0 +1,40 @@
+// Calls the aggregator. A failure becomes an Error whose message can be shown as it is.
+
+import { logIn } from "./login.js";
+
+export function address(route, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null);
+  return `api/${route}${given.length ? "?" : ""}${new URLSearchParams(given)}`;
+}
+
+export async function call(url, options = {}, seconds = 100) {
+  let response;
+  try {
+    response = await fetch(url, { ...options, signal: AbortSignal.timeout(seconds * 1000) });
+  } catch {
+    throw new Error("The aggregator did not answer. Check that it is running, and your network.");
+  }
+  if (response.status === 401) {
+    await logIn();
+    return call(url, options, seconds);
+  }
+  if (!response.ok) {
+    const body = await response.json().catch(() => null);
+    throw new Error(body?.detail ?? `The aggregator answered with status ${response.status}.`);
+  }
+  return response;
+}
+
+export async function get(route, query, seconds) {
+  return (await call(address(route, query), {}, seconds)).json();
+}
+
+export async function post(route, body = {}, query = {}) {
+  const isFile = body instanceof Blob;
+  const options = {
+    method: "POST",
+    headers: { "Content-Type": isFile ? "application/octet-stream" : "application/json" },
+    body: isFile ? body : JSON.stringify(body),
+  };
+  return (await call(address(route, query), options)).json();
+}

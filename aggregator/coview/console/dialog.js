@@ -1,0 +1,37 @@
+// A modal question. It stays open, with the cause, if its action fails.
+
+import { button, fill, h } from "./dom.js";
+import { message } from "./words.js";
+
+/** Resolves to whether it was done. `run` may return false to keep it open. */
+export function ask({ title, body, verb, run, danger = false, needed = false }) {
+  const fault = h("p.fault", { role: "alert" });
+  const submit = h(danger ? "button.danger" : "button.primary", verb);
+  const cancel = !needed && button("Cancel", () => dialog.close());
+  const form = h("form.stack", h("h2", title), body, fault, h("div.row.end", cancel, submit));
+  const dialog = h("dialog", { "aria-label": title }, form);
+  let busy = false;
+
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (busy) return;
+    submit.ariaBusy = busy = true;
+    fill(fault);
+    try {
+      if ((await run(submit)) !== false) dialog.close("done");
+    } catch (error) {
+      fill(fault, message(error.message));
+    }
+    submit.ariaBusy = busy = false;
+  });
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      const done = dialog.returnValue === "done";
+      if (needed && !done) return dialog.showModal();
+      dialog.remove();
+      resolve(done);
+    });
+  });
+}

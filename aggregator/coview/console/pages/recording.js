@@ -1,0 +1,107 @@
+// One recording on a timeline, where a span can be chosen and labelled.
+
+import { get } from "../api.js";
+import { button, field, h, place, setText } from "../dom.js";
+import { change } from "../notices.js";
+import { onDrag } from "../parts/drag.js";
+import { askLabel } from "../parts/label.js";
+import { loaded } from "../parts/loaded.js";
+import { timeline } from "../parts/timeline.js";
+import { now } from "../watch.js";
+import { clock, count, dayAndClock, duration, quoted } from "../words.js";
+
+const PROMPT = "Drag across the timeline, or type seconds from its start.";
+
+export function recordingPage(name) {
+  const zone = now.zone?.name;
+  const chart = timeline();
+  const mark = h("div.span", { hidden: true });
+  const [extent, summary] = [h("p.hint"), h("p", { role: "status" }, PROMPT)];
+  const inputs = [0, 1].map(() =>
+    h("input", { type: "number", min: 0, step: "any", oninput: draw }),
+  );
+  const label = button("Label this span", teachSpan, ".primary");
+  const zoomIn = button("Zoom to span", () => show(span()));
+  const zoomOut = button("Show all", () => show(whole));
+  const editor = h(
+    "section.card",
+    { hidden: true, "aria-label": "Timeline" },
+    summary,
+    chart.element,
+    h("div.numbers", field("From (s)", inputs[0]), field("To (s)", inputs[1])),
+    h("div.row", label, zoomIn, zoomOut),
+  );
+  let whole, shown, changes;
+
+  function span() {
+    const [start, end] = inputs.map((input) =>
+      Math.min(whole[1], whole[0] + Math.max(0, input.valueAsNumber)),
+    );
+    return end > start ? [start, end] : null;
+  }
+
+  function show(times) {
+    shown = times;
+    chart.draw(changes, ...shown);
+    draw();
+  }
+
+  function draw() {
+    const chosen = span();
+    mark.hidden = label.disabled = zoomIn.disabled = !chosen;
+    zoomOut.disabled = shown === whole;
+    if (!chosen) return setText(summary, PROMPT);
+    const [start, end] = chosen;
+    const length = shown[1] - shown[0];
+    place(mark, { left: (start - shown[0]) / length, width: (end - start) / length });
+    setText(summary, `${clock(start)} to ${clock(end)}: ${duration(end - start)}`);
+  }
+
+  function teachSpan() {
+    const [start, end] = span();
+    const describe = (text) => (report) =>
+      `Taught ${quoted(text)}: ${count(report.examples.length, "example")}.`;
+    askLabel({
+      title: "Label this span",
+      hint: summary.textContent,
+      verb: "Teach",
+      run: (text) =>
+        change(
+          "teach-recording",
+          { zone, recording: name, label: text, start, end },
+          describe(text),
+        ),
+    });
+  }
+
+  chart.plot.append(mark);
+  chart.plot.classList.add("choosing");
+  onDrag(chart.plot, ([from], [to]) => {
+    [Math.min(from, to), Math.max(from, to)].forEach((share, index) => {
+      inputs[index].value = (shown[0] - whole[0] + share * (shown[1] - shown[0])).toFixed(1);
+    });
+    draw();
+  });
+  const content = loaded(
+    () => get("recordings/timeline", { name }),
+    ({ start, end, results }) => {
+      whole = [start, Math.max(end, start + 0.1)];
+      changes = results.filter((result) => result.zone === zone);
+      const absent = changes.length ? "" : " It holds no results of this zone.";
+      setText(extent, `${dayAndClock(start)}, for ${duration(end - start)}.${absent}`);
+      editor.hidden = false;
+      show(whole);
+    },
+  );
+  const heading = h(
+    "div",
+    h("a", { href: "#recordings" }, "← Recordings"),
+    h("h1", "Recording"),
+    h("p.hint", name),
+    extent,
+  );
+  return {
+    element: h("div.page", heading, content.element, editor),
+    update: () => content.update(name),
+  };
+}

@@ -1,0 +1,59 @@
+// The zone's answer, large, and the buttons that correct it.
+
+import { h, redraw, setText } from "../dom.js";
+import { reported } from "../notices.js";
+import { now, resultOf, staleness } from "../watch.js";
+import { EMPTY, answerText, duration, message, percent } from "../words.js";
+import { callout } from "./badge.js";
+import { labelChips } from "./label.js";
+import { correct } from "./lessons.js";
+
+export function answerCard() {
+  const title = h("h1.eyebrow");
+  const label = h("p.label", { dir: "auto", role: "status" });
+  const meter = h("meter", { "aria-hidden": "true" });
+  const sureness = h("span");
+  const confidence = h("div.confidence", meter, sureness);
+  const note = h("div");
+  const chips = labelChips("Correct the answer", (right) => reported(correct(right)));
+  const correction = h(
+    "div.correction",
+    h("p.hint", "Wrong? Press what it really is."),
+    chips.element,
+  );
+  const element = h(
+    "section.card.answer",
+    { "aria-label": "Answer" },
+    title,
+    label,
+    h("div.reading", confidence, note),
+    correction,
+  );
+
+  function update() {
+    const { zone } = now;
+    const result = resultOf(zone);
+    const stale = Math.round(staleness(zone));
+    const text = result ? answerText(result.label) : "Waiting";
+    const silent = Object.values(result?.views ?? {}).every((view) => view.state === "missing");
+    const advice = silent
+      ? "No view is sending. The Fleet page gives the likely cause."
+      : result.advice;
+    setText(title, `${zone.name} · ${zone.kind}`);
+    setText(label, text);
+    label.dataset.long = text.length > 14;
+    label.dataset.faint = Boolean(stale) || !result?.label || result.label === EMPTY;
+    meter.value = result?.confidence ?? 0;
+    setText(sureness, `${percent(meter.value)} confident`);
+    confidence.hidden = !result?.label || Boolean(stale);
+    redraw(note, [stale, advice], () =>
+      stale
+        ? callout(`Out of date. The last result came ${duration(stale)} ago.`)
+        : advice && h("p.hint", message(advice)),
+    );
+    chips.update();
+    correction.hidden = now.status.read_only || !now.classes.length;
+  }
+
+  return { element, update };
+}

@@ -1,0 +1,58 @@
+// One view: its picture, state, own answer and weight.
+
+import { button, h, redraw, setText } from "../dom.js";
+import { icon } from "../icons.js";
+import { now, resultOf, staleness } from "../watch.js";
+import { message, percent } from "../words.js";
+import { badge } from "./badge.js";
+import { preview } from "./preview.js";
+import { drawRegion } from "./region.js";
+
+export function viewCard(view) {
+  const [picture, state, own, share] = ["div.picture", "span", "bdi", "span"].map((s) => h(s));
+  const problem = h("p.hint.problem");
+  const meter = h("meter", { "aria-hidden": "true" });
+  const aim = button("Region", () => drawRegion(view), ".link.aim", {
+    "aria-label": `Draw the region of ${view.name}`,
+  });
+  const element = h(
+    "article.card.view",
+    { "aria-label": `View ${view.name}` },
+    picture,
+    h(
+      "div.facts",
+      h("div.heading", h("h3", { title: view.name }, view.name), aim),
+      state,
+      h("dl.pairs", h("dt", "Says"), h("dd", own), h("dt", "Weight"), h("dd", meter, share)),
+    ),
+    problem,
+  );
+
+  function update(latest) {
+    view = latest;
+    const stale = staleness(now.zone) > 0;
+    const seen = (!stale && resultOf(now.zone)?.views[view.name]) || {
+      state: "missing",
+      weight: 0,
+    };
+    const shown = view.previews && !now.status.read_only;
+    redraw(picture, shown, () =>
+      shown
+        ? preview(view.zone, view.name)
+        : h(
+            "div.blind",
+            icon(view.sense),
+            view.sense === "sound" ? "Microphone" : "Previews are off",
+          ),
+    );
+    aim.hidden = !shown || seen.state === "missing";
+    redraw(state, [seen.state, stale], () => badge(seen.state, stale ? "Unknown" : undefined));
+    setText(own, seen.label ?? "–");
+    meter.value = seen.weight;
+    setText(share, percent(seen.weight));
+    const cause = now.status.read_only ? "" : view.problem;
+    redraw(problem, cause, () => message(cause));
+  }
+
+  return { element, update };
+}

@@ -1,0 +1,56 @@
+// Numbers, times and the aggregator's messages, as people read them.
+
+import { h } from "./dom.js";
+
+export const EMPTY = "empty";
+const FIRST_UNIX_TIME = 1e9; // smaller times are seconds into a media file
+
+export const percent = (share) => `${Math.round(share * 100)}%`;
+export const answerText = (label) => label ?? "Not sure";
+/** The marks keep a right-to-left label from reordering the sentence around it. */
+export const quoted = (label) => `“\u2068${label}\u2069”`;
+
+export function count(number, noun, plural = `${noun}s`) {
+  return `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
+}
+
+export function clock(time) {
+  if (time >= FIRST_UNIX_TIME) return new Date(time * 1000).toLocaleTimeString();
+  const whole = Math.max(0, Math.floor(time));
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+export function dayAndClock(time) {
+  if (time < FIRST_UNIX_TIME) return clock(time);
+  return new Date(time * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+}
+
+export function duration(seconds) {
+  const size = Math.abs(seconds);
+  if (size < 1) return `${Math.round(seconds * 1000)} ms`;
+  if (size < 120) return `${+seconds.toFixed(size < 10 ? 1 : 0)} s`;
+  if (size < 7200) return `${Math.round(seconds / 60)} min`;
+  return size < 172800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86400)} days`;
+}
+
+export function bytes(size) {
+  return size < 2 ** 20 ? `${Math.ceil(size / 1024)} KB` : `${(size / 2 ** 20).toFixed(1)} MB`;
+}
+
+/** The aggregator's advice names commands. Those that the console can do are put its way. */
+export function message(text) {
+  return text
+    .replace(
+      /([Rr])un `coview teach empty`/g,
+      (_, r) => `${r === "R" ? "T" : "t"}each the empty scene`,
+    )
+    .replace(/run `coview teach LABEL`/g, "teach it")
+    .replace(/`coview status`/g, "the Fleet page")
+    .replace(/ See `coview \w+`\./g, "")
+    .replace(
+      /^(nothing|no|its|there|the|this|that|a|cannot|not|observations|node) /,
+      (word) => word[0].toUpperCase() + word.slice(1),
+    )
+    .split(/`(coview[^`]*)`/)
+    .map((part, index) => (index % 2 ? h("code", part) : part));
+}
