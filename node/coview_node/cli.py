@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 import sys
 import threading
 from pathlib import Path
@@ -14,8 +15,10 @@ from coview_node.parts.command import fit_parts
 from coview_shared.configure import configure, split_arguments
 from coview_shared.jobs import Job
 from coview_shared.messages import encode
+from coview_shared.names import printable
 from coview_shared.options import Changes, Home, make_app
 from coview_shared.program import run_program
+from coview_shared.settings import Settings
 
 app = make_app("Describe what cameras and microphones sense, for a Coview aggregator.")
 
@@ -40,10 +43,7 @@ def run(
         settings = Job.model_validate_json(sys.stdin.readline()).settings
         threading.Thread(target=_end_with_parent, args=(stop,), daemon=True).start()
     else:
-        address = [f"node.aggregator={aggregator}"] if aggregator else []
-        settings = configure(
-            *split_arguments(arguments or []), [*(changes or []), *address], home=home
-        )
+        settings = _live_settings(arguments, aggregator, changes, home)
     _use_one_thread()
     try:
         Node(settings, stop).run()
@@ -52,6 +52,19 @@ def run(
     except Hung:
         logging.error("a driver or descriptor hangs for good; ending, to be started again")
         os._exit(1)
+
+
+@app.command()
+def devices() -> None:
+    """List this machine's cameras and microphones, as sources."""
+    from coview_node.devices import microphones, pi_cameras, plugged_cameras
+
+    found = [*plugged_cameras(), *pi_cameras(), *microphones()]
+    sources = [shlex.quote(device.source) for device in found]
+    for source, device in zip(sources, found, strict=True):
+        print(printable(f"{source:{max(map(len, sources))}}  {device.description}"))
+    if not found:
+        print("No camera or microphone was found. A network camera's source is its address.")
 
 
 @app.command()
@@ -96,6 +109,13 @@ def extract() -> None:
     for item in extract(Job.model_validate_json(sys.stdin.readline())):
         sys.stdout.buffer.write(msgpack.packb(item if isinstance(item, float) else encode(item)))
     sys.stdout.buffer.flush()
+
+
+def _live_settings(
+    arguments: list[str] | None, aggregator: str, changes: list[str] | None, home: Path | None
+) -> Settings:
+    changes = [*(changes or []), *([f"node.aggregator={aggregator}"] if aggregator else [])]
+    return configure(*split_arguments(arguments or []), changes, home=home, environment=os.environ)
 
 
 def _end_with_parent(stop: threading.Event) -> None:

@@ -1,4 +1,7 @@
-"""The microphone's child process: writes a line of JSON, then mono float32 samples."""
+"""The microphone's child process: writes a line of JSON, then mono float32 samples.
+
+Without a microphone's name, the line lists them all.
+"""
 
 import json
 import os
@@ -7,12 +10,17 @@ import threading
 from typing import Any, NoReturn
 
 
-def _capture(name: str) -> None:
+def _capture(name: str | None) -> None:
     try:
         import sounddevice
     except OSError:
         _fail("microphones need PortAudio. On Debian or Ubuntu: apt install libportaudio2")
     inputs = [device for device in sounddevice.query_devices() if device["max_input_channels"]]
+    if name is None:
+        default = sounddevice.default.device[0]
+        rows = [(d["name"], round(d["default_samplerate"]), d["index"] == default) for d in inputs]
+        _say(inputs=rows)
+        return
     if name == "default":
         found = [device for device in inputs if device["index"] == sounddevice.default.device[0]]
     else:
@@ -47,8 +55,10 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    wanted = sys.argv[1] if sys.argv[1:] else None
+    if wanted is not None:
+        threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        _capture(sys.argv[1])
+        _capture(wanted)
     finally:
         os._exit(1)  # PortAudio's own clean-up can hang

@@ -1,16 +1,17 @@
-"""Settings from a TOML file and the command line, with errors that say where and why."""
+"""Settings from a TOML file, the environment and the command line. Errors say where and why."""
 
 import difflib
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from coview_shared import settings as sections
+from coview_shared.environment import setting_of, variable_for
 from coview_shared.errors import InputError, first_fault
-from coview_shared.names import redact
+from coview_shared.names import DEFAULT_ZONE, redact
 from coview_shared.settings import Settings, ViewSettings
 from coview_shared.tables import read_text
 
@@ -32,9 +33,12 @@ def configure(
     changes: Sequence[str] = (),
     kinds: Sequence[str] = (),
     home: Path | None = None,
+    environment: Mapping[str, str] | None = None,
 ) -> Settings:
-    """Lay `NAME=SOURCE`, `--kind`, `--set` and `--home` over the file."""
+    """Lay the environment over the file, and the command line over both."""
     tree = _read(file) if file else {}
+    in_file = list(tree.get("views", ()))
+    _lay_environment(tree, environment or {}, [word.partition("=")[0] for word in sources])
     named: set[str] = set()
     for word in sources:
         name, equals, source = word.partition("=")
@@ -49,6 +53,10 @@ def configure(
         _put(tree, ["zones", zone, "kind"] if zone else ["every_zone", "kind"], kind)
     for word in changes:
         _put(tree, *_change(word, tree))
+    for name in in_file:
+        if "source" not in tree["views"][name]:
+            variable = variable_for("views", name, "source")
+            raise InputError(f"{file}: views.{name} has no source. Give one there, or {variable}.")
     if home:
         tree["home"] = home
     for name, zone in tree.get("zones", {}).items():
@@ -82,7 +90,37 @@ def _read(file: Path) -> Tree:
         tree = tomllib.loads(read_text(file))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{file}: not valid TOML: {error}") from None
-    return _validate(tree, f"{file}: ", file.parent).model_dump(exclude_unset=True)
+    return _validate_layer(tree, f"{file}: ", file.parent)
+
+
+def _lay_environment(tree: Tree, environment: Mapping[str, str], more_views: list[str]) -> None:
+    keys = {name: section.model_fields for name, section in _SECTIONS.items()}
+    # Sources come first, since they make views.
+    for variable in sorted(environment, key=lambda name: (not name.endswith("_SOURCE"), name)):
+        views = tree.get("views", {})
+        zones = [*tree.get("zones", ()), *(v.get("zone", DEFAULT_ZONE) for v in views.values())]
+        names = {"views": [*views, *more_views], "zones": zones}
+        if not (path := setting_of(variable, keys, names)):
+            continue
+        if path[0] == "views" and path[1] not in names["views"] and path[2] != "source":
+            hint = nearest(path[1], names["views"])
+            raise InputError(f"{variable}: no view is named {path[1]!r}. {hint}")
+        alone: Tree = {}
+        _put(alone, path, environment[variable])
+        _validate_layer(alone, f"{variable}: ", Path())
+        _put(tree, path, environment[variable])
+
+
+def _validate_layer(tree: Tree, origin: str, folder: Path) -> Tree:
+    """A view's source may be left to a later layer."""
+    views = tree["views"] if isinstance(tree.get("views"), dict) else {}
+    open_ended = [n for n, view in views.items() if isinstance(view, dict) and "source" not in view]
+    for name in open_ended:
+        views[name]["source"] = "later:"
+    checked = _validate(tree, origin, folder).model_dump(exclude_unset=True)
+    for name in open_ended:
+        del checked["views"][name]["source"]
+    return checked
 
 
 def _change(word: str, tree: Tree) -> tuple[list[str], object]:

@@ -1,6 +1,7 @@
 """`coview serve` and `coview up`."""
 
 import logging
+import os
 import subprocess
 import sys
 import time
@@ -40,7 +41,8 @@ def serve(
     """Run an aggregator for nodes that are started separately."""
     if config and "=" in str(config) and config.suffix.lower() != ".toml":
         raise InputError("serve takes no sources. Give them to `coview up` or `coview-node run`.")
-    _run(configure(config, (), changes or (), kinds or (), home), as_json, record, with_node=False)
+    settings = configure(config, (), changes or (), kinds or (), home, os.environ)
+    _run(settings, as_json, record, with_node=False)
 
 
 def up(
@@ -61,7 +63,7 @@ def up(
     SOURCE is camera:0, mic:default, mic:PART-OF-NAME, an RTSP or HTTP address, a file, or a
     folder of pictures.
     """
-    settings = configure(*split_arguments(arguments), changes or (), kinds or (), home)
+    settings = configure(*split_arguments(arguments), changes or (), kinds or (), home, os.environ)
     if not settings.views:
         raise InputError("give at least one NAME=SOURCE, such as cam=camera:0")
     for zone in sorted(settings.zones.keys() - {view.zone for view in settings.views.values()}):

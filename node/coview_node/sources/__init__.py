@@ -13,6 +13,7 @@ _FOLDER = "coview_node.sources.folder:PictureFolder"
 _BY_SCHEME = {
     "file": _FILE,
     "camera": "coview_node.sources.camera:Camera",
+    "picam": "coview_node.sources.picam:PiCamera",
     "mic": "coview_node.sources.microphone:Microphone",
     "demo": "coview_node.sources.demo:DemoSensor",
 } | dict.fromkeys(("rtsp", "rtsps", "http", "https"), _STREAM)

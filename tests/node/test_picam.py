@@ -1,0 +1,79 @@
+import os
+import signal
+from pathlib import Path
+
+import cv2
+import pytest
+
+from coview_node.media import SourceError
+from coview_node.sources import make_source
+from coview_node.sources.mjpeg import JpegSplitter
+from coview_shared.errors import InputError
+from coview_shared.settings import ViewSettings
+from tests.support import rpicam_vid
+from tests.support.media import scene
+from tests.support.processes import descendants, is_running
+
+JPEG = cv2.imencode(".jpg", scene("disc"))[1].tobytes()
+
+
+def stream(address):
+    return make_source(ViewSettings(source=address)).stream({"pictures"})
+
+
+@pytest.fixture(autouse=True)
+def _program(tmp_path, monkeypatch):
+    rpicam_vid.install(tmp_path, JPEG)
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [(signal.SIGSTOP, "does not answer"), (signal.SIGKILL, "rpicam-vid ended"), (None, None)],
+)
+def test_it_gives_frames_until_it_freezes_dies_or_is_closed_and_is_then_ended(fault, cause):
+    before = set(descendants(os.getpid()))
+    frames = stream("picam:0,320x240,30")
+    first, second = next(frames), next(frames)
+    assert first.time < second.time
+    assert cv2.absdiff(first.read(), scene("disc")).mean() < 2
+    [child] = set(descendants(os.getpid())) - before
+    assert "--width 320 --height 240 --framerate 30" in " ".join(
+        Path(f"/proc/{child}/cmdline").read_text().split("\0")
+    )
+    if fault:
+        os.kill(child, fault)
+        with pytest.raises(SourceError, match=cause):
+            list(frames)
+    frames.close()
+    assert not is_running(child)
+
+
+def test_the_programs_last_words_are_passed_on():
+    with pytest.raises(SourceError, match="selected camera is not available"):
+        next(stream("picam:1"))
+
+
+def test_without_the_program_it_says_what_to_install(tmp_path):
+    (tmp_path / "rpicam-vid").unlink()
+    with pytest.raises(SourceError, match="apt install"):
+        next(stream("picam:0"))
+
+
+@pytest.mark.parametrize("rest", ["", "front", "0,640", "0,640x480,0", "0 --output x"])
+def test_a_bad_address_is_named(rest):
+    with pytest.raises(InputError, match="picam:NUMBER"):
+        stream(f"picam:{rest}")
+
+
+@pytest.mark.parametrize("size", [1, 7, 4096, 1 << 20])
+def test_pictures_are_cut_at_their_own_end_however_they_arrive(size):
+    with_thumbnail = JPEG[:2] + b"\xff\xe1\x00\x08\xff\xd8\xff\x00\xff\xd9" + JPEG[2:]
+    data, splitter = b"noise" + JPEG + with_thumbnail + JPEG[:-1], JpegSplitter()
+    parts = (data[at : at + size] for at in range(0, len(data), size))
+    assert [jpeg for part in parts for jpeg in splitter.feed(part)] == [JPEG, with_thumbnail]
+
+
+def test_a_stream_without_pictures_does_not_fill_the_memory():
+    with pytest.raises(SourceError, match="not MJPEG"):
+        JpegSplitter().feed(bytes(33 << 20))
