@@ -15,22 +15,21 @@ from coview_node.parts.command import fit_parts
 from coview_shared.configure import configure, split_arguments
 from coview_shared.jobs import Job
 from coview_shared.messages import encode
-from coview_shared.names import printable
+from coview_shared.names import printable, redact
 from coview_shared.options import Changes, Home, make_app
 from coview_shared.program import run_program
 from coview_shared.settings import Settings
 
 app = make_app("Describe what cameras and microphones sense, for a Coview aggregator.")
 
+Arguments = Annotated[list[str] | None, typer.Argument(metavar="[CONFIG] [NAME=SOURCE...]")]
+Aggregator = Annotated[str, typer.Option(help="HOST or HOST:PORT.", show_default="127.0.0.1")]
+
 
 @app.command()
 def run(
-    arguments: Annotated[
-        list[str] | None, typer.Argument(metavar="[CONFIG] [NAME=SOURCE...]")
-    ] = None,
-    aggregator: Annotated[
-        str, typer.Option(help="HOST or HOST:PORT.", show_default="127.0.0.1")
-    ] = "",
+    arguments: Arguments = None,
+    aggregator: Aggregator = "",
     changes: Changes = None,
     home: Home = None,
     attached: Annotated[bool, typer.Option(hidden=True)] = False,
@@ -52,6 +51,23 @@ def run(
     except Hung:
         logging.error("a driver or descriptor hangs for good; ending, to be started again")
         os._exit(1)
+
+
+@app.command()
+def check(
+    arguments: Arguments = None,
+    aggregator: Aggregator = "",
+    changes: Changes = None,
+    home: Home = None,
+) -> None:
+    """Try each source, the link, the key and the clock. Takes what `run` takes."""
+    from coview_node.check import check
+
+    good = True
+    for finding in check(_live_settings(arguments, aggregator, changes, home)):
+        verdict, good = "ok" if finding.good else "FAIL", good and finding.good
+        print(printable(redact(f"{verdict:4}  {finding.subject}: {finding.text}")), flush=True)
+    raise typer.Exit(0 if good else 1)
 
 
 @app.command()

@@ -94,7 +94,7 @@ def _read(file: Path) -> Tree:
 
 
 def _lay_environment(tree: Tree, environment: Mapping[str, str], more_views: list[str]) -> None:
-    keys = {name: section.model_fields for name, section in _SECTIONS.items()}
+    keys = {name: section.model_fields for name, section in _SECTIONS.items() if name != "key"}
     # Sources come first, since they make views.
     for variable in sorted(environment, key=lambda name: (not name.endswith("_SOURCE"), name)):
         views = tree.get("views", {})

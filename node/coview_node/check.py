@@ -1,0 +1,158 @@
+"""Tries what a node needs, and says how to mend what fails. It claims and saves nothing."""
+
+import logging
+import secrets
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+
+from coview_node.assemble import Feed, make_feeds, make_hello, make_views
+from coview_node.link import Link
+from coview_node.media import Frame, Sense, SourceError
+from coview_shared.errors import InputError
+from coview_shared.messages import SECOND, Echo, Probe, Welcome
+from coview_shared.settings import Settings, scheme_of
+
+_SOURCE_PATIENCE, _LINK_PATIENCE = 12.0, 5.0  # seconds
+_LISTEN = 1.0  # seconds of each source
+_QUICK_TRIP = SECOND // 100
+_LOCAL = (
+    "`coview-node devices` lists what is here. A running node may hold it, "
+    "and the user must be in the group {}."
+)
+_NETWORK = "Check its address and password, and that this machine can reach it."
+_MENDS = {
+    "camera": _LOCAL.format("video"),
+    "picam": _LOCAL.format("video"),
+    "mic": _LOCAL.format("audio"),
+} | dict.fromkeys(("rtsp", "rtsps", "http", "https"), _NETWORK)
+
+
+class Finding(NamedTuple):
+    good: bool
+    subject: str
+    text: str
+
+
+def check(settings: Settings) -> Iterator[Finding]:
+    """Raises InputError for settings with which a node would not start."""
+    feeds = make_feeds(settings) if settings.views else []
+    views = make_views(settings, feeds, {}, 0, None)
+    trials = [_Trial(feed, {views[name].info.sense for name in feed.views}) for feed in feeds]
+    deadline = time.monotonic() + _SOURCE_PATIENCE
+    for trial in trials:
+        trial.start()
+    for trial in trials:
+        trial.join(max(0, deadline - time.monotonic()))
+        yield trial.finding
+    yield from _try_link(settings)
+
+
+class _Trial(threading.Thread):
+    """On a thread, since a driver may never return."""
+
+    def __init__(self, feed: Feed, senses: set[Sense]) -> None:
+        super().__init__(daemon=True)
+        self._feed, self._senses, self._subject = feed, senses, f"view {', '.join(feed.views)}"
+        self.finding = self._failure("it does not answer")
+
+    def run(self) -> None:
+        try:
+            self.finding = Finding(True, self._subject, self._sample())
+        except Exception as error:  # a driver may raise anything
+            known = isinstance(error, SourceError | InputError)
+            self.finding = self._failure(str(error) if known else repr(error))
+
+    def _sample(self) -> str:
+        seen: dict[Sense, str] = {}
+        began, peak = None, 0.0
+        with closing(self._feed.source.stream(self._senses)) as items:
+            for item in items:
+                if not isinstance(item, Frame):
+                    peak = max(peak, float(np.abs(item.samples).max(initial=0)))
+                    level = f"peaking at {20 * np.log10(peak):.0f} dB" if peak else ""
+                    seen["sound"] = f"sound, {level or 'all silence. Is it muted? See alsamixer.'}"
+                elif "pictures" not in seen:
+                    rows, columns = item.read().shape[:2]
+                    seen["pictures"] = f"pictures of {columns}x{rows}"
+                began = item.time if began is None else began
+                if item.time - began >= _LISTEN and seen.keys() >= self._senses:
+                    break
+        if lacking := self._senses - seen.keys():
+            raise SourceError(f"it gave no {lacking.pop()}")
+        return "; ".join(seen[sense] for sense in sorted(seen))
+
+    def _failure(self, cause: str) -> Finding:
+        source = self._feed.settings.source
+        stop = "" if cause.endswith((".", "?")) else "."
+        text = f"{source}: {cause}{stop} {_MENDS.get(scheme_of(source), '')}"
+        return Finding(False, self._subject, text.strip())
+
+
+def _try_link(settings: Settings) -> Iterator[Finding]:
+    address = settings.node.aggregator
+    logging.getLogger(Link.__module__).disabled = True  # its complaints become findings
+    with closing(Link(settings)) as link:
+        if cause := _why_closed(address):
+            mend = "Is `coview serve` running there, with aggregator.host set, and its port open?"
+            yield Finding(False, "link", f"cannot reach {address}: {cause}. {mend}")
+            return
+        welcome = _greet(link, settings.node.name)
+        problem = welcome.problem if welcome else link.problem
+    if problem or not welcome:
+        yield Finding(True, "link", f"{address} answers")
+        mute = "no welcome came. Is that the aggregator's node_port, and its version the same?"
+        yield Finding(False, "key", problem or mute)
+        return
+    if cause := _why_closed(f"{address.rpartition(':')[0]}:{welcome.port}"):
+        mend = "Open it in the firewall."
+        yield Finding(False, "link", f"port {welcome.port}, for observations: {cause}. {mend}")
+    else:
+        yield Finding(True, "link", f"{address} answers, and so does port {welcome.port}")
+    accepted = f"accepted as {settings.node.name}" if settings.key else "none is needed on loopback"
+    yield Finding(True, "key", accepted)
+    yield judge_clock(welcome.trip, settings)
+
+
+def judge_clock(trip: int, settings: Settings) -> Finding:
+    """A probe's stamp is wrong by at most half of its round trip, given in microseconds."""
+    zones = [settings.zone(view.zone) for view in settings.views.values()] or [settings.every_zone]
+    deadline = min(zone.deadline for zone in zones)
+    text = f"aligned within {trip / 2000:.1f} ms, by a round trip of {trip / 1000:.1f} ms"
+    if trip / 2 < deadline * SECOND:
+        return Finding(True, "clock", text)
+    late = f"Observations would miss the deadline of {deadline} s: raise it, or mend the network."
+    return Finding(False, "clock", f"{text}. {late}")
+
+
+def _why_closed(address: str) -> str:
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), _LINK_PATIENCE).close()
+    except (OSError, UnicodeError) as error:
+        return getattr(error, "strerror", None) or str(error)
+    return ""
+
+
+def _greet(link: Link, name: str) -> Welcome | None:
+    """A first round trip may be a slow one, so that earns a second hello."""
+    hello, first = make_hello(name, secrets.randbits(32), []), None
+    deadline = time.monotonic() + _LINK_PATIENCE
+    while time.monotonic() < deadline:
+        match message := link.receive(0.1):
+            case Probe():
+                stamp = time.monotonic_ns() // 1000
+                link.send(Echo(boot=hello.boot, sent=message.sent, stamp=stamp))
+            case Welcome() if first or message.problem or message.trip < _QUICK_TRIP:
+                return message
+            case Welcome():
+                first, link.fresh = message, True
+        if link.fresh:
+            link.fresh = False
+            link.send(hello)
+    return first
