@@ -1,0 +1,92 @@
+"""Made-up zones, full to N = 500, and a node that keeps all their views changing."""
+
+import heapq
+import sys
+import time
+from contextlib import closing
+
+import numpy as np
+import zmq
+
+from coview.examples import Example, Memory, Reading, Tuning
+from coview.store import FILE_NAME, Store
+from coview.stream.entries import Restored
+from coview_shared.messages import Block, Content, Echo, Layout, Observation, Probe, Welcome, decode, encode
+from tests.support.rig import USUAL, hello, view_info
+
+LENGTH, CLASSES = 270, 10
+LAYOUT = Layout(name="load", version=1, blocks=(Block(name="all", length=LENGTH, spread=1.4e6),))
+RNG = np.random.default_rng(0)
+LOOKS = RNG.uniform(40, 215, (40, CLASSES, LENGTH))  # by view and class
+
+
+def infos(zone, views):
+    return [view_info(f"v{j}", zone=zone, layout=LAYOUT, background="taught") for j in range(views)]
+
+
+def sight(view, thing):
+    return LOOKS[view, thing] + RNG.normal(0, 14, LENGTH)
+
+
+def packed(point):
+    return point.clip(0, 255).astype(np.uint8).tobytes()
+
+
+def known(zone, views=4, examples=300, window=200):
+    def readings(thing):
+        return {f"v{j}": Reading(fingerprint="a" * 16, descriptor=packed(sight(j, thing)), hints=USUAL.pack()) for j in range(views)}
+
+    taught = [Example(id=i, lesson=i, label=f"c{i % CLASSES}", time=0, start=0, end=0, readings=readings(i % CLASSES)) for i in range(examples)]
+    seen = [Memory(id=i, time=0, anchor=i % CLASSES, readings=readings(i % CLASSES)) for i in range(window)]
+    return Restored(zone=zone, views=infos(zone, views), examples=taught, memories=seen, tuning=Tuning(sharpness=9))
+
+
+def fill(home, zones):
+    home.mkdir()
+    with closing(Store(home / FILE_NAME)) as store:
+        for zone in range(zones):
+            given = known(f"z{zone}")
+            added = store.add(given.zone, [[example] for example in given.examples], given.views)
+            memories = [m.model_copy(update={"anchor": added[m.anchor].id}) for m in given.memories]
+            store.remember(given.model_copy(update={"memories": memories}))
+
+
+def observations(boot, view):
+    """Is sent each stamp. Every frame is new, and a new visit begins every two seconds."""
+    sequence, message = 0, None
+    while True:
+        resting = sight(view, (sequence // 10 + boot) % CLASSES)
+        for _ in range(10):
+            stamp, sequence = (yield message), sequence + 1
+            descriptor = packed(resting + RNG.normal(0, 2, LENGTH))
+            message = encode(Observation(boot=boot, view=view, sequence=sequence, stamp=stamp, period=200, content=Content.NEW, hints=USUAL.pack(), descriptor=descriptor))
+
+
+def main(port, zones):
+    """One node a zone, each in its own phase."""
+    context, poller, nodes, due = zmq.Context(), zmq.Poller(), {}, []
+    for boot in range(zones):
+        control, out = context.socket(zmq.DEALER), context.socket(zmq.PUB)
+        control.connect(f"tcp://127.0.0.1:{port}")
+        control.send(encode(hello(boot, *infos(f"z{boot}", 4), node=f"n{boot}")))
+        poller.register(control, zmq.POLLIN)
+        nodes[control] = (boot, out)
+        began = time.monotonic() + 1
+        for view in range(4):
+            next(stream := observations(boot, view))
+            heapq.heappush(due, (began + RNG.uniform(0, 0.2), boot, view, out, stream))
+    while True:
+        for control, _ in poller.poll(max(0, due[0][0] - time.monotonic()) * 1000 + 1):
+            (boot, out), message = nodes[control], decode(control.recv())
+            if isinstance(message, Probe):
+                control.send(encode(Echo(boot=boot, sent=message.sent, stamp=time.monotonic_ns() // 1000)))
+            elif isinstance(message, Welcome):
+                out.connect(f"tcp://127.0.0.1:{message.port}")
+        while due[0][0] <= time.monotonic():
+            at, boot, view, out, stream = due[0]
+            out.send(stream.send(round(at * 1e6)))
+            heapq.heapreplace(due, (at + 0.2, boot, view, out, stream))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
