@@ -3,11 +3,11 @@
 import contextlib
 import ipaddress
 import logging
+import sys
 import threading
 import time
 
 import zmq
-from zmq.utils.monitor import recv_monitor_message
 
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.messages import Message, Observation, Welcome, decode, encode
@@ -80,7 +80,8 @@ class Link:
     def receive(self, seconds: float) -> Message | None:
         ready = dict(self._poller.poll(round(seconds * 1000)))
         if self._monitor in ready:
-            self._notice(recv_monitor_message(self._monitor)["event"])
+            # pyzmq's own reader of these would load asyncio, which a node has no other use for.
+            self._notice(int.from_bytes(self._monitor.recv_multipart()[0][:2], sys.byteorder))
         if self._control in ready:
             self._give_up = time.monotonic() + _SILENCE
             try:

@@ -44,11 +44,14 @@ def crop(picture: Picture, box: tuple[float, float, float, float]) -> Picture:
 
 
 def shrink(picture: Picture, width: int, height: int) -> Picture:
-    """Resize without much aliasing. Averaging areas is fast only at whole ratios."""
-    ratio = max(1, min(4, round(min(picture.shape[1] / width, picture.shape[0] / height))))
-    if picture.shape[:2] != (height * ratio, width * ratio):
-        picture = cv2.resize(picture, (width * ratio, height * ratio))
-    return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
+    """Resize without much aliasing. Averaging areas is fast only when it halves."""
+    ratio = min(picture.shape[1] / width, picture.shape[0] / height)
+    halvings = (ratio > 1.5) + (ratio >= 4)
+    if picture.shape[:2] != (height << halvings, width << halvings):
+        picture = cv2.resize(picture, (width << halvings, height << halvings))
+    for left in reversed(range(halvings)):
+        picture = cv2.resize(picture, (width << left, height << left), interpolation=cv2.INTER_AREA)
+    return picture
 
 
 def working_copy(picture: Picture) -> Picture:

@@ -1,6 +1,7 @@
 """Kernels. Each is 1 between a point and itself."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -34,11 +35,15 @@ class Rbf:
     blocks: tuple[int, ...] = ()  # their lengths
     emphasis: tuple[float, ...] = ()
 
+    @cached_property
+    def _scales(self) -> Array:
+        emphasis = np.repeat(self.emphasis, self.blocks) if self.emphasis else np.ones(1)
+        return np.asarray(np.sqrt(emphasis / self.width))
+
     def embed(self, points: Array) -> Array:
         """Scaled, with the squared length as a last column."""
-        scales = np.repeat(self.emphasis, self.blocks) if self.emphasis else 1.0
-        scaled = points * np.sqrt(scales / self.width)
-        return np.concatenate([scaled, (scaled * scaled).sum(axis=-1, keepdims=True)], axis=-1)
+        scaled = points * self._scales
+        return np.concatenate([scaled, np.vecdot(scaled, scaled)[..., None]], axis=-1)
 
     def compare(self, a: Array, b: Array) -> Array:
         doubled = 2 * a

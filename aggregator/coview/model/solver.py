@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.linalg import blas
+from scipy.linalg import blas, lapack
 
 from coview.model.arrays import Array
 from coview.model.dense import inverse, view_precision
@@ -37,13 +37,15 @@ class Projection:
 
     def fuse(self, noise: Array) -> "Prediction":
         """Weigh the views, given this sample's noise (V) in each. Infinity leaves one out."""
-        used = np.flatnonzero(np.isfinite(noise))
         residual = self.novelty + noise
-        precision = np.zeros(self.shared.shape)
-        block = np.ix_(used, used)
-        precision[block] = np.linalg.inv(self.shared[block] + np.diag(residual[used]))
-        variance = 1 / precision.sum()
-        weights = variance * precision.sum(axis=1)
+        # (shared + diag(residual))^-1, in a form in which an infinite residual gives zeros.
+        trust = 1 / residual
+        precision = lapack.dgesv(trust[:, None] * self.shared + np.eye(len(trust)), np.diag(trust))[
+            2
+        ]
+        totals = precision.sum(axis=1)
+        variance = 1 / totals.sum()
+        weights = variance * totals
         return Prediction(self, residual, precision, weights, weights @ self.answers, variance)
 
 
@@ -158,9 +160,12 @@ class Solver:
     def _update(self, g: Array, t: Array, answers: Array) -> None:
         """mu += G T m and Sigma += G T G', for a symmetric T. One view ties nothing together."""
         if len(t) > 1:
-            gt = g @ t
-            self.mean += gt @ answers
-            blas.dsyr2k(0.5, gt, g, beta=1.0, c=self._covariance, overwrite_c=True)
+            self.mean += g @ (t @ answers)
+            # T is definite but for one zero, so half the work of a general update will do.
+            values, vectors = np.linalg.eigh(t)
+            sign, largest = np.sign(values.sum()), np.argsort(abs(values))[1:]
+            root = g @ (vectors[:, largest] * np.sqrt(abs(values[largest])))
+            blas.dsyrk(sign, root, beta=1.0, c=self._covariance, overwrite_c=True)
 
 
 def _column(upper: Array, index: int) -> Array:

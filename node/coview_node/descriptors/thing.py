@@ -20,6 +20,7 @@ from coview_shared.messages import Block, Layout
 
 _SIDE = 72  # pixels; the patch keeps the thing's proportions, and has about this area
 _DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
+_INDICES = np.indices((4 * _SIDE + 4,) * 2, np.float32)
 _MIRRORED = -np.arange(8) % 8
 _AROUND = ((-3, 0), (-2, 2), (0, 3), (2, 2), (3, 0), (2, -2), (0, -3), (-2, -2))
 
@@ -75,7 +76,7 @@ class ThingAppearance:
         blurs = _blurs(grey, cover)
         ring, bearing = _polar(cover)
         return quantise(
-            *describe_colour(patch, mask),
+            *describe_colour(*(np.ascontiguousarray(p[::2, ::2]) for p in (patch, mask))),
             root((grid + mirror)[:, :2]),
             128 + lopsided / 2,
             root(_rings(strength, direction, ring, bearing)),
@@ -105,10 +106,9 @@ def _blurs(grey: Array, cover: Array) -> list[Array]:
 
 def _polar(cover: Array) -> tuple[Array, Array]:
     """Each pixel's ring around the thing's middle (0 to 29; a disc ends at 18), and its bearing."""
-    moments = cv2.moments(cover)
-    area = moments["m00"] + 1e-6
-    rows, columns = (np.asarray(index, np.float32) for index in np.indices(cover.shape))
-    radius, bearing = cv2.cartToPolar(columns - moments["m10"] / area, rows - moments["m01"] / area)
+    area, (rows, columns) = float(cover.sum()) + 1e-6, _INDICES[:, : len(cover), : cover.shape[1]]
+    x, y = (index - float(np.vdot(index, cover)) / area for index in (columns, rows))
+    radius, bearing = cv2.cartToPolar(x, y)
     return np.minimum(radius * (18 / math.sqrt(area / math.pi + 1)), 29).astype(np.int32), bearing
 
 
@@ -132,18 +132,17 @@ def _outline(cover: Array, ring: Array, bearing: Array) -> Array:
 def _patterns(grey: Array, inner: Array) -> Array:
     """Local ternary patterns: how often a pixel is in a pit, on a ridge, by an edge and so on."""
     rows, columns = grey.shape
-    around = np.stack([grey[3 + y : rows - 3 + y, 3 + x : columns - 3 + x] for y, x in _AROUND])
-    around -= grey[3:-3, 3:-3]
-    bits, counted = (1 << np.arange(8, dtype=np.uint8))[:, None, None], inner[3:-3, 3:-3] > 0
+    around = np.stack([grey[3 + y : rows - 3 + y : 2, 3 + x : columns - 3 + x] for y, x in _AROUND])
+    around -= grey[3:-3:2, 3:-3]
+    bits, counted = (1 << np.arange(8, dtype=np.uint8))[:, None, None], inner[3:-3:2, 3:-3] > 0
     codes = (np.bitwise_or.reduce(side * bits)[counted] for side in (around > 0.04, around < -0.04))
     return np.concatenate([_PATTERNS @ np.bincount(code, minlength=256) for code in codes])
 
 
 def _grain(blurs: list[Array], inner: Array) -> Array:
     """How strong fine, middling and coarse detail is, at four quantiles."""
-    ripples = np.sort(
-        abs(np.diff(np.stack(blurs).reshape(4, -1)[:, np.flatnonzero(inner)], axis=0))
-    )
+    inside = np.flatnonzero(inner)[::3]
+    ripples = np.sort(abs(np.diff([blur.take(inside) for blur in blurs], axis=0)))
     if not ripples.size:
         return np.zeros(12)
     ranks = (np.array([0.25, 0.5, 0.75, 0.9]) * ripples.shape[1]).astype(int)

@@ -42,7 +42,7 @@ class Backgrounds:
             self._recent.append((time, picture))
         if self._focus is None:
             self._focus, self._saved = Foreground(picture), time - _SAVE_EVERY
-        elif self._focus.background.shape != picture.shape:
+        elif self._focus.shape != picture.shape:
             self._focus = Foreground(cv2.resize(self._focus.background, picture.shape[1::-1]))
         if time - self._saved >= _SAVE_EVERY:
             self._saved = time

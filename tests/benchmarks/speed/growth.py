@@ -23,7 +23,11 @@ USUAL = {"seconds": 200, "examples": 300, "views": 3}
 def record(path, seconds, examples, views):
     recorder, streams = Recorder(path), [observations(0, view) for view in range(views)]
     opening = [Started(every_zone=ZoneSettings(), zones={}), known("z", views, examples)]
-    for entry in (*opening, encode(hello(0, *infos("z", views))), encode(Echo(boot=0, sent=0, stamp=0))):
+    for entry in (
+        *opening,
+        encode(hello(0, *infos("z", views))),
+        encode(Echo(boot=0, sent=0, stamp=0)),
+    ):
         recorder.write(to_record(0, entry))
     list(map(next, streams))
     for stamp in range(0, seconds * 10**6, 200_000):
@@ -50,6 +54,16 @@ def rows():
     seconds, memory = replay()
     for what, usual in USUAL.items():
         more, larger = replay(**{what: 10 * usual})
-        yield f"replay with {10 * usual:,} {what}", f"{more:.1f} s, {larger:.0f} MB", f"{usual}: {seconds:.1f} s, {memory:.0f} MB", f"{more / seconds:.1f} times the CPU, {larger / memory:.2f} the memory"
+        yield (
+            f"replay with {10 * usual:,} {what}",
+            f"{more:.1f} s, {larger:.0f} MB",
+            f"{usual}: {seconds:.1f} s, {memory:.0f} MB",
+            f"{more / seconds:.1f} times the CPU, {larger / memory:.2f} the memory",
+        )
     ends = [time.thread_time() for _ in days(7)]
-    yield "the seventh day of a simulated week", f"{ends[6] - ends[5]:.1f} s", f"the second, {ends[1] - ends[0]:.1f} s", f"{(ends[6] - ends[5]) / (ends[1] - ends[0]):.2f} times the CPU"
+    yield (
+        "the seventh day of a simulated week",
+        f"{ends[6] - ends[5]:.1f} s",
+        f"the second, {ends[1] - ends[0]:.1f} s",
+        f"{(ends[6] - ends[5]) / (ends[1] - ends[0]):.2f} times the CPU",
+    )

@@ -11,7 +11,17 @@ import zmq
 from coview.examples import Example, Memory, Reading, Tuning
 from coview.store import FILE_NAME, Store
 from coview.stream.entries import Restored
-from coview_shared.messages import Block, Content, Echo, Layout, Observation, Probe, Welcome, decode, encode
+from coview_shared.messages import (
+    Block,
+    Content,
+    Echo,
+    Layout,
+    Observation,
+    Probe,
+    Welcome,
+    decode,
+    encode,
+)
 from tests.support.rig import USUAL, hello, view_info
 
 LENGTH, CLASSES = 270, 10
@@ -34,11 +44,36 @@ def packed(point):
 
 def known(zone, views=4, examples=300, window=200):
     def readings(thing):
-        return {f"v{j}": Reading(fingerprint="a" * 16, descriptor=packed(sight(j, thing)), hints=USUAL.pack()) for j in range(views)}
+        return {
+            f"v{j}": Reading(
+                fingerprint="a" * 16, descriptor=packed(sight(j, thing)), hints=USUAL.pack()
+            )
+            for j in range(views)
+        }
 
-    taught = [Example(id=i, lesson=i, label=f"c{i % CLASSES}", time=0, start=0, end=0, readings=readings(i % CLASSES)) for i in range(examples)]
-    seen = [Memory(id=i, time=0, anchor=i % CLASSES, readings=readings(i % CLASSES)) for i in range(window)]
-    return Restored(zone=zone, views=infos(zone, views), examples=taught, memories=seen, tuning=Tuning(sharpness=9))
+    taught = [
+        Example(
+            id=i,
+            lesson=i,
+            label=f"c{i % CLASSES}",
+            time=0,
+            start=0,
+            end=0,
+            readings=readings(i % CLASSES),
+        )
+        for i in range(examples)
+    ]
+    seen = [
+        Memory(id=i, time=0, anchor=i % CLASSES, readings=readings(i % CLASSES))
+        for i in range(window)
+    ]
+    return Restored(
+        zone=zone,
+        views=infos(zone, views),
+        examples=taught,
+        memories=seen,
+        tuning=Tuning(sharpness=9),
+    )
 
 
 def fill(home, zones):
@@ -59,7 +94,18 @@ def observations(boot, view):
         for _ in range(10):
             stamp, sequence = (yield message), sequence + 1
             descriptor = packed(resting + RNG.normal(0, 2, LENGTH))
-            message = encode(Observation(boot=boot, view=view, sequence=sequence, stamp=stamp, period=200, content=Content.NEW, hints=USUAL.pack(), descriptor=descriptor))
+            message = encode(
+                Observation(
+                    boot=boot,
+                    view=view,
+                    sequence=sequence,
+                    stamp=stamp,
+                    period=200,
+                    content=Content.NEW,
+                    hints=USUAL.pack(),
+                    descriptor=descriptor,
+                )
+            )
 
 
 def main(port, zones):
@@ -79,7 +125,9 @@ def main(port, zones):
         for control, _ in poller.poll(max(0, due[0][0] - time.monotonic()) * 1000 + 1):
             (boot, out), message = nodes[control], decode(control.recv())
             if isinstance(message, Probe):
-                control.send(encode(Echo(boot=boot, sent=message.sent, stamp=time.monotonic_ns() // 1000)))
+                control.send(
+                    encode(Echo(boot=boot, sent=message.sent, stamp=time.monotonic_ns() // 1000))
+                )
             elif isinstance(message, Welcome):
                 out.connect(f"tcp://127.0.0.1:{message.port}")
         while due[0][0] <= time.monotonic():

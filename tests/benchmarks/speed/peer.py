@@ -14,12 +14,17 @@ from tests.benchmarks.data import data_folder
 
 
 def rows():
-    tables = [np.loadtxt(data_folder() / f"mfeat/mfeat-{name}.csv", delimiter=",", skiprows=1) for name in ("fou", "fac")]
+    tables = [
+        np.loadtxt(data_folder() / f"mfeat/mfeat-{name}.csv", delimiter=",", skiprows=1)
+        for name in ("fou", "fac")
+    ]
     rng, labels = np.random.default_rng(0), tables[0][:, -1]
     for taught in (2, 10):
         marks = []
         for pair in combinations(range(10), 2):
-            chosen = np.column_stack([rng.permutation(np.flatnonzero(labels == digit))[:100] for digit in pair]).ravel()
+            chosen = np.column_stack(
+                [rng.permutation(np.flatnonzero(labels == digit))[:100] for digit in pair]
+            ).ravel()
             Xs, truth = [table[chosen, :-1] for table in tables], np.arange(200) % 2
             y = np.where(np.arange(200) < 2 * taught, truth, np.nan)
             for model in (HBCTClassifier(), CTClassifier(random_state=0)):
@@ -28,4 +33,9 @@ def rows():
                 answers = model.predict([X[2 * taught :] for X in Xs])
                 marks.append((np.mean(answers == truth[2 * taught :]), time.thread_time() - began))
         (ours, our_time), (theirs, their_time) = np.reshape(marks, (-1, 2, 2)).mean(axis=0)
-        yield f"all 45 pairs of digits, {taught} labels a class", f"{ours:.1%} in {our_time:.2f} s", f"`CTClassifier`, {theirs:.1%} in {their_time:.2f} s", f"{our_time / their_time:.1f} times the CPU"
+        yield (
+            f"all 45 pairs of digits, {taught} labels a class",
+            f"{ours:.1%} in {our_time:.2f} s",
+            f"`CTClassifier`, {theirs:.1%} in {their_time:.2f} s",
+            f"{our_time / their_time:.1f} times the CPU",
+        )

@@ -15,7 +15,9 @@ RNG = np.random.default_rng(0)
 
 
 def member(label=None):
-    return Member({view: RNG.normal(size=WIDTH) for view in VIEWS}, dict.fromkeys(VIEWS, NOISE), label)
+    return Member(
+        {view: RNG.normal(size=WIDTH) for view in VIEWS}, dict.fromkeys(VIEWS, NOISE), label
+    )
 
 
 def model_of(size):
@@ -29,7 +31,9 @@ def inverse(matrix):
 
 def rows():
     model, probe, noise = model_of(500), member(), np.full(len(VIEWS), NOISE)
-    points = [np.array([m.points[view] for m in (*model.members.values(), probe)]) for view in VIEWS]
+    points = [
+        np.array([m.points[view] for m in (*model.members.values(), probe)]) for view in VIEWS
+    ]
     grams = [gram(KERNEL, x, x) + NOISE * np.eye(501) for x in points]  # the refit gets these free
     targets, keys = np.eye(CLASSES)[np.arange(100) % CLASSES], itertools.count(100)
 
@@ -47,10 +51,23 @@ def rows():
     spares = itertools.cycle([member() for _ in range(600)])
     np.testing.assert_allclose(predict(), refit(), atol=1e-6)
     dense, one, both = by_turns(refit, predict, turn_over)
-    yield "one prediction, N = 500, 4 views", ms(one), f"a refit, {ms(dense)}", f"{dense / one:.0f} times faster"
+    yield (
+        "one prediction, N = 500, 4 views",
+        ms(one),
+        f"a refit, {ms(dense)}",
+        f"{dense / one:.0f} times faster",
+    )
     yield "evict and absorb", ms(both), "the same", f"{dense / both:.0f} times faster"
 
     model = model_of(2000)
-    matrices, vector = [RNG.normal(size=(2000, 2000)) for _ in range(len(VIEWS) + 1)], RNG.normal(size=2000)
+    matrices, vector = (
+        [RNG.normal(size=(2000, 2000)) for _ in range(len(VIEWS) + 1)],
+        RNG.normal(size=2000),
+    )
     one, floor = by_turns(predict, lambda: [matrix @ vector for matrix in matrices])
-    yield "one prediction, N = 2,000", ms(one), f"a `gemv` over each matrix, {ms(floor)}", f"{one / floor:.2f} times as long"
+    yield (
+        "one prediction, N = 2,000",
+        ms(one),
+        f"a `gemv` over each matrix, {ms(floor)}",
+        f"{one / floor:.2f} times as long",
+    )

@@ -24,7 +24,11 @@ def cpu_seconds(pid):
 
 
 def carry(zones):
-    with tempfile.TemporaryDirectory() as folder, zmq.Context() as context, context.socket(zmq.SUB) as results:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        zmq.Context() as context,
+        context.socket(zmq.SUB) as results,
+    ):
         site, cores = Site(Path(folder), Process), sorted(os.sched_getaffinity(0))
         fill(site.home, zones)
         site.prefix = ["taskset", "-c", str(cores[0])]
@@ -46,7 +50,12 @@ def carry(zones):
         memory = peak_memory(aggregator.pid)
         nodes.end(9)
         aggregator.end(15)
-    return share, ages, f"{len(whole) - sum(whole)} of {len(whole)} results lack a view; {late:.0%} late", memory
+    return (
+        share,
+        ages,
+        f"{len(whole) - sum(whole)} of {len(whole)} results lack a view; {late:.0%} late",
+        memory,
+    )
 
 
 def rows():
@@ -54,7 +63,17 @@ def rows():
     for zones in (16, 32, 64):
         share, ages, lateness, memory = carry(zones)
         first = first or share / zones
-        yield f"{zones} zones of 4 views, N = 500", f"{share:.0%} of a core, {memory:.0f} MB; {lateness}", "16 zones", f"{share / zones / first:.2f} times the CPU a zone"
+        yield (
+            f"{zones} zones of 4 views, N = 500",
+            f"{share:.0%} of a core, {memory:.0f} MB; {lateness}",
+            "16 zones",
+            f"{share / zones / first:.2f} times the CPU a zone",
+        )
         if zones == 32:
             worst = np.quantile(ages, 0.99)
-            yield "newest capture to result, 99th percentile, at 32 zones", f"{worst * 1000:.0f} ms", "a tick, 200 ms", f"{worst / 0.2:.2f} ticks"
+            yield (
+                "newest capture to result, 99th percentile, at 32 zones",
+                f"{worst * 1000:.0f} ms",
+                "a tick, 200 ms",
+                f"{worst / 0.2:.2f} ticks",
+            )
