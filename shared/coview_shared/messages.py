@@ -6,6 +6,7 @@ Times are whole microseconds on the sender's monotonic clock.
 """
 
 from enum import IntEnum, IntFlag
+from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -64,7 +65,7 @@ class Layout(Frozen):
     blocks: tuple[Block, ...] = Field(min_length=1, max_length=16)
     alike: float = Field(default=0.1, ge=1e-3, le=10)  # two sights of one thing, in spreads
 
-    @property
+    @cached_property
     def length(self) -> int:
         return sum(block.length for block in self.blocks)
 

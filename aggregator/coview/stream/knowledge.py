@@ -47,6 +47,7 @@ class Knowledge:
         self.recollections = 0  # counts changes to the window, doubts and tuning
         self._next_memory = 1
         self._learner: Learner | None = None
+        self._points: dict[int, Points] = {}  # by example
         self._rules: dict[str, HintRules] = {}
         self._usual = usual_parameters({})
         self._stale = True
@@ -63,7 +64,7 @@ class Knowledge:
         return self._learner
 
     def views_changed(self) -> None:
-        self._learner, self._stale = None, True
+        self._learner, self._points, self._stale = None, {}, True
         self.teachings += 1
 
     def restore(self, known: Restored) -> None:
@@ -189,9 +190,12 @@ class Knowledge:
         return seen.verdict.strangeness > self.limit or not sure
 
     def _fit(self, learner: Learner) -> None:
+        self._points = {
+            key: self._points.get(key) or to_points(e.readings, self._views)
+            for key, e in self.examples.items()
+        }
         samples = [
-            Labelled(e.id, e.lesson, e.label, to_points(e.readings, self._views))
-            for e in self.examples.values()
+            Labelled(e.id, e.lesson, e.label, self._points[e.id]) for e in self.examples.values()
         ]
         blocked = [sample for sample in samples if self.examples[sample.key].blocked]
         samples = [

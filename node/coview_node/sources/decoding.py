@@ -57,5 +57,5 @@ def decode(container: InputContainer, streams: list[Stream]) -> Generator[Frame 
 
 
 def _upright(frame: av.VideoFrame, reformatter: VideoReformatter) -> Picture:
-    picture = reformatter.reformat(frame, format="bgr24").to_ndarray()
+    picture = reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
     return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
