@@ -89,7 +89,9 @@ class Store:
             row = db.execute("SELECT tuning FROM tunings WHERE zone = ?", [zone]).fetchone()
             tuning = Tuning.model_validate_json(row[0]) if row else None
             examples = tuple(self.examples(zone))
-        return Restored(zone=zone, views=views, examples=examples, memories=memories, tuning=tuning)
+            return Restored(
+                zone=zone, views=views, examples=examples, memories=memories, tuning=tuning
+            )
 
     def remember(self, known: Restored) -> None:
         """Save a zone's window, doubts and tuning, writing only the rows that differ."""

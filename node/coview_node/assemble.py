@@ -13,14 +13,16 @@ from coview_node.media import Sense, Source
 from coview_node.models import default_model
 from coview_node.parts.model import load_model
 from coview_node.sources import make_source
+from coview_node.sources.timing import timed
 from coview_node.views.camera import CameraView
 from coview_node.views.microphone import MicrophoneView
 from coview_node.views.movement import MovementView
 from coview_node.views.view import View
 from coview_shared import __version__
 from coview_shared.errors import InputError
+from coview_shared.frame_times import times_origin
 from coview_shared.messages import MOST_VIEWS_A_NODE, PROTOCOL, Hello, Kind, ViewInfo
-from coview_shared.settings import Settings, ViewSettings, default_home
+from coview_shared.settings import Settings, ViewSettings, default_home, scheme_of
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,21 @@ class Feed:
     views: tuple[str, ...]
 
 
-def make_feeds(settings: Settings) -> list[Feed]:
+def make_feeds(settings: Settings, origin: float | None = None) -> list[Feed]:
+    """`origin` is for when these views are some of several, whose `times` share one."""
     if not 0 < len(settings.views) <= MOST_VIEWS_A_NODE:
         raise InputError(f"give 1 to {MOST_VIEWS_A_NODE} views, as NAME=SOURCE or in a file")
-    return [
-        Feed(make_source(settings.views[names[0]]), settings.views[names[0]], names)
-        for names in settings.views_by_source()
-    ]
+    origin = times_origin(settings.views.values()) if origin is None else origin
+    feeds: list[Feed] = []
+    for names in settings.views_by_source():
+        view = settings.views[names[0]]
+        if scheme_of(view.source) == "camera" and any(
+            feed.settings.source == view.source and feed.settings.offset != view.offset
+            for feed in feeds
+        ):
+            raise InputError(f"{view.source} is opened once, so its views need the same offset")
+        feeds.append(Feed(timed(make_source(view), names[0], view, origin), view, names))
+    return feeds
 
 
 def make_views(

@@ -32,6 +32,9 @@ def run(
     aggregator: Aggregator = "",
     changes: Changes = None,
     home: Home = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE.mcap", help="Also record to this new file.")
+    ] = None,
     attached: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Stream descriptors to an aggregator until stopped. A file plays in real time."""
@@ -45,7 +48,7 @@ def run(
         settings = _live_settings(arguments, aggregator, changes, home)
     _use_one_thread()
     try:
-        Node(settings, stop).run()
+        Node(settings, stop, record).run()
     except KeyboardInterrupt:
         return
     except Hung:

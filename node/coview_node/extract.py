@@ -11,7 +11,7 @@ from coview_shared.messages import SECOND, Learnt, Message
 
 def extract(job: Job) -> Iterator[float | Message]:
     """Yield the length in seconds, a hello, then observations stamped in media time."""
-    feeds = make_feeds(job.settings)
+    feeds = make_feeds(job.settings, job.origin)
     durations = [feed.source.duration for feed in feeds]
     if None in durations:
         live = feeds[durations.index(None)].settings.source

@@ -25,6 +25,11 @@ class Sound(NamedTuple):
     samples: Samples
 
 
+def end_of(item: Frame | Sound) -> float:
+    """When all of it has been captured."""
+    return item.time + (len(item.samples) / SAMPLE_RATE if isinstance(item, Sound) else 0)
+
+
 class SourceError(Exception):
     """A sensor failed. The node reports it, and opens the source again."""
 

@@ -4,12 +4,14 @@ import logging
 import secrets
 import threading
 import time
+from pathlib import Path
 
 from coview_node.assemble import make_feeds, make_hello, make_views
 from coview_node.capture import Describer, Drainer
 from coview_node.drawn import save_drawn, with_drawn
 from coview_node.link import Link
 from coview_node.previews import Previews
+from coview_node.taping import Taping
 from coview_node.views.view import View
 from coview_shared.messages import (
     SECOND,
@@ -38,7 +40,9 @@ class Hung(Exception):
 
 
 class Node:
-    def __init__(self, settings: Settings, stop: threading.Event) -> None:
+    def __init__(
+        self, settings: Settings, stop: threading.Event, record: Path | None = None
+    ) -> None:
         self._settings, self._stop = settings, stop
         self._feeds = make_feeds(settings)
         self._hung: list[Drainer] = []
@@ -46,8 +50,10 @@ class Node:
         self._kinds: dict[str, Kind] = {}
         views = self._make_views()
         self._link = Link(settings)
+        self._taping = Taping(record, settings)
         self._describers = {
-            name: Describer(view, self._link.publish, stop) for name, view in views.items()
+            name: Describer(view, self._taping.before(self._link.publish), stop)
+            for name, view in views.items()
         }
         self._allow_previews()
         began = time.monotonic()
@@ -59,6 +65,7 @@ class Node:
     def run(self) -> None:
         """Run until stopped, or until every source has ended."""
         threads = [*self._describers.values(), *self._drainers]
+        self._taping.tend(self._hello())
         for thread in threads:
             thread.start()
         said: Hello | None = None
@@ -69,7 +76,7 @@ class Node:
                     self._obey(message)
                 self._replace_hung()
                 watchdog.feed()
-                hello = self._hello()
+                self._taping.tend(hello := self._hello())
                 if self._link.fresh or (said and hello != said):
                     self._link.fresh, said = False, hello
                     self._link.send(hello)
@@ -79,6 +86,7 @@ class Node:
             for thread in threads:
                 thread.join(max(0, deadline - time.monotonic()))
             self._link.close()
+            self._taping.close()
 
     def _replace_hung(self) -> None:
         for index, drainer in enumerate(self._drainers):
@@ -121,6 +129,7 @@ class Node:
             case Probe():
                 stamp = time.monotonic_ns() // 1000
                 self._link.send(Echo(boot=self._boot, sent=message.sent, stamp=stamp))
+                self._taping.probed(message.sent)
                 self._pace(message.strained)
             case Welcome():
                 self._adopt(message.kinds)

@@ -11,3 +11,4 @@ class Job(Frozen):
     settings: Settings
     boot: int = 0
     empty: tuple[LearnEmpty, ...] = ()
+    origin: float | None = None  # the time in `times` files that is 0 for all jobs

@@ -20,10 +20,15 @@ from coview_shared.errors import InputError
 
 FORMAT = 1
 WIRE, RESULT = "wire", "result"
+NODE, PROBED, WALL = "node", "probed", "wall"  # only in a node's own recording
 _PROFILE = "coview/"
 _LARGEST_RECORD = 256 * 2**20
 
 log = logging.getLogger(__name__)
+
+
+class CutShort(InputError):
+    """A recording has no end. What came before the cut is sound."""
 
 
 class Record(NamedTuple):
@@ -68,19 +73,26 @@ class _WholeReads(io.BufferedReader):
     """The mcap reader would pass on the first half of a message as if it were all."""
 
     def read(self, size: int | None = -1, /) -> bytes:
+        if (size or 0) > _LARGEST_RECORD:  # a damaged length, for which memory would be set aside
+            raise McapError(f"a field of {size} bytes")
         data = super().read(size)
         if len(data) < (size or 0):
             raise EndOfFile
         return data
 
 
-def read_recording(path: Path, quiet: bool = False) -> Iterator[Record]:
-    """Yield the records in the order written. A file cut short is read up to the cut."""
+def read_recording(path: Path, quiet: bool = False, strict: bool = False) -> Iterator[Record]:
+    """Yield the records in the order written. A file cut short is read up to the cut.
+
+    The cut is then logged unless `quiet`, or raised as CutShort if `strict`.
+    """
     topics: dict[int, str] = {}
     opened, count = False, 0
     try:
         with _WholeReads(io.FileIO(path)) as file:
-            for item in StreamReader(file, record_size_limit=_LARGEST_RECORD).records:
+            for item in StreamReader(
+                file, emit_chunks=True, record_size_limit=_LARGEST_RECORD
+            ).records:
                 if not opened:
                     _check_profile(path, item.profile if isinstance(item, Header) else "")
                     opened = True
@@ -99,7 +111,9 @@ def read_recording(path: Path, quiet: bool = False) -> Iterator[Record]:
                 f"{path}: not an MCAP recording. Media files need NAME=FILE."
             ) from None
         if not isinstance(error, EndOfFile):
-            raise InputError(f"{path}: damaged after {count} messages: {error!r}") from None
+            raise InputError(f"{path}: damaged after {count} messages") from None
+        if strict:
+            raise CutShort(f"{path}: it was cut short after {count} messages") from None
         if not quiet:
             log.warning("%s was cut short; read its first %d messages", path, count)
 
@@ -108,4 +122,4 @@ def _check_profile(path: Path, profile: str) -> None:
     if not profile.startswith(_PROFILE):
         raise InputError(f"{path}: an MCAP file, but not a Coview recording")
     if (version := profile.removeprefix(_PROFILE)) != str(FORMAT):
-        raise InputError(f"{path}: expected format {FORMAT}, got {version!r}. Upgrade Coview.")
+        raise InputError(f"{path}: expected format {FORMAT}, got {version[:20]!r}. Upgrade Coview.")

@@ -122,6 +122,9 @@ class ViewSettings(Section):
     model_channels: Literal["rgb", "bgr"] = "rgb"
     fps: float = Field(default=5, ge=0.001, le=1000)
     loop: bool = False
+    offset: float = Field(default=0, ge=-86_400, le=86_400)
+    times: File | None = None
+    times_camera: str = Field(default="", coerce_numbers_to_str=True)
 
 
 class ZoneSettings(Section):
@@ -200,5 +203,6 @@ class Settings(Section):
         """Group the views that can share one opening of their source."""
         groups: dict[object, list[str]] = {}
         for name, view in self.views.items():
-            groups.setdefault((view.source, view.fps, view.loop), []).append(name)
+            timing = (view.fps, view.loop, view.offset, view.times, view.times_camera)
+            groups.setdefault((view.source, *timing), []).append(name)
         return [tuple(names) for names in groups.values()]

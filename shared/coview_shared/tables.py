@@ -37,7 +37,7 @@ class Row:
     def seconds(self, column: str) -> float:
         """Read `65.5`, `65,5`, `1:05.5` or `0:01:05.5`."""
         cell = self.cells[column]
-        pattern = r"(\d{1,4}:){0,2}(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?"
+        pattern = r"(\d{1,4}:){0,2}(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?[01]?\d)?"
         if not re.fullmatch(pattern, text := cell.removesuffix("s").strip()):
             raise self.fault(f"{column} is {cell[:40]!r}; expected seconds, such as 65.5 or 1:05.5")
         if self.delimiter != ";" and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
@@ -51,9 +51,29 @@ class Row:
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:
     """Yield the rows under the header, which is the first line with the required columns."""
-    lines = io.StringIO(read_text(path)).readlines()
-    first, delimiter, header = _find_header(path, lines, required)
-    wanted = [*required, *optional]
+    lines = read_lines(path)
+    for first, delimiter, header in headers(lines):
+        if set(required) <= set(header):
+            return rows_under(path, lines, first, delimiter, header, [*required, *optional])
+    raise InputError(f"{path}: found no header row with the columns {', '.join(required)}")
+
+
+def read_lines(path: Path) -> list[str]:
+    return io.StringIO(read_text(path)).readlines()
+
+
+def headers(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """Each way to read an early line as the header: its index, delimiter and columns."""
+    for index, line in enumerate(lines[:_HEADER_WITHIN]):
+        for delimiter in ",;\t":
+            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
+            yield index, delimiter, [cell.strip().casefold() for cell in cells]
+
+
+def rows_under(
+    path: Path, lines: list[str], first: int, delimiter: str, header: list[str], wanted: list[str]
+) -> Iterator[Row]:
+    """The rows after line `first` that have anything in the wanted columns."""
     if twice := [column for column in wanted if header.count(column) > 1]:
         raise InputError(f"{path}, row {first + 1}: the column {twice[0]!r} appears twice")
     reader = csv.reader(lines[first + 1 :], delimiter=delimiter, skipinitialspace=True)
@@ -68,15 +88,3 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
                 yield row
     except csv.Error as error:
         raise InputError(f"{path}, row {first + 1 + reader.line_num}: {error}") from None
-
-
-def _find_header(
-    path: Path, lines: list[str], required: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    for index, line in enumerate(lines[:_HEADER_WITHIN]):
-        for delimiter in ",;\t":
-            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            header = [cell.strip().casefold() for cell in cells]
-            if set(required) <= set(header):
-                return index, delimiter, header
-    raise InputError(f"{path}: found no header row with the columns {', '.join(required)}")

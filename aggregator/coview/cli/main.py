@@ -1,6 +1,6 @@
 """Gathers the commands."""
 
-from coview.cli import compare, demo, enroll, replay, run, teach, transfer
+from coview.cli import arrays, compare, demo, enroll, info, replay, run, teach, transfer
 from coview_shared.options import make_app
 from coview_shared.program import run_program
 
@@ -26,6 +26,8 @@ for command in (
     enroll.nodes,
     replay.replay,
     compare.compare,
+    arrays.arrays,
+    info.info,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

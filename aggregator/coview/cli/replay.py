@@ -12,6 +12,7 @@ import typer
 
 from coview.cli.options import Json, Kinds, Record
 from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, open_player
+from coview.replay.pacing import Pace
 from coview_shared.messages import SECOND
 from coview_shared.options import Changes
 
@@ -79,7 +80,7 @@ def _play(
         if not hidden:
             stack.enter_context(progress)
         task, began = progress.add_task("Replaying", total=player.tape.seconds), time.monotonic()
-        steps = player.play()
+        steps, pace = player.play(), Pace(speed or 1)
         if speed:
             from coview.replay.showing import Showing
 
@@ -88,11 +89,12 @@ def _play(
             log.info("the console is at %s", stack.enter_context(showing.served()))
             began = time.monotonic()
         for moment, result in steps:
-            position = (moment.tick - player.tape.origin) / SECOND
             if speed:
-                time.sleep(max(0, began + position / speed - time.monotonic()))
+                period = player.core.zones[result.zone].aligner.period
+                due = began + pace.due(moment.tick, period, player.core)
+                time.sleep(max(0, due - time.monotonic()))
             elif not hidden:
-                progress.update(task, completed=position)
+                progress.update(task, completed=(moment.tick - player.tape.origin) / SECOND)
             if not quiet:
                 printer.show(result)
             score.add(result, player.core.zones[result.zone])

@@ -13,9 +13,10 @@ import msgpack
 
 from coview.node_process import NodeProcess
 from coview.replay.spans import Span
-from coview.replay.tape import Tape
-from coview.stream.entries import Clock, Entry, Started
+from coview.replay.tape import Tape, clocked
+from coview.stream.entries import Entry, Started
 from coview_shared.errors import InputError
+from coview_shared.frame_times import times_origin
 from coview_shared.jobs import Job
 from coview_shared.messages import SECOND, Echo, LearnEmpty, Learnt, Observation, decode, encode
 from coview_shared.names import EMPTY
@@ -27,10 +28,10 @@ log = logging.getLogger(__name__)
 @contextmanager
 def media_tape(settings: Settings, spans: Sequence[Span]) -> Iterator[Tape]:
     with ExitStack() as stack:
-        outputs = []
+        outputs, origin = [], times_origin(settings.views.values())
         for boot, names in enumerate(settings.views_by_source()):
             errors = stack.enter_context(tempfile.TemporaryFile())
-            job = _job(settings, names, spans, boot)
+            job = _job(settings, names, spans, boot, origin)
             node = stack.enter_context(NodeProcess(["extract"], job, subprocess.PIPE, errors))
             outputs.append(_output(node, errors))
         seconds = max([next(output) for output in outputs])
@@ -39,11 +40,14 @@ def media_tape(settings: Settings, spans: Sequence[Span]) -> Iterator[Tape]:
             # All files share one clock, which an instant echo says.
             opening += [next(output), encode(Echo(boot=boot, sent=0, stamp=0))]
         merged = heapq.merge(*(_timed(output, spans) for output in outputs), key=lambda e: e[0])
-        entries = chain(((0, entry) for entry in opening), _clocked(merged))
-        yield Tape(entries, 0, seconds or None, frozenset(settings.views))
+        entries = chain(((0, entry) for entry in opening), clocked(merged))
+        zones = frozenset(view.zone for view in settings.views.values())
+        yield Tape(entries, 0, seconds or None, frozenset(settings.views), zones)
 
 
-def _job(settings: Settings, names: Sequence[str], spans: Sequence[Span], boot: int) -> Job:
+def _job(
+    settings: Settings, names: Sequence[str], spans: Sequence[Span], boot: int, origin: float
+) -> Job:
     views = {name: settings.views[name] for name in names}
     empty = [
         LearnEmpty(
@@ -58,18 +62,23 @@ def _job(settings: Settings, names: Sequence[str], spans: Sequence[Span], boot: 
     return Job(
         settings=settings.model_copy(update={"views": views, "node": node}),
         boot=boot,
+        origin=origin,
         empty=tuple(sorted(empty, key=lambda order: order.end)),
     )
 
 
 def _output(node: NodeProcess, errors: IO[bytes]) -> Iterator[Any]:
     yield from msgpack.Unpacker(node.process.stdout, read_size=4096)
-    if status := node.process.wait():
-        errors.seek(0)
-        said = errors.read().decode(errors="replace").strip()
-        if status == 2:
-            raise InputError(said.rpartition("coview-node: ")[2])
+    status = node.process.wait()
+    errors.seek(0)
+    said = errors.read().decode(errors="replace").strip()
+    if status == 2:
+        raise InputError(said.rpartition("coview-node: ")[2])
+    if status:
         raise RuntimeError(f"coview-node extract ended with status {status}:\n{said}")
+    for line in said.splitlines():
+        if line.startswith("coview-node: "):
+            log.warning("%s", line.removeprefix("coview-node: "))
 
 
 def _timed(messages: Iterator[bytes], spans: Sequence[Span]) -> Iterator[tuple[int, bytes]]:
@@ -85,12 +94,3 @@ def _timed(messages: Iterator[bytes], spans: Sequence[Span]) -> Iterator[tuple[i
             log.warning(
                 "%s: %s did not learn the empty scene: %s", origin, message.view, message.problem
             )
-
-
-def _clocked(entries: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, Entry]]:
-    clocked = 0
-    for time, entry in entries:
-        if time - clocked >= SECOND:
-            clocked = time
-            yield time, Clock()
-        yield time, entry

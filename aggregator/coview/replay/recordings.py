@@ -1,51 +1,42 @@
 """Recordings as a tape."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
+from coview.replay.merging import merged_tape
+from coview.replay.survey import Survey, timed_entries
 from coview.replay.tape import Tape
-from coview.stream.entries import Entry, Restored, Started, from_record
-from coview_shared.errors import InputError, ProtocolError
-from coview_shared.messages import SECOND, Hello, decode
-from coview_shared.recording import read_recording
+from coview.stream.entries import Clock, Entry, Started
+from coview_shared.errors import InputError
+from coview_shared.messages import SECOND
+
+_UNCLOCKED = 10 * SECOND  # far longer than an aggregator goes without noting the time
 
 
 def recording_tape(paths: Sequence[Path]) -> tuple[Tape, set[str]]:
-    """Play the files in order of time. Also returns their zones, from a first reading."""
-    zones: set[str] = set()
-    views: set[str] = set()
-    spans = sorted((*_survey(path, zones, views), path) for path in paths)
-    seconds = (max(end for _, end, _ in spans) - spans[0][0]) / SECOND
-    entries = chain.from_iterable(_entries(path) for *_, path in spans)
-    return Tape(entries, spans[0][0], seconds, frozenset(views)), zones
+    """An aggregator's files play in turn, and nodes' together. Also returns their zones."""
+    surveys = sorted((Survey(path).read() for path in paths), key=lambda s: (s.start, s.end))
+    zones = {zone for survey in surveys for zone in survey.zones}
+    if nodes := [survey for survey in surveys if survey.by_node]:
+        if len(nodes) < len(surveys):
+            raise InputError(
+                f"{nodes[0].path}: a node's recording cannot be replayed with an aggregator's"
+            )
+        return merged_tape(nodes), zones
+    start, end = surveys[0].start, max(survey.end for survey in surveys)
+    entries = chain.from_iterable(_entries(survey.path) for survey in surveys)
+    views = frozenset(name for survey in surveys for _, name in survey.views)
+    return Tape(entries, start, (end - start) / SECOND, views, frozenset(zones)), zones
 
 
-def _entries(path: Path, quiet: bool = False) -> Iterator[tuple[int, Entry]]:
-    for record in read_recording(path, quiet):
-        try:
-            entry = from_record(record)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        if entry is not None:
-            yield record.time, entry
-
-
-def _survey(path: Path, zones: set[str], views: set[str]) -> tuple[int, int]:
-    start, end = None, 0
-    for end, entry in _entries(path, quiet=True):
-        if start is None and not isinstance(entry, Started):
-            raise InputError(f"{path}: does not begin with the aggregator's settings")
-        start = end if start is None else start
-        if isinstance(entry, Restored):
-            zones.add(entry.zone)
-            views.update(view.name for view in entry.views)
-        elif isinstance(entry, bytes) and entry[1:2] == b"\x01":  # only a hello is worth decoding
-            with suppress(ProtocolError):
-                if isinstance(hello := decode(entry), Hello):
-                    zones.update(view.zone for view in hello.views)
-                    views.update(view.name for view in hello.views)
-    if start is None:
-        raise InputError(f"{path}: holds no messages")
-    return start, end
+def _entries(path: Path) -> Iterator[tuple[int, Entry]]:
+    """Only a clock entry makes the core skip a gap, and a damaged time may open one of years."""
+    clocked, clock = 0, Clock()
+    for time, entry in timed_entries(path):
+        if isinstance(entry, Started | Clock):
+            clocked, clock = time, entry if isinstance(entry, Clock) else Clock()
+        elif time - clocked > _UNCLOCKED:
+            clocked = time
+            yield time, clock
+        yield time, entry

@@ -46,4 +46,7 @@ def _pixels(row: Row, column: str) -> float:
     if re.fullmatch(r"[1-9],\d{3}", text):
         either = f"{text.replace(',', '')} or {text.replace(',', '.')}"
         raise row.fault(f"{column} is {cell!r}, which can be read two ways. Write {either}.")
+    if row.delimiter == ";" and re.fullmatch(r"[1-9]\.\d{3}", text):
+        either = f"{text.replace('.', '')} or {text}0"
+        raise row.fault(f"{column} is {cell!r}, which can be read two ways. Write {either}.")
     return float(text.replace(",", "."))

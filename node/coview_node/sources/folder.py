@@ -32,10 +32,13 @@ class PictureFolder:
     senses: tuple[Sense, ...] = ("pictures",)
 
     def __init__(self, settings: ViewSettings) -> None:
-        self._paths = list_pictures(Path(settings.source))
-        self._fps = settings.fps
-        self.duration: float | None = len(self._paths) / settings.fps
+        self.paths = list_pictures(Path(settings.source))
+        self.times = [index / settings.fps for index in range(len(self.paths))]
+        self.duration: float | None = len(self.paths) / settings.fps
+
+    def count_frames(self, expected: int) -> int:
+        return len(self.paths)
 
     def stream(self, senses: set[Sense]) -> Generator[Frame | Sound]:
-        for index, path in enumerate(self._paths):
-            yield Frame(index / self._fps, partial(read_picture, path))
+        for time, path in zip(self.times, self.paths, strict=True):
+            yield Frame(time, partial(read_picture, path))

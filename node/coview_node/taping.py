@@ -1,0 +1,73 @@
+"""A node's own recording: what it described, and what it knows of other clocks."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import msgpack
+
+from coview_shared.messages import SECOND, Hello, Observation, encode
+from coview_shared.recording import NODE, PROBED, WALL, WIRE, Record, Recorder
+from coview_shared.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+class Taping:
+    """May be called from any thread. Without a path, or once the disk is full, it does nothing."""
+
+    def __init__(self, path: Path | None, settings: Settings) -> None:
+        self._recorder = Recorder(path) if path else None
+        self._lock = threading.RLock()
+        self._hello: Hello | None = None
+        self._wall: int | None = None
+        self._write(NODE, msgpack.packb(settings.model_dump(include={"every_zone", "zones"})))
+
+    def before(self, publish: Callable[[Observation], None]) -> Callable[[Observation], None]:
+        """Record each observation, whether or not it can then be sent."""
+
+        def record_and_publish(observation: Observation) -> None:
+            if self._recorder:
+                self._write(WIRE, encode(observation))
+            publish(observation)
+
+        return record_and_publish
+
+    def probed(self, sent: int) -> None:
+        """A probe has just come, which left at this time on the aggregator's clock."""
+        self._write(PROBED, msgpack.packb({"time": sent}))
+
+    def tend(self, hello: Hello) -> None:
+        """Note what has changed, and flush. Call it at least once a second."""
+        if hello != self._hello:
+            self._hello = hello
+            self._write(WIRE, encode(hello))
+        wall = time.time_ns() // 1000
+        if self._wall is None or abs(wall - self._wall) > 10 * SECOND:
+            self._wall = wall
+            self._write(WALL, msgpack.packb({"time": wall}))
+        self._attempt(Recorder.flush)
+
+    def close(self) -> None:
+        with self._lock:
+            self._attempt(Recorder.close)
+            self._recorder = None
+
+    def _write(self, topic: str, data: bytes) -> None:
+        now = time.monotonic_ns() // 1000
+        self._attempt(lambda recorder: recorder.write(Record(now, topic, data)))
+
+    def _attempt(self, action: Callable[[Recorder], None]) -> None:
+        with self._lock:
+            if not (recorder := self._recorder):
+                return
+            try:
+                action(recorder)
+            except OSError as error:
+                log.error("recording to %s stopped: %s", recorder.path, error.strerror)
+                self._recorder = None
+                with contextlib.suppress(OSError, ValueError):  # it may be closed already
+                    recorder.close()
