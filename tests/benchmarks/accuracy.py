@@ -2,6 +2,7 @@
 
 import argparse
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -29,9 +30,10 @@ WITHOUT = {
 
 
 def run(program, *words):
-    return subprocess.run(
-        command(program, *words), stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+    done = subprocess.run(command(program, *words), capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
 
 
 def described(scene, folder, descriptor):

@@ -42,7 +42,12 @@ class Support:
             shares.sum() + _PRIOR_LESSONS
         )
         # Lessons given in one pose must not rule out all others, so tightness counts by half.
-        self.usual = alike * float(np.exp(max(excess, excess / 2)))
+        overall = max(excess, excess / 2)
+        # A class that varies more than most gets more room. One that varies less may yet turn.
+        own = np.bincount(classes[scored], shares * (logs - overall), count).clip(0)
+        self.usual = alike * np.exp(
+            overall + own / (np.bincount(classes[scored], shares, count) + 1)
+        )
 
     def strangeness(self, point: Array) -> Array:
         """(C): the nearest of each class, in usual distances. Infinite for a class not seen."""
