@@ -1,13 +1,14 @@
 """Nodes' recordings, summaries, arrays, and files that are damaged."""
 
 import random
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from types import SimpleNamespace
 
 import pytest
 
 from coview.cli.arrays import arrays
 from coview.cli.info import info
+from coview.cli.tapes import open_player
 from coview.replay.pacing import Pace
 from coview.replay.player import Player
 from coview.replay.recordings import recording_tape
@@ -118,4 +119,8 @@ def test_a_damaged_file_is_read_or_refused_and_left_alone(tmp_path, played, name
             with suppress(InputError):
                 for count, _step in enumerate(Player(recording_tape([path])[0]).play()):
                     assert count < 1000
+        else:
+            with suppress(InputError), ExitStack() as stack:
+                left = [str(tmp_path / "left.mcap")]
+                list(open_player(stack, left, None, None, path, None, None, None)[0].play())
         assert path.read_bytes() == data

@@ -95,6 +95,16 @@ def test_grey_variable_rate_video_with_longer_sound_comes_in_order(tmp_path):
             assert path.name in str(error)
 
 
+def test_sound_whose_rate_and_channels_change_midway(tmp_path):
+    sound, data = write_sound(tmp_path / "a.wav", tone(440, 1)), b""
+    for rate, channels in ((44_100, 2), (22_050, 1)):
+        ffmpeg("-i", sound, "-ar", rate, "-ac", channels, part := tmp_path / f"{rate}.aac")
+        data += part.read_bytes()
+    (tmp_path / "joined.aac").write_bytes(data)
+    [sounds] = items({"a": tmp_path / "joined.aac"})
+    assert sum(len(sound.samples) for sound in sounds) == pytest.approx(2 * RATE, rel=0.1)
+
+
 def test_a_box_with_what_may_be_a_thousands_point_is_refused(tmp_path):
     (tmp_path / "b.csv").write_text("time;x;y;w;h\n1,5;1.200;40;60;70\n")
     with pytest.raises(InputError, match="two ways"):

@@ -28,8 +28,13 @@ class Resampler:
 
     def __init__(self) -> None:
         self._resampler = av.AudioResampler(format="flt", rate=SAMPLE_RATE)
+        self._form: tuple[str, str, int] | None = None
 
     def convert(self, frame: av.AudioFrame) -> Iterator[Sound]:
+        form = (frame.format.name, frame.layout.name, frame.sample_rate)
+        if self._form not in (None, form):  # joined files and broadcasts change midway
+            self._resampler = av.AudioResampler(format="flt", rate=SAMPLE_RATE)
+        self._form = form
         for part in self._resampler.resample(frame):
             mono = part.to_ndarray().reshape(part.samples, -1).mean(axis=1, dtype=np.float32)
             yield Sound(part.time or 0.0, np.nan_to_num(mono).clip(-1, 1))
