@@ -48,6 +48,7 @@ class Status(Frozen):
     problems: list[str] = []
     read_only: bool = False  # it is a replay
     node_port: int = 0
+    needs_keys: bool = False  # only enrolled nodes may connect
     undo: str = ""  # what undoing would take back
 
 

@@ -67,8 +67,8 @@ class TeachRecording(Section):
     """Times are those of results. Without a recording's name, they say which it is."""
 
     label: Label
-    start: float
-    end: float
+    start: float = Field(ge=0, lt=1e11)
+    end: float = Field(ge=0, lt=1e11)
     recording: str | None = None
     zone: Name | None = None
 

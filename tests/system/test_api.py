@@ -164,6 +164,8 @@ def test_a_recording_started_in_mid_run_replays_exactly_and_can_be_taught_from(s
         "no recording covers"
         in site.coview("teach", "x", "--from", "2020-01-01", "--to", "2020-01-02", status=2).stderr
     )
+    with pytest.raises(ValueError, match="end"):
+        client.teach_recording("x", seen, 1e308)
     with pytest.raises(ValueError, match="no recording is named"):
         client.teach_recording("x", 0, 1, "../store.sqlite")
 
@@ -220,7 +222,12 @@ def test_beyond_loopback_it_demands_a_token_and_a_plain_node_sends_no_pictures(s
         status(path) for path in ("/", "/healthz", "/api/status", "/metrics", "/%61pi/status")
     ] == [200, 200, 401, 401, 401]
     assert status("/api/status", Authorization="Bearer wrong") == 401
-    assert status("/api/status", Cookie=f"coview_token={token}", Host="coview.example") == 200
+    with urllib.request.urlopen(
+        urllib.request.Request(f"{site.url}/api/login", b"", bearer)
+    ) as got:
+        cookie = got.headers["Set-Cookie"].split(";")[0]
+    assert status("/api/status", Cookie=cookie, Host="coview.example") == 200
+    assert status("/api/status", Cookie=cookie, Authorization="Basic YTpi") == 200
     assert status("/api/status", **bearer, Host="evil.example") == 403
     assert status("/api/undo", "POST", **bearer, Origin="http://evil.example") == 403
     assert status("/api/teach", "POST", **bearer, **{"Content-Length": str(2**20)}) == 413

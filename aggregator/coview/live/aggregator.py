@@ -107,6 +107,7 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
                 "refusal": service.refusal,
                 "problems": [part.problem for part in troubled if part.problem],
                 "node_port": ports.node_port,
+                "needs_keys": own.needs_keys,
                 "undo": teacher.undoable,
             }
 

@@ -28,10 +28,10 @@ class Archive:
 
     def recordings(self) -> list[RecordingReport]:
         """The newest first."""
-        reports = []
+        reports, recorder = [], self._active  # read once: another thread may end it
         for path in self._folder.glob("*.mcap"):
             with contextlib.suppress(FileNotFoundError):
-                facts, active = path.stat(), bool(self._active and self._active.path == path)
+                facts, active = path.stat(), bool(recorder and recorder.path == path)
                 reports.append(
                     RecordingReport(
                         name=path.name, size=facts.st_size, ended=facts.st_mtime, active=active

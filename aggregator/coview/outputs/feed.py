@@ -1,6 +1,7 @@
 """Hands results to readers that may be slow. A reader that falls behind loses the oldest."""
 
 import asyncio
+import time
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator
 
@@ -9,6 +10,7 @@ from coview.results import Result
 _RECENT = 300.0  # seconds
 _MOST_CHANGES = 2_000
 _BACKLOG = 1_000
+_KEEP_ALIVE = 10.0  # seconds; readers and proxies give up on a stream that stays silent
 MOST_READERS = 64
 
 
@@ -46,12 +48,15 @@ class Feed:
         self._readers[id(backlog)] = backlog
         try:
             yield "retry: 1000\n\n"
+            sent = time.monotonic()
             while not self.closed:
                 results = [backlog.popleft() for _ in range(len(backlog))]
-                if text := "".join(
+                text = "".join(
                     f"data: {r.to_json()}\n\n" for r in results if zone in (None, r.zone)
-                ):
-                    yield text
+                )
+                if text or time.monotonic() - sent >= _KEEP_ALIVE:
+                    sent = time.monotonic()
+                    yield text or ":\n\n"
                 await asyncio.sleep(0.03)
         finally:
             del self._readers[id(backlog)]

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -71,7 +72,7 @@ class History:
 
     def _write(self, results: list[Result]) -> None:
         with closing(sqlite3.connect(self._path)) as db, db:
-            if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            if _is_blank(db):
                 db.executescript(_SCHEMA)
             _check_format(db, self._path)
             rows = [(result.time, result.zone, result.to_json()) for result in results]
@@ -84,9 +85,14 @@ class History:
 def export_history(
     path: Path, style: Style, zone: str | None, since: float, until: float
 ) -> Iterator[str]:
-    """Read in pages, so that a slow reader holds no lock."""
-    if style == "csv":
-        yield "time,unix_time,zone,label,confidence,views_in_trouble\r\n"
+    """Raises at once for a file that cannot be read, before any of it has been promised."""
+    pages = _pages(path, style, zone, since, until)
+    header = "time,unix_time,zone,label,confidence,views_in_trouble\r\n" if style == "csv" else ""
+    return chain([header + next(pages, "")], pages)
+
+
+def _pages(path: Path, style: Style, zone: str | None, since: float, until: float) -> Iterator[str]:
+    """Each is a query of its own, so that a slow reader holds no lock."""
     query = (
         "SELECT id, result FROM changes WHERE id > ? AND time >= ? AND time < ? "
         "AND zone = coalesce(?, zone) ORDER BY id LIMIT 2000"
@@ -95,6 +101,8 @@ def export_history(
     while path.exists():
         try:
             with closing(sqlite3.connect(path)) as db:
+                if _is_blank(db):
+                    return
                 _check_format(db, path)
                 rows = db.execute(query, (last, since, until, zone)).fetchall()
         except sqlite3.Error as error:
@@ -129,6 +137,10 @@ def _csv_line(text: str) -> str:
 def _as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+
+
+def _is_blank(db: sqlite3.Connection) -> bool:
+    return not db.execute("SELECT 1 FROM sqlite_master").fetchone()
 
 
 def _check_format(db: sqlite3.Connection, path: Path) -> None:

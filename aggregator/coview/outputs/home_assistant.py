@@ -30,8 +30,12 @@ class Topics:
         self.availability = f"{self._base}/status"
         self.birth = f"{settings.discovery}/status"
 
-    def state(self, result: Result, last_known: Result | None) -> tuple[str, str]:
-        """`last_known` is the latest result that had a label."""
+    def state(
+        self, result: Result, last_known: Result | None, labels: Collection[str]
+    ) -> tuple[str, str]:
+        """`last_known` is the latest result that had a label. It lapses if that class is gone."""
+        if last_known and last_known.label not in labels:
+            last_known = None
         extra = {
             "answer": _shown(result.label),
             "last_known": _shown(last_known.label) if last_known else None,

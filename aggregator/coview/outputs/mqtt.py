@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Collection
 from typing import Any
@@ -99,6 +100,7 @@ class Mqtt:
             self._wake.set()
 
     def _run(self) -> None:
+        swept = 0.0
         while not self._stop.is_set():
             self._wake.wait(1)
             self._wake.clear()
@@ -108,18 +110,21 @@ class Mqtt:
             everything = self._resend.is_set()
             self._resend.clear()
             latest = self._latest.copy()
-            for zone, (result, _) in latest.items():
-                self._announce(zone, result, everything)
+            zones = {result.zone for result, _ in changes}
+            if everything or time.monotonic() - swept >= 1:  # a quiet zone's classes may change
+                zones, swept = set(latest), time.monotonic()
+            labels = {zone: self._labels(zone) for zone in zones}
+            for zone in zones:
+                self._announce(latest[zone][0], labels[zone], everything)
             if everything:
                 self._client.publish(self._topics.availability, "online", retain=True)
-            for change in latest.values() if everything else changes:
-                self._client.publish(*self._topics.state(*change), retain=True)
+            for result, known in latest.values() if everything else changes:
+                state = self._topics.state(result, known, labels[result.zone])
+                self._client.publish(*state, retain=True)
 
-    def _announce(self, zone: str, result: Result, again: bool) -> None:
-        old, new = (
-            self._configs.get(zone, {}),
-            self._topics.configs(zone, self._labels(zone), result.views),
-        )
+    def _announce(self, result: Result, labels: Collection[str], again: bool) -> None:
+        zone = result.zone
+        old, new = self._configs.get(zone, {}), self._topics.configs(zone, labels, result.views)
         for topic, config in (dict.fromkeys(old, "") | new).items():  # an empty one removes it
             if again or config != old.get(topic):
                 self._client.publish(topic, config, retain=True)

@@ -16,7 +16,7 @@ from coview.outputs.metrics import render_metrics
 from coview.reports import AccuracyReport, Status
 from coview.stream.core import Core
 from coview.stream.health import zone_status
-from coview.web.guard import COOKIE, Guard
+from coview.web.guard import Guard, cookie_name
 from coview_shared import __version__
 from coview_shared.errors import InputError, first_fault
 
@@ -58,7 +58,9 @@ def make_api(
     def login(response: Response) -> None:
         """Turn the bearer token into a cookie, which pictures and event streams can carry."""
         if token:
-            response.set_cookie(COOKIE, token, 365 * 86_400, httponly=True, samesite="strict")
+            response.set_cookie(
+                cookie_name(token), token, 365 * 86_400, httponly=True, samesite="strict"
+            )
 
     @api.get("/api/status")
     def status() -> Status:

@@ -1,5 +1,6 @@
 """Keeps strangers, web pages from elsewhere and oversize requests away from the API."""
 
+import hashlib
 import ipaddress
 import secrets
 from collections.abc import Collection
@@ -13,16 +14,20 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from coview.transfer import LARGEST_FILE
 
 LARGEST_REQUEST = 256 * 1024
-COOKIE = "coview_token"
 _PRIVATE = ("/api/", "/metrics", "/openapi.json")  # the console's own files hold nothing secret
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
     "frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
+    "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
+
+
+def cookie_name(token: str) -> str:
+    """Browsers share cookies between ports, so each aggregator on a host needs its own name."""
+    return f"coview_{hashlib.sha256(token.encode()).hexdigest()[:8]}"
 
 
 class Guard:
@@ -56,9 +61,10 @@ class Guard:
         if origin.netloc != host:
             return 403, "requests from other sites are not allowed"
         if self._token and path.startswith(_PRIVATE):
-            given = headers.get("authorization", "").removeprefix("Bearer ") or request.cookies.get(
-                COOKIE, ""
-            )
+            # A proxy in front may have an authorization scheme of its own.
+            scheme, _, given = headers.get("authorization", "").partition(" ")
+            if scheme.lower() != "bearer":
+                given = request.cookies.get(cookie_name(self._token), "")
             if not secrets.compare_digest(given.encode(), self._token.encode()):
                 return (
                     401,

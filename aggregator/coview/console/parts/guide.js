@@ -39,16 +39,28 @@ function command(text) {
 }
 
 function addSensor() {
+  const { node_port: port, needs_keys: needsKeys } = now.status;
   const zone = now.zone && now.zone.name !== "default" ? ` --set cam.zone=${now.zone.name}` : "";
+  const view = `cam=camera:0 --set node.previews=true${zone}`;
   return [
-    h("p", "On the aggregator's machine, run:"),
-    command(
-      `coview-node run cam=camera:0 --aggregator 127.0.0.1:${now.status.node_port} --set node.previews=true${zone}`,
-    ),
-    h("p.hint", "A source may also be ", h("code", "mic:default"), " or an RTSP address."),
-    h("p", "For a sensor on another machine, start on the aggregator's with:"),
+    !needsKeys && [
+      h("p", "For a sensor on the aggregator's machine, run there:"),
+      command(`coview-node run ${view} --aggregator 127.0.0.1:${port}`),
+    ],
+    h("p", `For a sensor on ${needsKeys ? "any" : "another"} machine, run on the aggregator's:`),
     command("coview enroll NAME"),
-    h("p.hint", "This page goes on by itself when a sensor connects."),
+    needsKeys
+      ? [
+          h("p", "Move the file that it writes to the sensor's machine, and run there:"),
+          command(`coview-node run NAME.toml ${view}`),
+        ]
+      : h("p", "It says what to do next."),
+    h(
+      "p.hint",
+      "A source may also be ",
+      h("code", "mic:default"),
+      " or an RTSP address. This page goes on when a sensor connects.",
+    ),
   ];
 }
 
