@@ -11,7 +11,7 @@ from coview_shared.messages import LARGEST_PICTURE
 from coview_shared.settings import ViewSettings
 
 _PREVIEW, _THUMBNAIL = 400, 128  # pixels along the longer side
-_REMEMBER, _EVERY = 65.0, 0.39  # seconds of thumbnails kept, and their spacing
+_REMEMBER, _EVERY = 65.0, 0.15  # seconds of thumbnails kept, and their spacing
 _FRESH = 3.0  # seconds
 
 

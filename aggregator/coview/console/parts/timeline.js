@@ -6,6 +6,7 @@ import { STATES } from "./badge.js";
 
 const FINEST = 1 / 1500; // of the width; changes that crowd closer are left out
 const LISTED = 30;
+const hues = new Map();
 
 /** The stretches `{value, from, to}` over which `valueOf(result)` stays the same. */
 function runs(changes, valueOf, start, end) {
@@ -19,8 +20,10 @@ function runs(changes, valueOf, start, end) {
   return found.filter(({ value, from, to }) => value !== undefined && to > from);
 }
 
+/** Steps of the golden angle keep the first few labels far apart. */
 function hue(label) {
-  return [...label].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 7) * 137.5;
+  if (!hues.has(label)) hues.set(label, 215 + hues.size * 137.5);
+  return hues.get(label);
 }
 
 function answerBar(label) {
