@@ -3,6 +3,7 @@
 import json
 import re
 import time
+import urllib.request
 from pathlib import Path
 
 import msgpack
@@ -13,6 +14,7 @@ import coview
 from coview_shared.configure import configure
 from coview_shared.settings import (
     AggregatorSettings,
+    MqttSettings,
     NodeSettings,
     ViewSettings,
     ZoneSettings,
@@ -36,7 +38,9 @@ def test_ci_runs_the_readmes_test_command():
     assert page(".ci/run").endswith(command)
 
 
-@pytest.mark.parametrize("section", [ViewSettings, ZoneSettings, NodeSettings, AggregatorSettings])
+@pytest.mark.parametrize(
+    "section", [ViewSettings, ZoneSettings, NodeSettings, AggregatorSettings, MqttSettings]
+)
 def test_every_setting_is_listed(section):
     listed = re.findall(r"^\| `(\w+)` \|", page("docs/settings.md"), re.MULTILINE)
     assert not section.model_fields.keys() - set(listed)
@@ -47,6 +51,19 @@ def test_the_python_examples_run_and_every_public_name_is_listed():
     for name in set(coview.__all__) - {"__version__"}:
         assert name in page("docs/interfaces.md")
         assert f"`{name}" in page("docs/python.md")
+
+
+def test_the_integration_examples_run_and_every_route_is_listed(site, stage):
+    up = site.aggregator("up", stage.source("cam"))
+    up.awaits("empty")
+    stage.thing = "disc"
+    up.awaits(None)
+    for block in blocks("docs/integrations.md", "python"):
+        ports = {"7412": site.ports["http"], "7413": site.ports["results"]}
+        exec(re.sub("741[23]", lambda port, ports=ports: str(ports[port[0]]), block), {})
+    with urllib.request.urlopen(f"{site.url}/openapi.json") as response:
+        routes = json.load(response)["paths"]
+    assert not [route for route in routes if f"{route}`" not in page("docs/integrations.md")]
 
 
 def test_the_example_configuration_loads(tmp_path):
