@@ -98,9 +98,9 @@ def test_a_node_written_from_the_protocol_page_is_heard(site):
                 nonlocal sequence, welcomed
                 while control.poll(50):
                     match msgpack.unpackb(control.recv()):
-                        case [3, sent]:
+                        case [3, sent, *_]:
                             control.send(msgpack.packb([4, boot, sent, now()]))
-                        case [2, 1, port, _] if not welcomed:
+                        case [2, 1, port, *_] if not welcomed:
                             observations.connect(f"tcp://127.0.0.1:{port}")
                             welcomed = True
                 sequence += 1
