@@ -1,5 +1,8 @@
 """What every descriptor must do."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -47,6 +50,15 @@ def describe(descriptor, which, seed):
 def test_it_is_repeatable_and_fits_its_layout(descriptor):
     assert describe(descriptor, 0, 0) == describe(descriptor, 0, 0)
     assert not descriptor.layout.fault(describe(descriptor, 0, 0))
+
+
+def test_a_version_never_changes_its_numbers(descriptor):
+    """Beyond the rounding in which processors and library versions differ."""
+    layout = descriptor.layout
+    golden = json.loads((Path(__file__).parents[1] / "golden/descriptors.json").read_text())
+    expected = bytes.fromhex(golden[f"{layout.name} {layout.version} {layout.length}"])
+    moved = to_point(describe(descriptor, 1, 0), layout) - to_point(expected, layout)
+    assert moved @ moved < layout.alike / 100
 
 
 def test_noise_moves_it_far_less_than_another_thing_does(descriptor):

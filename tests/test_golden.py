@@ -1,0 +1,120 @@
+"""Files as each format version wrote them, from one live run on drawn pictures. Never remake them.
+
+The keys were made for this test, and guard nothing.
+"""
+
+import json
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import zmq
+
+from coview.keyring import Keyring
+from coview.outputs.history import export_history
+from coview.replay.excerpts import timeline
+from coview.store import Store
+from coview.transfer import unpack_examples
+from coview_node import drawn
+from coview_node.assemble import Feed, make_views
+from coview_node.focus.backgrounds import Backgrounds
+from coview_node.pictures import working_copy
+from coview_shared.configure import configure
+from tests.support.media import scene
+from tests.support.processes import replayed
+
+GOLDEN = Path(__file__).parent / "golden"
+BOX = "Kästchen 箱"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return lambda name: Path(shutil.copy(GOLDEN / name, tmp_path))
+
+
+def changes(labels):
+    return [label for before, label in zip([..., *labels], labels, strict=False) if label != before]
+
+
+def test_store_and_export(copy):
+    store = Store(copy("store-1.sqlite"))
+    known = store.restore("default")
+    assert [(e.id, e.label, list(e.readings)) for e in known.examples] == [
+        (1, "disc", ["left", "right"]),
+        (2, BOX, ["left", "right"]),
+    ]
+    assert [(memory.id, memory.anchor) for memory in known.memories] == [(1, 1), (2, None)]
+    assert (known.tuning.sharpness, store.kinds()) == (9, {"default": "objects"})
+    assert all(
+        b"JFIF" in store.thumbnail("default", seen.time)
+        for seen in (*known.examples, known.memories[1])
+    )
+    assert unpack_examples((GOLDEN / "examples-1.coview").read_bytes()).examples == known.examples
+
+
+def test_stored_examples_still_fit_what_a_node_makes():
+    class Camera:
+        senses, duration = ("pictures",), None
+
+    settings = configure(sources=["right=camera:0"])
+    [view] = make_views(
+        settings, [Feed(Camera(), settings.views["right"], ("right",))], {}, 0, None
+    ).values()
+    reading = (
+        unpack_examples((GOLDEN / "examples-1.coview").read_bytes()).examples[0].readings["right"]
+    )
+    assert (reading.fingerprint, len(reading.descriptor)) == (
+        view.info.fingerprint,
+        view.info.layout.length,
+    )
+
+
+def test_recording():
+    expected = ["empty", None, BOX, "empty", "disc", "empty", None, "empty"]
+    assert (
+        changes([result["label"] for result in replayed(GOLDEN / "recording-1.mcap")]) == expected
+    )
+    assert (
+        changes([result.label for result in timeline(GOLDEN / "recording-1.mcap").results])
+        == expected
+    )
+
+
+def test_node_recording():
+    results = replayed(GOLDEN / "node-recording-1.mcap", "--examples", GOLDEN / "examples-1.coview")
+    assert [
+        label for label in changes([r["label"] for r in results]) if label not in (None, "empty")
+    ] == ["disc", BOX, "disc"]
+
+
+def test_history(copy):
+    text = "".join(export_history(copy("history-1.sqlite"), "jsonl", None, 0, 1e10))
+    labels = Counter(json.loads(line)["label"] for line in text.splitlines())
+    assert (labels["disc"], labels[BOX]) == (2, 1)
+
+
+def test_background(copy):
+    backgrounds = Backgrounds(
+        configure(sources=["cam=camera:0"]).views["cam"], copy("background-1.npz")
+    )
+    empty, disc = (working_copy(scene(thing, seed=5)) for thing in (None, "disc"))
+    focus = backgrounds.focus_for(disc, 0)
+    assert (backgrounds.origin, focus.find(empty, 0)) == ("taught", None)
+    assert focus.find(disc, 0).fill == pytest.approx(0.083, abs=0.01)
+
+
+def test_drawn_region(tmp_path):
+    settings = configure(sources=["cam=camera:0"], home=tmp_path)
+    (tmp_path / "regions").mkdir()
+    shutil.copy(GOLDEN / "region-1.json", tmp_path / "regions/cam-cbdcc14f4dfcef75.json")
+    assert drawn.with_drawn(settings).views["cam"].roi == (0.1, 0.1, 0.8, 0.8)
+
+
+def test_keys(tmp_path):
+    keyring = Keyring(shutil.copytree(GOLDEN / "keys-1", tmp_path / "home"))
+    settings = configure(GOLDEN / "keys-1/shed.toml")
+    node = keyring.nodes[zmq.curve_public(settings.key.secret.encode()).decode()]
+    assert (node.name, settings.node.name) == ("shed", "shed")
+    assert settings.key.aggregator.encode() == zmq.curve_public(keyring.secret)
+    assert keyring.views_of(node) == {"default/left", "default/right"}
