@@ -91,7 +91,7 @@ def test_node_recording():
 def test_history(copy):
     text = "".join(export_history(copy("history-1.sqlite"), "jsonl", None, 0, 1e10))
     labels = Counter(json.loads(line)["label"] for line in text.splitlines())
-    assert (labels["disc"], labels[BOX]) == (2, 1)
+    assert (labels["disc"], labels[BOX]) == (1, 1)
 
 
 def test_background(copy):

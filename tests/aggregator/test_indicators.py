@@ -45,6 +45,23 @@ def test_two_views_outvote_a_third():
     assert (result.label, states(result)) == ("mug", ["degraded", "clean", "clean"])
 
 
+def test_one_view_that_is_fooled_does_not_overrule_two_that_see_a_stranger():
+    result = taught("left", "right", "mic").visit("stranger", mic="ball")
+    assert (result.label, states(result)) == (None, ["clean"] * 3)
+
+
+def test_a_camera_that_is_a_tick_behind_is_not_flagged():
+    rig = taught("left", "right")
+    results = [
+        *rig.show("mug", ticks=1, left=None),
+        *rig.show("mug"),
+        *rig.show("mug", ticks=2, right=None),
+    ]
+    assert [states(result) for result in results] == [["clean", "clean"]] * 7 + [
+        ["clean", "occluded"]
+    ]
+
+
 def test_babble_is_not_believed():
     rig = taught("cam", "mic")
     result = rig.visit("mug", mic="ball", hints={"mic": Hints(level=0.5, detail=0.1, fill=0.5)})

@@ -164,6 +164,7 @@ class Site:
                 for v in aggregator.results("default")[-1]["views"].values()
             )
         )
+        aggregator.awaits(zone="default")  # by the next tick, every camera has caught up
         Client(self.url).teach(label or thing, "default", seconds=0.6)
 
     def coview(self, *words, **options):

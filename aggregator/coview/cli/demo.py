@@ -17,9 +17,10 @@ from coview.outputs.tables import make_console, table
 from coview.reports import TeachReport
 from coview.requests import Teach
 from coview_shared.configure import configure
-from coview_shared.demo_script import SHORTEST, Visit, script
+from coview_shared.demo_script import LEAD, SHORTEST, Visit, script
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND
+from coview_shared.names import EMPTY
 
 if TYPE_CHECKING:
     from coview.live.aggregator import Aggregator
@@ -84,6 +85,7 @@ def _perform(
 
     visits = script(length)
     lessons: list[Future[TeachReport]] = []
+    background = None  # if that fails, the first frame serves as well
     with ExitStack() as stack:
         nodes = {}
         for view in _VIEWS:
@@ -94,6 +96,10 @@ def _perform(
         printer = stack.enter_context(Printer(as_json=False))
         printer.caption("Starting the nodes")
         while (now := time.monotonic()) < ends:
+            if not background and now - opens >= LEAD - 0.3:
+                background = teaching.submit(
+                    aggregator.teacher.teach, Teach(label=EMPTY, seconds=0.6, past=True)
+                )
             if visits and now - opens >= visits[0].start:
                 visit = visits.pop(0)
                 printer.caption(_CAPTIONS[visit.act].format(visit.label))

@@ -30,11 +30,12 @@ def noise_of(levels: Array, clean: Array) -> Array:
 
 
 def by_support(levels: Array, strangeness: Array) -> Array:
-    """`strangeness` is (V, C). If all views are far, the thing is strange and none is at fault."""
+    """`strangeness` is (V, C). If more are far than near, it is the thing that is strange."""
     nearest = strangeness.min(axis=1)
-    if not np.any((levels == Level.CLEAN) & (nearest < FAMILIAR)):
-        return levels
     doubted = np.digitize(np.where(np.isfinite(nearest), nearest, 0), (_UNSUPPORTED, _ALIEN))
+    clean = levels == Level.CLEAN
+    if np.count_nonzero(clean & (nearest < FAMILIAR)) < np.count_nonzero(clean & (doubted > 0)):
+        return levels
     return np.asarray(np.maximum(levels, doubted))
 
 

@@ -38,6 +38,7 @@ class Zone:
         self._teachings = 0
         self._judged: tuple[object, Judgement] | None
         self._last_seen: int
+        self._empty_since: dict[str, int]  # for views that see nothing while another does
         self._start_afresh()
 
     @property
@@ -154,11 +155,18 @@ class Zone:
 
     def _view_result(self, view: str, moment: Moment, seen: Judgement) -> ViewResult:
         if opinion := seen.verdict.views.get(view):
+            self._empty_since.pop(view, None)
             return ViewResult(_STATES[opinion.level], self._own_label(opinion), opinion.weight)
         if not (glance := moment.glances[view]):
             return ViewResult("missing")
         present = any(opinion.level is Level.CLEAN for opinion in seen.verdict.views.values())
-        if glance.flags & Flag.DARK or (present and not self.views[view].events):
+        if present and not self.views[view].events:
+            # Cameras are out of phase, so one sees a thing come or go a tick before another.
+            overdue = self._empty_since.setdefault(view, moment.tick) < moment.tick
+        else:
+            overdue = False
+            self._empty_since.pop(view, None)
+        if overdue or glance.flags & Flag.DARK:
             return ViewResult("occluded")
         # A quiet microphone cannot vouch for a place whose cameras are all blocked.
         blind = self.views[view].events and (
@@ -183,6 +191,7 @@ class Zone:
         self._decision = Decision()
         self._judged = None
         self._last_seen = -SECOND
+        self._empty_since = {}
 
     def _forget(self, view: str) -> None:
         self._held.forget(view)
