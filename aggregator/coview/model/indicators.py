@@ -29,13 +29,15 @@ def noise_of(levels: Array, clean: Array) -> Array:
     )
 
 
+def near_and_far(levels: Array, strangeness: Array) -> tuple[int, int]:
+    """How many clean views know what they see, and how many do not. `strangeness` is (V, C)."""
+    nearest = strangeness.min(axis=1)[levels == Level.CLEAN]
+    return int(sum(nearest < FAMILIAR)), int(sum(np.isfinite(nearest) & (nearest >= _UNSUPPORTED)))
+
+
 def by_support(levels: Array, strangeness: Array) -> Array:
-    """`strangeness` is (V, C). If more are far than near, it is the thing that is strange."""
     nearest = strangeness.min(axis=1)
     doubted = np.digitize(np.where(np.isfinite(nearest), nearest, 0), (_UNSUPPORTED, _ALIEN))
-    clean = levels == Level.CLEAN
-    if np.count_nonzero(clean & (nearest < FAMILIAR)) < np.count_nonzero(clean & (doubted > 0)):
-        return levels
     return np.asarray(np.maximum(levels, doubted))
 
 

@@ -100,8 +100,11 @@ class Learner:
         projection = self._model.project(points).of_classes(self._columns)
         silent = indicators.unversed(levels, strange)
         clean = np.array([(noise or self.parameters.noise)[view] for view in points])
-        if self._use_indicators and not noise:
-            levels = np.where(silent, levels, indicators.by_support(levels, strange))
+        near, far = indicators.near_and_far(levels, strange)
+        outnumbered = far > near > 0  # it is the thing that is strange, and some view is fooled
+        if self._use_indicators and not noise and not outnumbered:
+            if near:
+                levels = np.where(silent, levels, indicators.by_support(levels, strange))
             levels = indicators.by_agreement(levels, projection, np.where(silent, np.inf, clean))
         believed = (levels == Level.CLEAN) & ~silent
         weights, scores, strangeness, mean = np.zeros(len(points)), None, np.inf, None
@@ -110,6 +113,8 @@ class Learner:
             weights, mean = fused.weights.clip(0) / fused.weights.clip(0).sum(), fused.scores
             scores = relative(mean)
             strangeness = _strangeness(scores, strange[believed], weights[believed])
+            if outnumbered:
+                strangeness = max(strangeness, float(np.median(strange[believed].min(axis=1))))
         opinions = {
             view: Opinion(
                 Level(levels[j]),
