@@ -81,6 +81,7 @@ def test_one_run_installs_a_second_changes_nothing_and_a_third_upgrades(network,
     environment = os.environ | {
         "ANSIBLE_HOME": str(tmp_path / "ansible"),
         "ANSIBLE_REMOTE_TMP": str(tmp_path / "ansible/remote"),
+        "ANSIBLE_SSH_CONTROL_PATH_DIR": str(tmp_path / "ansible/control"),
         "ANSIBLE_VAULT_PASSWORD_FILE": str(tmp_path / "vault-password"),
         "LC_ALL": "C.UTF-8",
     }

@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
-from ansible.errors import AnsibleFilterError
 
 from coview_shared.settings import Settings
 
@@ -48,7 +47,7 @@ def test_each_node_of_the_example_goes_to_its_zones_aggregator():
     ],
 )
 def test_a_bad_inventory_is_named(views, cause):
-    with pytest.raises(AnsibleFilterError, match=cause):
+    with pytest.raises(ValueError, match=cause):
         filters.coview_plan(*example(**views))
 
 

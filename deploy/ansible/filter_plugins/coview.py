@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from ansible.errors import AnsibleFilterError
-
 _FILE_KEYS = ("model", "parts", "vocabulary", "background")
 
 
@@ -19,19 +17,19 @@ def coview_plan(hostvars: Mapping[str, Any], groups: Mapping[str, list[str]]) ->
     for host in aggregators:
         for zone in zones[host]:
             if owners.setdefault(zone, host) != host:
-                raise AnsibleFilterError(f"zone {zone} is on both {owners[zone]} and {host}")
+                raise ValueError(f"zone {zone} is on both {owners[zone]} and {host}")
     plan: dict[str, Any] = {}
     speakers: dict[str, str] = {}
     for node in groups.get("nodes", []):
         if not (views := hostvars[node].get("coview_views")):
-            raise AnsibleFilterError(f"{node} has no coview_views")
+            raise ValueError(f"{node} has no coview_views")
         zone_of = {name: str(view.get("zone", "default")) for name, view in views.items()}
         host = _aggregator(node, set(zone_of.values()), owners, aggregators)
         name = hostvars[node].get("coview_name") or re.sub(r"[^\w-]", "-", node)
         places = sorted(f"{zone}/{view}" for view, zone in zone_of.items())
         for claim in (f"the name {name}", *(f"the view {place}" for place in places)):
             if speakers.setdefault(claim, node) != node:
-                raise AnsibleFilterError(f"{speakers[claim]} and {node} both have {claim}")
+                raise ValueError(f"{speakers[claim]} and {node} both have {claim}")
         plan[node] = {
             "name": name,
             "aggregator": host,
@@ -69,9 +67,9 @@ def _aggregator(node: str, zones: set[str], owners: dict[str, str], hosts: list[
     if len(hosts) == 1:
         return hosts[0]
     if unlisted := zones - owners.keys():
-        raise AnsibleFilterError(f"{node}: no aggregator has {min(unlisted)} in its coview_zones")
+        raise ValueError(f"{node}: no aggregator has {min(unlisted)} in its coview_zones")
     if len(found := sorted({owners[zone] for zone in zones})) > 1:
-        raise AnsibleFilterError(f"{node}: a node has one aggregator, not {' and '.join(found)}")
+        raise ValueError(f"{node}: a node has one aggregator, not {' and '.join(found)}")
     return found[0]
 
 
@@ -85,7 +83,7 @@ def _files(node: str, views: Mapping[str, Any]) -> list[str]:
     paths = {PurePosixPath(v[key]) for v in views.values() for key in _FILE_KEYS if v.get(key)}
     relative = [path for path in paths if not path.is_absolute()]
     if outside := [path for path in relative if ".." in path.parts]:
-        raise AnsibleFilterError(f"{node}: {outside[0]} must lie in the inventory's folder")
+        raise ValueError(f"{node}: {outside[0]} must lie in the inventory's folder")
     return sorted(map(str, relative))
 
 
