@@ -14,6 +14,8 @@ from tests.support.blobs import Cosine, blobs
 
 NAMES = [name for name in coview.__all__ if name.endswith("Classifier")]
 
+WITH_KERNELS = [getattr(coview, name) for name in NAMES if name != "FilterCoTrainingClassifier"]
+
 
 @pytest.fixture(params=NAMES)
 def make(request):
@@ -82,10 +84,9 @@ def test_one_view_and_constant_columns_are_enough(make):
     assert np.isfinite(make().fit([X * 0], y).predict_proba([X])).all()
 
 
+@pytest.mark.parametrize("make", WITH_KERNELS)
 def test_a_kernel_of_ones_own_is_used(make):
     """The class lies in the direction. Lengths vary a thousandfold, and cosines are negative."""
-    if make is coview.FilterCoTrainingClassifier:
-        pytest.skip("its classifiers use no kernel")
     Xs, y, truth = blobs()
     rng = np.random.default_rng(0)
     Xs = [(X - X.mean(axis=0)) * 10 ** rng.uniform(-2, 1, (len(X), 1)) for X in Xs]

@@ -116,13 +116,18 @@ def test_a_node_speaks_only_for_its_own_views_and_cannot_disturb_others(
     flood.recv()
     rng = np.random.default_rng(0)
     nan = msgpack.packb([0, 1, 0, 1, float("nan"), 200, 0])
-    for _ in range(40):
+
+    def burst():
         flood.send_multipart([b"x"] * 50)
-        for data in (nan, rng.bytes(300), encode(Probe(sent=1))) * 100:
+        for data in (nan, rng.bytes(300), encode(Probe(sent=1)), bytes(8000)) * 100:
             flood.send(data)
         time.sleep(0.03)
+        return Client(site.url).status().refusal
+
+    for _ in range(30):
+        burst()
+    until(lambda: "more than 1500 messages" in burst())
     flood.send(bytes(100_000))
-    until(lambda: "more than 1500 messages" in Client(site.url).status().refusal)
     aggregator.awaits("empty", cam="clean")
     states = [result["views"]["cam"]["state"] for result in aggregator.results("default", since)]
     assert (
