@@ -39,7 +39,7 @@ def assert_matches_dense(model, rng):
     mean, covariance = dense_posterior([*model.members.values(), probe], model.classes)
     prediction = model.project(probe.points).fuse(np.array(list(probe.noise.values())))
     np.testing.assert_allclose(prediction.scores, mean[-1], rtol=0, atol=1e-6)
-    assert prediction.variance == pytest.approx(covariance[-1, -1], abs=1e-6)
+    assert model.variance(prediction) == pytest.approx(covariance[-1, -1], abs=1e-6)
     if model.members:
         mean, _ = dense_posterior(list(model.members.values()), model.classes)
         np.testing.assert_allclose(
@@ -84,7 +84,7 @@ def test_a_long_run_stays_exact_in_bounded_memory(monkeypatch, rebuild_after):
         act(model, "absorb", key, rng)
         act(model, rng.choice(["label", "unlabel"]), key, rng)
     assert_matches_dense(model, rng)
-    assert len(model.project({"a": np.zeros(3)}).b) <= 40 + 33
+    assert model.project({"a": np.zeros(3)}).b.size <= 40 + 33
 
 
 def test_one_view_is_an_ordinary_gaussian_process():

@@ -7,7 +7,7 @@ import numpy as np
 
 from coview.model.arrays import Array
 from coview.model.kernels import Kernel
-from coview.model.solver import LEAST_NOISE, MOST_NOISE, Projection, Solver
+from coview.model.solver import LEAST_NOISE, MOST_NOISE, Prediction, Projection, Solver
 
 _GROW_BY = 32  # slots
 _WORTH_A_REBUILD = 24  # changed members
@@ -48,6 +48,9 @@ class Consensus:
 
     def project(self, points: Mapping[str, Array]) -> Projection:
         return self._solver.project({view: self._column(view, x) for view, x in points.items()})
+
+    def variance(self, prediction: Prediction) -> float:
+        return self._solver.variance(prediction)[0]
 
     def scores(self, key: Hashable) -> Array:
         """The posterior mean (C) of a member."""

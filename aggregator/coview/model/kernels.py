@@ -38,17 +38,21 @@ class Rbf:
     @cached_property
     def _scales(self) -> Array:
         emphasis = np.repeat(self.emphasis, self.blocks) if self.emphasis else np.ones(1)
-        return np.asarray(np.sqrt(emphasis / self.width))
+        return np.asarray(np.sqrt(2 * emphasis / self.width))
 
     def embed(self, points: Array) -> Array:
-        """Scaled, with the squared length as a last column."""
-        scaled = points * self._scales
-        return np.concatenate([scaled, np.vecdot(scaled, scaled)[..., None]], axis=-1)
+        """Scaled, with half the squared length as a last column."""
+        embedded = np.empty((*points.shape[:-1], points.shape[-1] + 1))
+        scaled = np.multiply(points, self._scales, out=embedded[..., :-1])
+        embedded[..., -1] = np.vecdot(scaled, scaled) / 2
+        return embedded
 
     def compare(self, a: Array, b: Array) -> Array:
-        doubled = 2 * a
-        doubled[:, -1] = -1
-        return np.asarray(np.exp(np.minimum(doubled @ b.T - a[:, -1:], 0)))
+        probes = a.copy()
+        probes[:, -1] = -1
+        exponents = probes @ b.T
+        exponents -= a[:, -1:]
+        return np.asarray(np.exp(np.minimum(exponents, 0.0, out=exponents), out=exponents))
 
 
 @dataclass(frozen=True)

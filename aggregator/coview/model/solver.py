@@ -9,8 +9,8 @@ of a view that it lacks. Square matrices are in Fortran order, and only their up
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -21,44 +21,42 @@ from coview.model.dense import inverse, view_precision
 LEAST_NOISE, MOST_NOISE = 1e-3, 1e3  # beyond these, rounding errors grow
 
 
-@dataclass(frozen=True)
-class Projection:
-    """The costly part of a prediction, which does not depend on the sample's own noise."""
+class Projection(NamedTuple):
+    """The costly part of a prediction, which does not depend on the sample's own noise.
 
+    The views' weights sum to 1, so only differences matter. That saves a product with Sigma.
+    """
+
+    b: Array  # (V, N): P k of each view
+    g: Array  # (V, N): (B - b_0) Sigma
     views: tuple[str, ...]
-    b: Array  # (N, V): P k of each view
-    g: Array  # (N, V): Sigma B
     answers: Array  # (V, C): each view's own scores
-    shared: Array  # (V, V): B' Sigma B
+    shared: Array  # (V, V): B Sigma B', less a constant
     novelty: Array  # (V): k(x, x) - k' P k
 
     def of_classes(self, columns: Sequence[int]) -> Self:
-        return replace(self, answers=self.answers[:, columns])
+        return self._replace(answers=self.answers[:, columns])
 
     def fuse(self, noise: Array) -> "Prediction":
         """Weigh the views, given this sample's noise (V) in each. Infinity leaves one out."""
-        residual = self.novelty + noise
-        # (shared + diag(residual))^-1, in a form in which an infinite residual gives zeros.
-        trust = 1 / residual
-        precision = lapack.dgesv(trust[:, None] * self.shared + np.eye(len(trust)), np.diag(trust))[
-            2
-        ]
-        totals = precision.sum(axis=1)
-        variance = 1 / totals.sum()
-        weights = variance * totals
-        return Prediction(self, residual, precision, weights, weights @ self.answers, variance)
+        trust = 1 / (self.novelty + noise)
+        # The weights w minimise w' (shared + 1 / trust) w. The last row makes them sum to 1.
+        system = _bordered_identity(len(trust)).copy()
+        system[:-1, :-1] += trust[:, None] * self.shared
+        system[:-1, -1] = trust
+        solved = lapack.dgetri(*lapack.dgetrf(system)[:2])[0]
+        weights = solved[:-1, -1]
+        return Prediction(self, trust, solved[:-1, :-1] * trust, weights, weights @ self.answers)
 
 
-@dataclass(frozen=True)
-class Prediction:
-    """Eq. 9's mean and variance, with the new sample included in the consensus kernel."""
+class Prediction(NamedTuple):
+    """Eq. 9's mean, with the new sample included in the consensus kernel."""
 
     projection: Projection
-    residual: Array  # (V)
-    precision: Array  # (V, V)
+    trust: Array  # (V): 1 / (novelty + noise)
+    tie: Array  # (V, V): the precision of the views' disagreement; its rows sum to 0
     weights: Array  # (V), summing to 1
     scores: Array  # (C)
-    variance: float
 
 
 class Solver:
@@ -100,30 +98,37 @@ class Solver:
 
     def project(self, columns: Mapping[str, Array], diagonal: float = 1.0) -> Projection:
         """`columns` holds k(x, slot) for each present view, and `diagonal` is k(x, x)."""
-        b = np.zeros((len(self.mean), len(columns)), order="F")
-        novelty = np.full(len(columns), diagonal)
-        for j, (view, column) in enumerate(columns.items()):
-            if view in self._precisions:
-                b[:, j] = blas.dsymv(1.0, self._precisions[view], column)
-                novelty[j] -= column @ b[:, j]
-        g = self._times_covariance(b)
-        return Projection(tuple(columns), b, g, b.T @ self.mean, b.T @ g, np.maximum(novelty, 0))
+        k = np.array(list(columns.values()))
+        b = np.empty_like(k)
+        for j, view in enumerate(columns):
+            b[j] = blas.dsymv(1.0, self._precisions[view], k[j]) if view in self._precisions else 0
+        g = self._spread(b)
+        products, novelty = b @ g.T, np.maximum(diagonal - np.vecdot(k, b), 0.0)
+        return Projection(
+            b, g, tuple(columns), b @ self.mean, products + products[0, :, None], novelty
+        )
+
+    def variance(self, prediction: Prediction) -> tuple[float, Array]:
+        """Eq. 9's variance, and the covariance (N) of the new sample with the others."""
+        weights, used = prediction.weights, prediction.trust > 0
+        blend = weights @ prediction.projection.b
+        column = blas.dsymv(1.0, self._covariance, blend)
+        return float(blend @ column + np.sum(weights[used] ** 2 / prediction.trust[used])), column
 
     def absorb(self, prediction: Prediction, slot: int) -> None:
         """Put a sample, predicted from the present state, into a free slot without a label."""
-        p, w, v = prediction.projection, prediction.weights, prediction.variance
-        r = prediction.precision - np.outer(w, w) / v
-        self._update(p.g, -r, p.answers)
-        _set_column(self._covariance, slot, p.g @ w)
-        self._covariance[slot, slot] = v
+        p, (variance, column) = prediction.projection, self.variance(prediction)
+        self._update(p.g, -prediction.tie, p.answers)
+        column[slot] = variance
+        _set_column(self._covariance, slot, column)
         self.mean[slot] = prediction.scores
-        for view, b, residual in zip(p.views, p.b.T, prediction.residual, strict=True):
-            if np.isfinite(residual):
+        for view, b, trust in zip(p.views, p.b, prediction.trust, strict=True):
+            if trust:
                 if view not in self._precisions:
                     self._precisions[view] = np.zeros_like(self._covariance)
                 u = b.copy()
                 u[slot] = -1
-                blas.dsyr(1 / residual, u, a=self._precisions[view], overwrite_a=True)
+                blas.dsyr(trust, u, a=self._precisions[view], overwrite_a=True)
 
     def label(self, slot: int, target: Array, noise: float) -> None:
         """One Kalman update. The same call with `-noise` takes the label off again."""
@@ -138,34 +143,41 @@ class Solver:
         """Free an unlabelled slot, as if its sample had never been absorbed."""
         present = [p for p in self._precisions.values() if p[slot, slot] > 0]
         d = np.array([precision[slot, slot] for precision in present])
-        b = np.empty((len(self.mean), len(present)), order="F")
+        blank = np.zeros(len(self.mean))
+        b = np.empty((len(present), len(self.mean)))
         for j, precision in enumerate(present):
             column = _column(precision, slot)
             blas.dsyr(-1 / d[j], column, a=precision, overwrite_a=True)
-            _set_column(precision, slot, np.zeros(len(column)))
-            b[:, j] = -column / d[j]
-        b[slot] = 0
-        _set_column(self._covariance, slot, np.zeros(len(b)))
+            _set_column(precision, slot, blank)
+            b[j] = -column / d[j]
+        b[:, slot] = 0
+        _set_column(self._covariance, slot, blank)
         self.mean[slot] = 0
         r = np.diag(d) - np.outer(d, d) / d.sum()
-        g = self._times_covariance(b)
-        self._update(g, np.linalg.solve(np.eye(len(d)) - r @ (b.T @ g), r), b.T @ self.mean)
+        g = self._spread(b)
+        self._update(g, np.linalg.solve(np.eye(len(d)) - r @ (b @ g.T), r), b @ self.mean)
 
-    def _times_covariance(self, b: Array) -> Array:
-        g = np.empty_like(b)
-        for j, column in enumerate(b.T):
-            g[:, j] = blas.dsymv(1.0, self._covariance, column)
+    def _spread(self, b: Array) -> Array:
+        """Sigma times each row's difference from the first."""
+        g: Array = b - b[0]
+        for j in range(1, len(g)):
+            g[j] = blas.dsymv(1.0, self._covariance, g[j])
         return g
 
     def _update(self, g: Array, t: Array, answers: Array) -> None:
-        """mu += G T m and Sigma += G T G', for a symmetric T. One view ties nothing together."""
+        """mu += G' T m and Sigma += G' T G, for a symmetric T whose rows sum to 0."""
         if len(t) > 1:
-            self.mean += g @ (t @ answers)
+            self.mean += g.T @ (t @ answers)
             # T is definite but for one zero, so half the work of a general update will do.
             values, vectors = np.linalg.eigh(t)
             sign, largest = np.sign(values.sum()), np.argsort(abs(values))[1:]
-            root = g @ (vectors[:, largest] * np.sqrt(abs(values[largest])))
+            root = g.T @ (vectors[:, largest] * np.sqrt(abs(values[largest])))
             blas.dsyrk(sign, root, beta=1.0, c=self._covariance, overwrite_c=True)
+
+
+@cache
+def _bordered_identity(size: int) -> Array:
+    return np.vstack([np.eye(size, size + 1), np.ones(size + 1)]) - np.diag([0] * size + [1])
 
 
 def _column(upper: Array, index: int) -> Array:
