@@ -5,6 +5,7 @@ may be left out when they have their default, and a reader ignores any beyond th
 Times are whole microseconds on the sender's monotonic clock.
 """
 
+import math
 from enum import IntEnum, IntFlag
 from functools import cached_property
 from itertools import pairwise
@@ -68,6 +69,12 @@ class Layout(Frozen):
     @cached_property
     def length(self) -> int:
         return sum(block.length for block in self.blocks)
+
+    @cached_property
+    def scales(self) -> tuple[tuple[float, int], ...]:
+        """Each block's factor and length. Scaled so, unrelated things are about 1 apart."""
+        total = sum(block.weight for block in self.blocks)
+        return tuple((math.sqrt(b.weight / total / b.spread), b.length) for b in self.blocks)
 
     def fault(self, descriptor: bytes) -> str:
         """Why these bytes cannot be read, if they cannot."""

@@ -1,5 +1,6 @@
 """`coview serve` and `coview up`."""
 
+import gc
 import logging
 import os
 import subprocess
@@ -104,6 +105,7 @@ def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool
     from coview.live.aggregator import running
     from coview.outputs.terminal import Printer
 
+    gc.set_threshold(10_000)  # a full collection walks every example, while results wait
     watchdog = Watchdog()
     with (
         suppress(KeyboardInterrupt),

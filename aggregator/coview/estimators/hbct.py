@@ -178,7 +178,9 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _judge(self, row: _Row) -> Verdict:
         given = self._backing.levels(row.points) if self._backing and not row.noise else {}
-        return self._learner.judge(row.points, given, row.noise)
+        return self._learner.judge(
+            row.points, self._learner.strangeness(row.points), given, row.noise
+        )
 
     def _believed(self, key: int, row: _Row) -> Unlabelled | None:
         verdict, learner = self._judge(row), self._learner

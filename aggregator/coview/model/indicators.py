@@ -31,8 +31,8 @@ def noise_of(levels: Array, clean: Array) -> Array:
 
 def near_and_far(levels: Array, strangeness: Array) -> tuple[int, int]:
     """How many clean views know what they see, and how many do not. `strangeness` is (V, C)."""
-    nearest = strangeness.min(axis=1)[levels == Level.CLEAN]
-    return int(sum(nearest < FAMILIAR)), int(sum(np.isfinite(nearest) & (nearest >= _UNSUPPORTED)))
+    nearest = strangeness.min(axis=1)[levels == Level.CLEAN].tolist()
+    return sum(n < FAMILIAR for n in nearest), sum(_UNSUPPORTED <= n < np.inf for n in nearest)
 
 
 def by_support(levels: Array, strangeness: Array) -> Array:
@@ -43,9 +43,11 @@ def by_support(levels: Array, strangeness: Array) -> Array:
 
 def unversed(levels: Array, strangeness: Array) -> Array:
     """Mark the views that never saw the class of which another is sure. They cannot speak of it."""
-    nearest = np.where(levels == Level.CLEAN, strangeness.min(axis=1), np.inf)
     blank = np.isinf(strangeness)
     marked = np.array(blank.all(axis=1))
+    if not blank.any():
+        return marked
+    nearest = np.where(levels == Level.CLEAN, strangeness.min(axis=1), np.inf)
     for view in np.argsort(nearest):
         if nearest[view] < FAMILIAR and not marked[view]:
             marked |= blank[:, strangeness[view].argmin()]

@@ -22,6 +22,11 @@ def gram(kernel: Kernel, a: Array, b: Array) -> Array:
     return kernel.compare(kernel.embed(a), kernel.embed(b))
 
 
+def squared_distance(a: Array, b: Array) -> float:
+    difference = a - b
+    return float(difference @ difference)
+
+
 def squared_distances(a: Array, b: Array) -> Array:
     squares = np.einsum("ij,ij->i", a, a)[:, None] + np.einsum("ij,ij->i", b, b)
     return np.asarray(np.maximum(squares - 2 * a @ b.T, 0))

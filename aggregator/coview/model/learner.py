@@ -10,6 +10,7 @@ from coview.model.arrays import Array
 from coview.model.confidence import relative
 from coview.model.consensus import Consensus, Member
 from coview.model.indicators import FAMILIAR, Level
+from coview.model.kernels import squared_distance
 from coview.model.samples import Labelled, Points, Unlabelled
 from coview.model.support import Support, make_support
 from coview.model.tuning import Parameters
@@ -81,18 +82,26 @@ class Learner:
         self._support = {}
         self._refresh_support(parameters.kernels)
 
-    def strangeness(self, view: str, point: Array) -> Array:
-        """(C): how far the point is from each class, in usual distances."""
-        if not (support := self._support.get(view)):
-            return np.full(len(self.classes), np.inf)
-        return support.strangeness(point)
+    def strangeness(self, points: Points) -> Array:
+        """(V, C): how far each point is from each class, in usual distances."""
+        strange = np.full((len(points), len(self.classes)), np.inf)
+        for j, (view, point) in enumerate(points.items()):
+            if support := self._support.get(view):
+                strange[j] = support.strangeness(point)
+        return strange
 
     def judge(
-        self, points: Points, given: Mapping[str, Level], noise: Mapping[str, float] | None = None
+        self,
+        points: Points,
+        strange: Array,
+        given: Mapping[str, Level],
+        noise: Mapping[str, float] | None = None,
     ) -> Verdict:
-        """The indicators can only raise the `given` levels. Known `noise` stands in for them."""
+        """`strange` is the points' `strangeness`.
+
+        The indicators can only raise the `given` levels. Known `noise` stands in for them.
+        """
         levels = np.array([given.get(view, Level.CLEAN) for view in points])
-        strange = np.array([self.strangeness(view, point) for view, point in points.items()])
         if not self.classes:
             return Verdict(
                 {v: Opinion(Level(levels[j]), None, 0, strange[j]) for j, v in enumerate(points)}
@@ -110,7 +119,8 @@ class Learner:
         weights, scores, strangeness, mean = np.zeros(len(points)), None, np.inf, None
         if believed.any():
             fused = projection.fuse(np.where(silent, np.inf, indicators.noise_of(levels, clean)))
-            weights, mean = fused.weights.clip(0) / fused.weights.clip(0).sum(), fused.scores
+            weights, mean = np.maximum(fused.weights, 0), fused.scores
+            weights /= weights.sum()
             scores = relative(mean)
             strangeness = _strangeness(scores, strange[believed], weights[believed])
             if outnumbered:
@@ -153,7 +163,7 @@ class Learner:
         if not window.is_new(kept, [e.points for e in kin] + [p.points for p in peers], alike):
             return False
         near = [e for e in kin if teachers[0] in e.points]
-        anchor = min(near, key=lambda e: np.sum((e.points[teachers[0]] - kept[teachers[0]]) ** 2))
+        anchor = min(near, key=lambda e: squared_distance(e.points[teachers[0]], kept[teachers[0]]))
         sample = Unlabelled(key, anchor.key, kept, noise)
         if len(peers) >= window.share(self._window_size, len(self.classes)):
             peers.append(sample)
@@ -217,7 +227,8 @@ def _strangeness(scores: Array, strangeness: Array, weights: Array) -> float:
     if not (known := np.isfinite(distances)).any():
         return np.inf
     lead = 1 - np.sort(np.append(scores, 0))[-2]
-    mean = np.average(np.log(np.maximum(distances[known], 0.1)), weights=weights[known] + 1e-9)
+    shares = weights[known] + 1e-9
+    mean = np.log(np.maximum(distances[known], 0.1)) @ shares / shares.sum()
     credit = _CLEAR_CUT ** ((lead - 0.5) * (1 - 1 / len(scores)))  # among few, a lead comes cheap
     return float(np.exp(mean) / credit / (_LONE if known.sum() == 1 else 1))
 

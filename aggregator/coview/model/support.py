@@ -22,8 +22,10 @@ class Support:
 
         `alike` is the squared distance to expect between two sights of one thing, if known.
         """
-        self._points, self._classes, self._count = points, classes, count
-        self._squares = (points * points).sum(axis=1)
+        self._classes, self._count, self._middle = classes, count, points.mean(axis=0)
+        # Reading them is most of the cost. Once they are centred, single precision is ample.
+        self._points = (points - self._middle).astype(np.float32)
+        self._squares = np.vecdot(self._points, self._points)
         apart = squared_distances(points, points)
         siblings = (classes[:, None] == classes) & (lessons[:, None] != lessons)
         held_out = np.where(siblings, apart, np.inf).min(axis=1)
@@ -51,7 +53,8 @@ class Support:
 
     def strangeness(self, point: Array) -> Array:
         """(C): the nearest of each class, in usual distances. Infinite for a class not seen."""
-        nearest = np.full(self._count, np.inf)
+        point = (point - self._middle).astype(np.float32)
+        nearest = np.full(self._count, np.inf, np.float32)
         np.minimum.at(nearest, self._classes, self._squares - 2 * (self._points @ point))
         return np.asarray(np.maximum(nearest + point @ point, 0) / self.usual)
 

@@ -6,11 +6,12 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from coview.model.arrays import Array
+from coview.model.kernels import squared_distance
 
 
 def distance(a: Mapping[str, Array], b: Mapping[str, Array]) -> float:
     """The largest squared distance in any view. A view that only one has counts as 1."""
-    apart = [float(np.sum((a[view] - b[view]) ** 2)) for view in a.keys() & b.keys()]
+    apart = [squared_distance(a[view], b[view]) for view in a.keys() & b.keys()]
     return max([*apart, float(a.keys() != b.keys())])
 
 

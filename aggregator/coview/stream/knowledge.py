@@ -126,13 +126,13 @@ class Knowledge:
         learner, points = self.learner, to_points(readings, self._views)
         if not points:
             return Judgement(readings, points, Verdict({}))
-        levels, advice = dict(given), ""
+        levels, advice, strange = dict(given), "", learner.strangeness(points)
+        nearest = dict(zip(points, strange.min(axis=1, initial=np.inf).tolist(), strict=True))
         for view, point in points.items() if self._settings.indicators else ():
-            strangeness = learner.strangeness(view, point).min(initial=np.inf)
-            suspicion = self._rules[view].check(readings[view], point, strangeness)
+            suspicion = self._rules[view].check(readings[view], point, nearest[view])
             levels[view] = max(levels.get(view, Level.CLEAN), suspicion.level)
             advice = advice or suspicion.advice
-        verdict = learner.judge(points, levels)
+        verdict = learner.judge(points, strange, levels)
         if verdict.scores is not None:
             label = learner.classes[verdict.best]
             leader = max(points, key=lambda view: verdict.views[view].weight)

@@ -12,19 +12,17 @@ from coview_shared.sparse import unpack_counts
 
 
 @lru_cache(maxsize=256)
-def _scales(layout: Layout) -> Array:
-    total = sum(block.weight for block in layout.blocks)
-    scales = [np.sqrt(block.weight / total / block.spread) for block in layout.blocks]
-    return np.repeat(scales, [block.length for block in layout.blocks])
+def _repeated(scales: tuple[tuple[float, int], ...]) -> Array:
+    """The key is plain numbers, since a layout is slow to compare."""
+    return np.concatenate([np.full(length, scale) for scale, length in scales])
 
 
 def to_point(descriptor: bytes, layout: Layout) -> Array:
-    """Scaled so that unrelated things are about 1 apart."""
     if layout.kernel == "rbf":
-        return np.asarray(np.frombuffer(descriptor, np.uint8) * _scales(layout))
+        return np.asarray(np.frombuffer(descriptor, np.uint8) * _repeated(layout.scales))
     counts = unpack_counts(descriptor, layout.blocks[-1].length)
     levels = [counts.reshape(block.length, -1).sum(axis=1) for block in layout.blocks]
-    return np.asarray(np.sqrt(np.concatenate(levels) / counts.sum()) * _scales(layout))
+    return np.asarray(np.sqrt(np.concatenate(levels) / counts.sum()) * _repeated(layout.scales))
 
 
 def to_points(readings: Mapping[str, Reading], views: Mapping[str, ViewInfo]) -> dict[str, Array]:

@@ -7,10 +7,9 @@ that changed is believed. Once makes a view stale; three times without a change 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from coview.model.arrays import Array
 from coview.model.indicators import FAMILIAR, Level, rules_out
+from coview.model.kernels import squared_distance
 from coview.model.learner import Verdict
 from coview.model.samples import Points
 from coview_shared.messages import SECOND
@@ -39,7 +38,7 @@ class Stillness:
     def watch(self, points: Points, alike: Mapping[str, float], time: int) -> None:
         for view, point in points.items():
             still = self._views.get(view)
-            if not still or np.sum((point - still.point) ** 2) > _SAME_PICTURE * alike[view]:
+            if not still or squared_distance(point, still.point) > _SAME_PICTURE * alike[view]:
                 self._views[view] = _Still(point, time)
 
     def levels(self) -> dict[str, Level]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from coview.examples import Reading
 from coview.model.indicators import Level
+from coview.model.kernels import squared_distance
 from coview.model.samples import Points
 from coview.stream.align import Moment
 from coview.stream.knowledge import Judgement
@@ -97,7 +96,7 @@ class Visits:
 
 def _moved(now: Points, before: Points, views: Mapping[str, ViewInfo]) -> float:
     moves = (
-        np.sum((now[v] - before[v]) ** 2) / min(views[v].layout.alike, _LOOSEST)
+        squared_distance(now[v], before[v]) / min(views[v].layout.alike, _LOOSEST)
         for v in now.keys() & before.keys()
     )
     return float(max(moves, default=0))

@@ -86,8 +86,8 @@ def fill(home, zones):
             store.remember(given.model_copy(update={"memories": memories}))
 
 
-def observations(boot, view):
-    """Is sent each stamp. Every frame is new, and a new visit begins every two seconds."""
+def observations(boot, view, rate=5):
+    """Is sent each stamp. Every frame is new, and a new visit begins at every tenth."""
     sequence, message = 0, None
     while True:
         resting = sight(view, (sequence // 10 + boot) % CLASSES)
@@ -100,7 +100,7 @@ def observations(boot, view):
                     view=view,
                     sequence=sequence,
                     stamp=stamp,
-                    period=200,
+                    period=1000 // rate,
                     content=Content.NEW,
                     hints=USUAL.pack(),
                     descriptor=descriptor,
@@ -108,7 +108,7 @@ def observations(boot, view):
             )
 
 
-def main(port, zones):
+def main(port, zones, rate):
     """One node a zone, each in its own phase."""
     context, poller, nodes, due = zmq.Context(), zmq.Poller(), {}, []
     for boot in range(zones):
@@ -119,8 +119,8 @@ def main(port, zones):
         nodes[control] = (boot, out)
         began = time.monotonic() + 1
         for view in range(4):
-            next(stream := observations(boot, view))
-            heapq.heappush(due, (began + RNG.uniform(0, 0.2), boot, view, out, stream))
+            next(stream := observations(boot, view, rate))
+            heapq.heappush(due, (began + RNG.uniform(0, 1 / rate), boot, view, out, stream))
     while True:
         for control, _ in poller.poll(max(0, due[0][0] - time.monotonic()) * 1000 + 1):
             (boot, out), message = nodes[control], decode(control.recv())
@@ -133,7 +133,7 @@ def main(port, zones):
         while due[0][0] <= time.monotonic():
             at, boot, view, out, stream = due[0]
             out.send(stream.send(round(at * 1e6)))
-            heapq.heapreplace(due, (at + 0.2, boot, view, out, stream))
+            heapq.heapreplace(due, (at + 1 / rate, boot, view, out, stream))
 
 
 if __name__ == "__main__":

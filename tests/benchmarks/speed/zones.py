@@ -23,7 +23,7 @@ def cpu_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def carry(zones):
+def carry(zones, rate):
     with (
         tempfile.TemporaryDirectory() as folder,
         zmq.Context() as context,
@@ -32,9 +32,9 @@ def carry(zones):
         site, cores = Site(Path(folder), Process), sorted(os.sched_getaffinity(0))
         fill(site.home, zones)
         site.prefix = ["taskset", "-c", str(cores[0])]
-        aggregator = site.aggregator("serve")
+        aggregator = site.aggregator("serve", f"--set=every_zone.rate={rate}")
         until(lambda: aggregator.said, 120)
-        load = ["-m", "tests.benchmarks.speed.load", str(site.ports["node"]), str(zones)]
+        load = ["-m", "tests.benchmarks.speed.load", *map(str, (site.ports["node"], zones, rate))]
         nodes = Process(["taskset", "-c", str(cores[-1]), sys.executable, *load])
         aggregator.awaits(zone=f"z{zones - 1}", seconds=120, v0="clean")
         time.sleep(10)
@@ -59,21 +59,27 @@ def carry(zones):
 
 
 def rows():
-    first = None
-    for zones in (16, 32, 64):
-        share, ages, lateness, memory = carry(zones)
-        first = first or share / zones
+    share, ages, lateness, memory = carry(32, 5)
+    yield (
+        "32 zones of 4 views at 5 Hz, N = 500",
+        f"{share:.0%} of a core, {memory:.0f} MB; {lateness}",
+        "",
+        "",
+    )
+    worst = np.quantile(ages, 0.99)
+    yield (
+        "there, newest capture to result, 99th percentile",
+        f"{worst * 1000:.0f} ms",
+        "a tick, 200 ms",
+        f"{worst / 0.2:.2f} ticks",
+    )
+    # A full core would hide the cost, so these run at a rate at which 64 zones fit.
+    first = carry(16, 2)[0]
+    for zones in (32, 64):
+        share, _, lateness, memory = carry(zones, 2)
         yield (
-            f"{zones} zones of 4 views, N = 500",
+            f"{zones} zones at 2 Hz",
             f"{share:.0%} of a core, {memory:.0f} MB; {lateness}",
-            "16 zones",
-            f"{share / zones / first:.2f} times the CPU a zone",
+            f"16 zones, {first:.0%}",
+            f"{share / zones / (first / 16):.2f} times the CPU a zone",
         )
-        if zones == 32:
-            worst = np.quantile(ages, 0.99)
-            yield (
-                "newest capture to result, 99th percentile, at 32 zones",
-                f"{worst * 1000:.0f} ms",
-                "a tick, 200 ms",
-                f"{worst / 0.2:.2f} ticks",
-            )
