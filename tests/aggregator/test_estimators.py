@@ -155,3 +155,14 @@ def test_known_noise_decides_which_view_is_believed(name, high):
     assert (fitted.transduction_ == truth).all()
     with pytest.raises(ValueError, match="noise must be variances"):
         fitted.predict(Xs, -noise)
+
+
+def test_among_many_weak_views_the_weakest_are_not_taken_for_spoiled():
+    rng, truth = np.random.default_rng(0), np.arange(200) % 5
+    Xs = [rng.normal(size=(5, 6))[truth] + rng.normal(0, 1.6, (200, 6)) for _ in range(6)]
+    y = np.where(np.arange(200) < 25, truth, np.nan)
+    wary, trusting = (
+        np.mean(coview.HBCTClassifier(indicators=on).fit(Xs, y).transduction_ == truth)
+        for on in (True, False)
+    )
+    assert wary > trusting - 0.02 > 0.8

@@ -21,7 +21,7 @@ from coview.model import balance
 from coview.model.arrays import Array
 from coview.model.backing import Backing
 from coview.model.confidence import probabilities, relative
-from coview.model.indicators import Level
+from coview.model.indicators import QUORUM, Level
 from coview.model.kernels import Kernel, Rbf
 from coview.model.learner import Learner, Verdict
 from coview.model.samples import Labelled, Points, Unlabelled
@@ -177,7 +177,8 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return examples, [first + i for i, row in enumerate(rows) if row.points and not labelled[i]]
 
     def _judge(self, row: _Row) -> Verdict:
-        given = self._backing.levels(row.points) if self._backing and not row.noise else {}
+        backing = None if row.noise or len(row.points) >= QUORUM else self._backing
+        given = backing.levels(row.points) if backing else {}
         return self._learner.judge(
             row.points, self._learner.strangeness(row.points), given, row.noise
         )

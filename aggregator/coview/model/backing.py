@@ -2,6 +2,8 @@
 
 A view is doubted when its top score is far below its usual one, and another view's is not. The
 scores come from the examples alone: a recurring occluder, once in the window, backs itself.
+
+It is for rows with too few views to vote. Among many, one is always sure and one always unsure.
 """
 
 from collections.abc import Sequence

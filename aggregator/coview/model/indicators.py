@@ -13,6 +13,7 @@ from coview.model.arrays import Array
 from coview.model.solver import MOST_NOISE, Projection
 
 FAMILIAR = 2.5  # times the usual distance
+QUORUM = 3  # views, below which none can be outvoted
 _UNSUPPORTED, _ALIEN = 4.5, 9.0
 _RULED_OUT = 0.2  # of a view's top score
 
@@ -63,7 +64,7 @@ def by_agreement(levels: Array, projection: Projection, noise: Array) -> Array:
     """Doubt a view that rules out what most of the others, and at least two, agree on."""
     voters = np.flatnonzero((levels == Level.CLEAN) & np.isfinite(noise))
     votes = projection.answers[voters].argmax(axis=1)
-    if len(voters) < 3 or (tally := np.bincount(votes)).max() * 2 <= len(voters):
+    if len(voters) < QUORUM or (tally := np.bincount(votes)).max() * 2 <= len(voters):
         return levels
     levels = levels.copy()
     for view in voters:
