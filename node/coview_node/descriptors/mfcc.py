@@ -11,7 +11,7 @@ from coview_shared.messages import Block, Layout
 from coview_shared.settings import ViewSettings
 
 _WINDOW, _HOP, _FFT = 400, 160, 512  # samples
-_BANDS, _CEPSTRA, _SEGMENTS = 32, 16, 5
+_BANDS, _CEPSTRA, _SEGMENTS = 32, 16, 4
 
 
 def _mel_bank() -> NDArray[Any]:
@@ -33,7 +33,8 @@ class Mfcc:
     def __init__(self, settings: ViewSettings) -> None:
         self._steady = settings.sound == "steady"
         blocks: tuple[Block, ...] = (
-            Block(name="course", length=_SEGMENTS * _CEPSTRA, spread=24_000),
+            Block(name="course", length=_SEGMENTS * _CEPSTRA, spread=17_500),
+            Block(name="slopes", length=_SEGMENTS * _CEPSTRA, spread=26_000, weight=0.3),
             Block(name="flutter", length=_CEPSTRA, spread=4_800, weight=0.12),
         )
         if self._steady:
@@ -62,13 +63,19 @@ class Mfcc:
         return quantise(*_course(cepstra, bands.sum(axis=1)))
 
 
-def _course(cepstra: NDArray[Any], energies: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def _course(cepstra: NDArray[Any], energies: NDArray[Any]) -> list[NDArray[Any]]:
     """Segments hold equal shares of the loudness, so a drawn-out start or end shifts little."""
     weights = (energies + 1e-12) ** 0.4
     weights /= weights.sum()
     places = np.clip((np.cumsum(weights) - weights / 2) * _SEGMENTS - 0.5, 0, _SEGMENTS - 1)
     shares = np.maximum(1e-6, 1 - abs(places - np.arange(_SEGMENTS)[:, None])) * weights
+    shares /= shares.sum(axis=1)[:, None]
     mean = weights @ cepstra
     # Loudness goes; half the mean timbre, which is partly the speaker's and the room's, stays.
-    segments = shares @ cepstra / shares.sum(axis=1)[:, None] - mean * np.where(_ORDERS, 0.5, 1)
-    return 128 + 3 * segments, 6 * np.sqrt(weights @ (cepstra - mean) ** 2)
+    segments = shares @ cepstra - mean * np.where(_ORDERS, 0.5, 1)
+    # Which way each cepstrum is going, over 70 ms, depends less on the speaker than where it is.
+    around = np.lib.stride_tricks.sliding_window_view(
+        np.pad(cepstra, ((3, 3), (0, 0)), "edge"), 7, 0
+    )
+    slopes = shares @ (around @ np.arange(-3, 4))
+    return [128 + 3 * segments, 128 + 0.8 * slopes, 6 * np.sqrt(weights @ (cepstra - mean) ** 2)]
