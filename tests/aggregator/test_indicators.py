@@ -40,6 +40,13 @@ def test_support_shows_a_cover_that_hints_do_not():
     assert (result.label, states(result)) == ("mug", ["occluded", "clean"])
 
 
+@pytest.mark.parametrize(("kind", "state"), [("states", "degraded"), ("objects", "clean")])
+def test_a_fixed_scene_is_doubted_sooner_than_a_thing_that_may_have_turned(kind, state):
+    altered = blend(look("left", "mug"), look("left", "hand"), 0.48)
+    result = taught("left", "right", kind=kind).visit("mug", left=altered)
+    assert (result.label, states(result)) == ("mug", [state, "clean"])
+
+
 def test_two_views_outvote_a_third():
     result = taught("a", "b", "c").visit("mug", a="ball")
     assert (result.label, states(result)) == ("mug", ["degraded", "clean", "clean"])

@@ -5,6 +5,7 @@ label occlusions. Here a view is also doubted for lack of support (it is far fro
 taught, while another view is near) and for lack of agreement (the others outvote it).
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -14,7 +15,7 @@ from coview.model.solver import MOST_NOISE, Projection
 
 FAMILIAR = 2.5  # times the usual distance
 QUORUM = 3  # views, below which none can be outvoted
-_UNSUPPORTED, _ALIEN = 4.5, 9.0
+_ALTERED, _UNSUPPORTED, _ALIEN = 3.0, 4.5, 9.0
 _RULED_OUT = 0.2  # of a view's top score
 
 
@@ -36,10 +37,11 @@ def near_and_far(levels: Array, strangeness: Array) -> tuple[int, int]:
     return sum(n < FAMILIAR for n in nearest), sum(_UNSUPPORTED <= n < np.inf for n in nearest)
 
 
-def by_support(levels: Array, strangeness: Array) -> Array:
+def by_support(levels: Array, strangeness: Array, fixed: Sequence[bool]) -> Array:
+    """A view of a `fixed` scene meets no new poses, so it is doubted sooner."""
     nearest = strangeness.min(axis=1)
-    doubted = np.digitize(np.where(np.isfinite(nearest), nearest, 0), (_UNSUPPORTED, _ALIEN))
-    return np.asarray(np.maximum(levels, doubted))
+    doubted = 1 * (nearest >= np.where(fixed, _ALTERED, _UNSUPPORTED)) + (nearest >= _ALIEN)
+    return np.asarray(np.maximum(levels, doubted * np.isfinite(nearest)))
 
 
 def unversed(levels: Array, strangeness: Array) -> Array:

@@ -45,9 +45,17 @@ class Verdict:
 
 class Learner:
     def __init__(
-        self, alike: Mapping[str, float | None], window_size: int, use_indicators: bool = True
+        self,
+        alike: Mapping[str, float | None],
+        window_size: int,
+        use_indicators: bool = True,
+        scenes: Collection[str] = (),
     ) -> None:
-        """`alike` has, for each view, the distance to expect between two sights of one thing."""
+        """`alike` has, for each view, the distance to expect between two sights of one thing.
+
+        `scenes` are the views that describe a fixed scene, and not a thing.
+        """
+        self._scenes = scenes
         self._alike, self._window_size, self._use_indicators = alike, window_size, use_indicators
         self.parameters = Parameters({}, {})
         self.classes: list[str] = []
@@ -113,7 +121,8 @@ class Learner:
         outnumbered = far > near > 0  # it is the thing that is strange, and some view is fooled
         if self._use_indicators and not noise and not outnumbered:
             if near:
-                levels = np.where(silent, levels, indicators.by_support(levels, strange))
+                fixed = [view in self._scenes for view in points]
+                levels = np.where(silent, levels, indicators.by_support(levels, strange, fixed))
             levels = indicators.by_agreement(levels, projection, np.where(silent, np.inf, clean))
         believed = (levels == Level.CLEAN) & ~silent
         weights, scores, strangeness, mean = np.zeros(len(points)), None, np.inf, None

@@ -16,7 +16,7 @@ from coview.model.tuning import confusion, usual_parameters
 from coview.model.variety import varied
 from coview.stream.doubts import with_doubt
 from coview.stream.entries import Restored, Revised
-from coview.stream.hint_rules import HintRules, Known
+from coview.stream.hint_rules import HintRules, Known, watches_a_scene
 from coview.stream.parameters import applied, tuned_for, usual_kernel
 from coview.stream.points import fits, to_points
 from coview.stream.screening import screened
@@ -57,7 +57,8 @@ class Knowledge:
     def learner(self) -> Learner:
         if not self._learner:
             alike = {name: view.layout.alike for name, view in self._views.items()}
-            self._learner = Learner(alike, self._settings.window, self._settings.indicators)
+            scenes = {name for name, view in self._views.items() if watches_a_scene(view)}
+            self._learner = Learner(alike, self._settings.window, self._settings.indicators, scenes)
         if self._stale:
             self._stale = False
             self._fit(self._learner)
