@@ -1,6 +1,7 @@
 """The demo's script: what is on the table, and when. Nodes render it; the aggregator scores it."""
 
 import random
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 THINGS = ("mug", "ball", "brick")
@@ -16,6 +17,21 @@ class Visit(NamedTuple):
     label: str
     act: Act
     seed: int
+
+
+def write_cue(path: Path, start: float, seconds: float) -> None:
+    """Tell the nodes when the script starts, on this machine's monotonic clock, and its length."""
+    draft = path.with_suffix(".draft")
+    draft.write_text(f"{start} {seconds}")
+    draft.replace(path)
+
+
+def read_cue(path: Path) -> tuple[float, float] | None:
+    try:
+        start, seconds = path.read_text().split()
+    except FileNotFoundError:
+        return None
+    return float(start), float(seconds)
 
 
 def script(seconds: float) -> list[Visit]:

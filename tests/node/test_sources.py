@@ -40,7 +40,7 @@ def test_it_yields_in_order_and_can_be_opened_again(which, tmp_path, stage):
             "sound": lambda: write_sound(tmp_path / "a.wav", tone(440, 5)),
             "folder": lambda: folder(tmp_path / "pictures"),
             "http": lambda: stage.source("cam").partition("=")[2],
-            "demo": lambda: f"demo:left,{time.monotonic()},20",
+            "demo": lambda: f"demo:left,{tmp_path}/cue",
         }[which]()
     )
     for _ in range(2):

@@ -62,10 +62,8 @@ def test_an_offset_shifts_a_file_either_way(tmp_path):
 
 
 @pytest.mark.parametrize("offset", [-3, 0.1])
-def test_a_shifted_sensor_is_never_ahead_of_the_clock(offset):
-    [feed] = make_feeds(
-        configure(None, [f"a=demo:left,{time.monotonic()},20"], [f"a.offset={offset}"])
-    )
+def test_a_shifted_sensor_is_never_ahead_of_the_clock(offset, tmp_path):
+    [feed] = make_feeds(configure(None, [f"a=demo:left,{tmp_path}/cue"], [f"a.offset={offset}"]))
     for frame in itertools.islice(feed.source.stream({"pictures"}), 2):
         assert frame.time <= time.monotonic() + min(offset, 0) + 1e-3
 

@@ -146,7 +146,12 @@ def test_up_passes_on_its_nodes_complaint(site):
     assert "missing.mp4: No such file" in up.said[-1]
 
 
-def test_the_demo_holds_its_answer_through_both_faults():
+def test_the_demo_holds_its_answer_through_both_faults_however_slowly_its_nodes_start(
+    tmp_path, monkeypatch
+):
+    delay = "import sys, time\nif 'coview_node' in sys.orig_argv: time.sleep(6)"
+    (tmp_path / "sitecustomize.py").write_text(delay)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     shown = coview("demo", "--seconds", 18).stdout
     rows = {
         line[:13].strip(): line.split()[2:]

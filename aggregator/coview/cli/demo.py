@@ -17,7 +17,7 @@ from coview.outputs.tables import make_console, table
 from coview.reports import TeachReport
 from coview.requests import Teach
 from coview_shared.configure import configure
-from coview_shared.demo_script import LEAD, SHORTEST, Visit, script
+from coview_shared.demo_script import LEAD, SHORTEST, Visit, script, write_cue
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND
 from coview_shared.names import EMPTY
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from coview.live.aggregator import Aggregator
 
 _VIEWS = ("left", "right", "mic")
-_START_UP, _WIND_DOWN = 4.0, 1.5  # seconds
+_START_UP, _WIND_DOWN = 3.0, 1.5  # seconds, as a rule
+_PATIENCE = 60.0  # seconds for the nodes to start on a slow machine
 _SETTLE = 0.6  # seconds of each visit before its sound has been heard out
 _CAPTIONS = {
     "teach": "Teaching: {}",
@@ -39,7 +40,12 @@ _ACTS = {"watch": "all well", "cover": "left covered", "kill": "right killed"}
 
 def demo(
     seconds: Annotated[
-        float, typer.Option(min=1, max=3600, help="Stop after this long. All of it fits in 16.")
+        float,
+        typer.Option(
+            min=1,
+            max=3600,
+            help="Stop after this long. All of it fits in 16; a slow start may add to that.",
+        ),
     ] = 45,
 ) -> None:
     """Watch Coview learn, and keep answering as sensors fail.
@@ -54,15 +60,14 @@ def demo(
         "This scene is simulated: the table is drawn and the sounds are synthesised.\n"
         "The three nodes are real processes, and send their descriptors over ZeroMQ."
     )
-    opens = time.monotonic() + _START_UP - 1
-    length = max(SHORTEST, ends - opens)
+    whole = seconds >= _START_UP + SHORTEST + _WIND_DOWN
     with tempfile.TemporaryDirectory(prefix="coview-demo-") as folder:
         ports = [f"aggregator.{name}_port=0" for name in ("node", "observation", "http", "results")]
         recording = Path(folder) / "demo.mcap"
         with running(configure(changes=ports, home=Path(folder)), recording) as aggregator:
             console.print(f"Watch it in the console: {aggregator.access.url}")
-            _perform(aggregator, Path(folder), opens, length, ends)
-        if opens + SHORTEST > ends:
+            opens, length = _perform(aggregator, Path(folder), ends, whole)
+        if not whole:
             console.print("\nThat was too short to score. Try --seconds 16 or more.")
             return
         visits = script(length)
@@ -78,23 +83,37 @@ def demo(
     console.print("\nNext, with your own camera: coview up cam=camera:0")
 
 
-def _perform(
-    aggregator: "Aggregator", home: Path, opens: float, length: float, ends: float
-) -> None:
+def _await_views(aggregator: "Aggregator", deadline: float) -> bool:
+    while time.monotonic() < deadline:
+        for result in aggregator.results(0.02):
+            if sum(view.state != "missing" for view in result.views.values()) == len(_VIEWS):
+                return True
+    return False
+
+
+def _perform(aggregator: "Aggregator", home: Path, ends: float, whole: bool) -> tuple[float, float]:
+    """Returns the script's start and length. If `whole`, it may outlast `ends` to fit every act."""
     from coview.outputs.terminal import Printer
 
-    visits = script(length)
+    cue = home / "cue"
     lessons: list[Future[TeachReport]] = []
     background = None  # if that fails, the first frame serves as well
     with ExitStack() as stack:
         nodes = {}
         for view in _VIEWS:
-            source = f"{view}=demo:{view},{opens},{length}"
+            source = f"{view}=demo:{view},{cue}"
             settings = configure(sources=[source], changes=[f"node.name={view}"], home=home)
             nodes[view] = stack.enter_context(start_node(settings, aggregator, subprocess.DEVNULL))
         teaching = stack.enter_context(ThreadPoolExecutor())
         printer = stack.enter_context(Printer(as_json=False))
         printer.caption("Starting the nodes")
+        ready = _await_views(aggregator, time.monotonic() + _PATIENCE if whole else ends)
+        if whole and not ready:
+            raise InputError(f"the demo's nodes did not start within {_PATIENCE:g} s")
+        opens = time.monotonic()
+        length = max(SHORTEST, ends - opens)
+        ends, visits = opens + length if whole else ends, script(length)
+        write_cue(cue, opens, length)
         while (now := time.monotonic()) < ends:
             if not background and now - opens >= LEAD - 0.3:
                 background = teaching.submit(
@@ -114,6 +133,7 @@ def _perform(
         raise InputError(
             f"the demo's nodes did not keep up; is this machine very busy? ({failures[0]})"
         )
+    return opens, length
 
 
 def _accuracies(

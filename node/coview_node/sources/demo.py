@@ -1,18 +1,19 @@
 """The demo's simulated sensors: a drawn table, and a synthesised sound for each thing put on it.
 
-The address is `demo:SENSOR,START,SECONDS`, with START on this machine's monotonic clock.
+The address is `demo:SENSOR,CUE`. The table stays empty until the file CUE is written.
 """
 
 import itertools
 import time
 from collections.abc import Generator
 from functools import partial
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from coview_node.media import SAMPLE_RATE, Frame, Picture, Samples, Sense, Sound
-from coview_shared.demo_script import THINGS, Visit, script
+from coview_shared.demo_script import THINGS, Visit, read_cue, script
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
 
@@ -26,11 +27,11 @@ class DemoSensor:
     duration: float | None = None
 
     def __init__(self, settings: ViewSettings) -> None:
-        try:
-            self._sensor, start, seconds = settings.source.removeprefix("demo:").split(",")
-            self._start, self._visits = float(start), script(float(seconds))
-        except ValueError:
-            raise InputError("demo: sources are started by `coview demo`") from None
+        self._sensor, _, cue = settings.source.removeprefix("demo:").partition(",")
+        if not cue:
+            raise InputError("demo: sources are started by `coview demo`")
+        self._cue, self._start = Path(cue), 0.0
+        self._visits: list[Visit] = []
         self.senses: tuple[Sense, ...] = ("sound",) if self._sensor == "mic" else ("pictures",)
         self._seed = sum(self._sensor.encode())
         self._rng = np.random.default_rng(self._seed)
@@ -42,10 +43,12 @@ class DemoSensor:
         for step in itertools.count(1):
             now = began + step * _STEP
             time.sleep(max(0, now - time.monotonic()))
+            if not self._visits and (cue := read_cue(self._cue)):
+                self._start, self._visits = cue[0], script(cue[1])
             if self._sensor == "mic":
                 yield Sound(now - _STEP, self._hear(now - _STEP - self._start))
             else:
-                yield Frame(now, partial(self._see, now - self._start))
+                yield Frame(now, partial(self._see, now - self._start if self._visits else 0))
 
     def _visit(self, at: float) -> Visit | None:
         return next((visit for visit in self._visits if visit.start <= at < visit.end), None)
@@ -55,7 +58,7 @@ class DemoSensor:
         if visit := self._visit(at):
             _draw(picture, visit.label, np.random.default_rng([self._seed, visit.seed]))
         covered = [visit for visit in self._visits if visit.act == "cover"]
-        if self._sensor == "left" and covered[0].start <= at < covered[-1].end:
+        if self._sensor == "left" and covered and covered[0].start <= at < covered[-1].end:
             picture = cv2.GaussianBlur(picture[::-1], (0, 0), 12) // np.array([9, 6, 3], np.uint8)
         light, noise = 1 + 0.08 * np.sin(at / 5), self._noise[self._rng.integers(len(self._noise))]
         return cv2.addWeighted(picture, light, noise, 1, 0, dtype=cv2.CV_8U)
