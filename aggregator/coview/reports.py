@@ -49,6 +49,7 @@ class Status(Frozen):
     read_only: bool = False  # it is a replay
     node_port: int = 0
     needs_keys: bool = False  # only enrolled nodes may connect
+    recording: bool = False  # into the home folder; also while a full disk pauses it
     undo: str = ""  # what undoing would take back
 
 

@@ -1,6 +1,7 @@
 """The console in a real browser, on real nodes."""
 
 import re
+import resource
 import signal
 
 import pytest
@@ -190,6 +191,23 @@ def test_the_token_comes_from_the_address_or_is_asked_for(site, page):
     press(page, "Sign in")
     page.get_by_role("button", name="States").click()
     expect(page.locator("#notices")).to_contain_text("answers states")
+
+
+def test_a_paused_recording_can_be_stopped(site, page):
+    aggregator = site.aggregator("serve")
+    until(lambda: aggregator.said)
+    client = Client(site.url)
+    page.goto(f"{site.url}/#recordings")
+    press(page, "Start recording")
+    expect(page.get_by_text("Recording now")).to_be_visible()
+
+    # Nothing more can be written, as on a full disk.
+    resource.prlimit(aggregator.pid, resource.RLIMIT_FSIZE, (1, 1))
+    expect(page.locator("#alerts")).to_contain_text("recording")
+    expect(page.get_by_text("Recording now")).to_have_count(0)
+    press(page, "Stop recording")
+    expect(page.get_by_role("button", name="Start recording")).to_be_visible()
+    assert (client.status().recording, client.status().problems) == (False, [])
 
 
 def test_a_replay_can_be_watched_but_not_taught(start, tmp_path, page):

@@ -108,6 +108,7 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
                 "problems": [part.problem for part in troubled if part.problem],
                 "node_port": ports.node_port,
                 "needs_keys": own.needs_keys,
+                "recording": archive.wanted,
                 "undo": teacher.undoable,
             }
 

@@ -26,6 +26,11 @@ class Archive:
         self._opening = 0  # bytes of the present file that restate what was known
         service.on_tend.append(self._rotate)
 
+    @property
+    def wanted(self) -> bool:
+        """Whether recording is switched on, even if a full disk has paused it."""
+        return self._wanted
+
     def recordings(self) -> list[RecordingReport]:
         """The newest first."""
         reports, recorder = [], self._active  # read once: another thread may end it
@@ -48,9 +53,11 @@ class Archive:
 
     def stop(self) -> list[RecordingReport]:
         with self._service.lock:
-            self._wanted = False
             if self._active:
                 self._service.stop_recording(self._active)
+            elif self._wanted:  # it was paused, and is no longer waiting for room
+                self._service.taping.problem = ""
+            self._wanted = False
         return self.recordings()
 
     def path(self, name: str) -> Path:

@@ -28,12 +28,11 @@ function recordingRow({ name }) {
 }
 
 export function recordingsPage() {
-  let active = false;
   let presses = 0;
   const toggle = button(
     "Start recording",
     async () => {
-      const [verb, text] = active
+      const [verb, text] = now.status.recording
         ? ["stop", "Stopped recording."]
         : ["start", "Started recording."];
       await reported(change(`recordings/${verb}`, {}, () => text, { undoable: false }));
@@ -48,8 +47,6 @@ export function recordingsPage() {
     () => get("recordings"),
     (reports) => {
       list(reports);
-      active = reports.some((report) => report.active);
-      setText(toggle, active ? "Stop recording" : "Start recording");
       rows.hidden = !reports.length;
       nothing.hidden = !rows.hidden;
     },
@@ -67,6 +64,12 @@ export function recordingsPage() {
     h("p.hint", "They hold descriptors, and never pictures or sound."),
   );
   nothing.hidden = true;
+
+  function update() {
+    setText(toggle, now.status.recording ? "Stop recording" : "Start recording");
+    if (!now.trouble) content.update(`${presses} ${Math.floor(Date.now() / 3000)}`);
+  }
+
   return {
     element: h(
       "div.page",
@@ -76,6 +79,6 @@ export function recordingsPage() {
       rows,
       history,
     ),
-    update: () => now.trouble || content.update(`${presses} ${Math.floor(Date.now() / 3000)}`),
+    update,
   };
 }
