@@ -128,6 +128,11 @@ def test_a_recording_started_in_mid_run_replays_exactly_and_can_be_taught_from(s
     up.awaits("empty")
     [doubt] = until(client.doubts)
     until(lambda: get(f"{site.url}/api/thumbnail?zone=default&time={doubt.time}"))
+    client.resolve(doubt.id, "wedge")
+    assert client.doubts() == []
+    client.undo()
+    assert (client.doubts(), [row.label for row in client.classes()]) == ([doubt], ["disc"])
+    assert get(f"{site.url}/api/thumbnail?zone=default&time={doubt.time}")
     site.coview("recordings", "stop")
 
     files = sorted((site.home / "recordings").iterdir())

@@ -7,10 +7,11 @@ from functools import partial
 from itertools import groupby
 
 from coview.catalogue import Catalogue
-from coview.examples import Example
+from coview.examples import Example, Memory
+from coview.listing import pick_zone
 from coview.live.service import Service
 from coview.reports import ChangeReport
-from coview.requests import SetKind
+from coview.requests import Resolve, SetKind
 from coview.store import Store
 from coview.stream.entries import Restored, Revised
 from coview_shared.errors import InputError, ProtocolError
@@ -44,6 +45,17 @@ class Editor(Catalogue):
             before.pop()
             self._undo = before
         return ChangeReport(zone=zone, examples=[])
+
+    def resolve(self, request: Resolve) -> ChangeReport:
+        """Undoing a label also puts its doubt back."""
+        with self._changing:
+            memories = self._known(pick_zone(request.zone, self._zones())).memories
+            report = super().resolve(request)
+            if report.examples:
+                what, zone, remove = self._undo.pop()
+                doubts = tuple(memory for memory in memories if memory.id == request.doubt)
+                self._undo.append((what, zone, partial(self._reopen, zone, doubts, remove)))
+        return report
 
     def set_kind(self, request: SetKind) -> ChangeReport:
         """Examples of the other kind are kept, and left out."""
@@ -84,11 +96,7 @@ class Editor(Catalogue):
         with self._changing:
             zone, keys = change.zone, {*change.removed, *change.renamed}
             old = [example for example in self._known(zone).examples if example.id in keys]
-            pictures = {
-                e.time: jpeg
-                for e in old
-                if change.removed and (jpeg := self._store.thumbnail(zone, e.time))
-            }
+            pictures = self._pictures(zone, old) if change.removed else {}
             super()._apply(change)
             with self._service.lock:
                 self._service.feed(change)
@@ -114,6 +122,18 @@ class Editor(Catalogue):
         lessons = [list(group) for _, group in groupby(examples, lambda example: example.lesson)]
         added = self._add(zone, lessons, ())
         self._renumbered |= {old.id: new.id for old, new in zip(examples, added, strict=True)}
+        self._put_back(zone, pictures)
+
+    def _reopen(self, zone: str, doubts: tuple[Memory, ...], remove: Callable[[], object]) -> None:
+        pictures = self._pictures(zone, doubts)
+        remove()
+        self._apply(Revised(zone=zone, reopened=doubts))
+        self._put_back(zone, pictures)
+
+    def _pictures(self, zone: str, moments: Sequence[Example | Memory]) -> dict[float, bytes]:
+        return {m.time: jpeg for m in moments if (jpeg := self._store.thumbnail(zone, m.time))}
+
+    def _put_back(self, zone: str, pictures: dict[float, bytes]) -> None:
         self._store.add_thumbnails(
             zone, pictures, round(self._settings.aggregator.thumbnails_mb * 2**20)
         )

@@ -44,6 +44,7 @@ class Revised(Frozen):
     to: Label | None = None
     dropped_views: tuple[Name, ...] = ()
     dismissed: tuple[int, ...] = ()  # doubts
+    reopened: tuple[Memory, ...] = ()  # doubts whose labelling was undone
     kind: Kind | None = None
 
 

@@ -91,6 +91,8 @@ class Knowledge:
         self.doubts = {
             key: doubt for key, doubt in self.doubts.items() if key not in change.dismissed
         }
+        for doubt in change.reopened:
+            self._reopen(doubt)
         self._stale = True
         self.teachings += 1
         self.recollections += 1
@@ -183,6 +185,13 @@ class Knowledge:
         self.learner.unlearn([key for key in keys if key in self.learner.window])
         self.window = {key: memory for key, memory in self.window.items() if key not in keys}
         self.recollections += 1
+
+    def _reopen(self, doubt: Memory) -> None:
+        if doubt.id in self.doubts or doubt.id in self.window:  # `restore` let it be used again
+            doubt = doubt.model_copy(update={"id": self._next_memory})
+        if to_points(doubt.readings, self._views):
+            self.doubts = with_doubt(self.doubts, doubt, self._views)
+            self._next_memory = max(self._next_memory, doubt.id + 1)
 
     def _is_doubtful(self, seen: Judgement) -> bool:
         if (scores := seen.verdict.scores) is None:
