@@ -89,6 +89,11 @@ def test_only_enrolled_nodes_get_in_and_a_revoked_one_is_cut_off(site, stage, st
     assert (up.results()[-1]["views"]["cam"]["state"], stranger.poll(0)) == ("missing", 0)
 
 
+def test_enrolling_suggests_only_views_that_are_allowed(tmp_path):
+    said = coview("enroll", "pi", "--view", "shed/door", "--view", "path", cwd=tmp_path).stdout
+    assert "coview-node run pi.toml door=camera:0 --set door.zone=shed path=camera:1\n" in said
+
+
 def test_a_node_speaks_only_for_its_own_views_and_cannot_disturb_others(
     site, stage, start, connect
 ):

@@ -61,10 +61,21 @@ def enroll(
     keyring.enrol(enrolled)
     print(
         f"Wrote {out}. Move it to the node, and there run: "
-        f"coview-node run {out.name} cam=camera:0\n"
+        f"coview-node run {out.name} {_sample_views(allowed)}\n"
         f"It will connect to {node.aggregator}, so start this side with: "
         "coview serve --set aggregator.host=0.0.0.0"
     )
+
+
+def _sample_views(allowed: list[str]) -> str:
+    """Arguments for `coview-node run` that the aggregator will not refuse."""
+    words = []
+    for index, place in enumerate(allowed or [f"{DEFAULT_ZONE}/cam"]):
+        zone, _, view = place.partition("/")
+        words.append(f"{view}=camera:{index}")
+        if zone != DEFAULT_ZONE:
+            words.append(f"--set {view}.zone={zone}")
+    return " ".join(words)
 
 
 def revoke(name: Annotated[str, typer.Argument(metavar="NAME")], home: Home = None) -> None:
