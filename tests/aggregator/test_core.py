@@ -30,6 +30,13 @@ def test_one_example_of_one_class_from_one_view_is_enough():
     assert [rig.visit(thing).label for thing in ("mug", None)] == ["mug", "empty"]
 
 
+def test_a_zone_has_no_answer_once_its_last_view_is_forgotten():
+    rig = taught("cam")
+    rig.visit("mug")
+    rig.core.feed(Revised(zone="default", dropped_views=("cam",)), rig.core.now)
+    assert zone_status(rig.core, rig.zone, 0).result is None
+
+
 def test_a_class_and_a_view_can_be_added_while_it_runs():
     rig = taught("left")
     rig.join("right")

@@ -68,6 +68,8 @@ class Zone:
             if self.views.pop(view, None):
                 self.aligner.leave(view)
                 self._forget(view)
+        if not self.views:  # no later result will take its place
+            self.result = None
 
     def recall(self) -> Restored:
         known = self.knowledge
