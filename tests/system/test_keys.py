@@ -207,3 +207,14 @@ def test_both_programs_tell_systemd_that_they_are_alive(site, stage, tmp_path, m
             monkeypatch.setenv("NOTIFY_SOCKET", systemd.getsockname().decode().replace("\0", "@"))
             program()
             assert [systemd.recv(99) for _ in range(2)] == [b"READY=1\nWATCHDOG=1"] * 2
+
+
+def test_a_new_key_keeps_the_limit_on_views(site):
+    def limit():
+        return json.loads(site.coview("nodes", "--json").stdout)[0]["views"]
+
+    site.enrol("shed", "--view", "yard/door")
+    site.enrol("shed", "--replace")
+    assert limit() == ["yard/door"]
+    site.enrol("shed", "--replace", "--view", "gate")
+    assert limit() == ["default/gate"]

@@ -46,6 +46,8 @@ def enroll(
     keyring, out = Keyring(home or default_home()), out or Path(f"{name}.toml")
     if keyring.is_enrolled(name) and not replace:
         raise InputError(f"{name} is already enrolled. Give --replace for a new key.")
+    if not allowed:  # a new key must not lift a limit
+        allowed = [view for old in keyring.nodes.values() if old.name == name for view in old.views]
     try:
         keyring.check_free(name, allowed)
     except ProtocolError as error:
