@@ -98,7 +98,7 @@ def _addresses(aggregator: "Aggregator", settings: Settings) -> str:
             else f" (its token is in {settings.home / 'token'})"
         )
     where = f"{settings.aggregator.host}, port {aggregator.service.gateway.ports.node_port}"
-    return f"the console is at {url}; nodes connect to {where}"
+    return f"the console is at {url}; listening for nodes on {where}"
 
 
 def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool) -> None:

@@ -204,7 +204,7 @@ def forget(
     with reach(home) as catalogue:
         if view:
             catalogue.change(checked(ForgetView, view=view, zone=zone))
-            print(f"Forgot the view {view}.")
+            print(f"Forgot the view {view}. It is listed again if its node still sends it.")
         else:
             request = checked(
                 Selection, zone=zone, label=label, lesson=lesson, examples=numbers or []

@@ -54,7 +54,7 @@ def _view_status(core: Core, zone: Zone, name: str, epoch: int) -> ViewStatus:
 
 def _problem(status: ViewStatus, claim: Claim, reported: str, now: int) -> str:
     if (silence := (now - claim.session.heard) // SECOND) >= 4:
-        return f"nothing from its node for {silence} s. Check its power, network and service."
+        return f"nothing from its node for {silence} s. Check its power, network, service and key."
     if reported:
         return reported
     if claim.rival and now - claim.rival[1] < 2 * SECOND:
