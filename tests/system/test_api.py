@@ -73,6 +73,7 @@ def test_results_go_out_every_way_and_labels_stay_text(site, stage):
     assert [json.loads(line)["label"] for line in lines] == [ODD]
 
 
+@pytest.mark.slow
 def test_undo_export_and_import(site, stage, tmp_path):
     up = site.aggregator("up", stage.source("cam"))
     up.awaits("empty")
@@ -111,6 +112,7 @@ def test_undo_export_and_import(site, stage, tmp_path):
     assert "not a file from `coview export`" in coview("import", video, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_recording_started_in_mid_run_replays_exactly_and_can_be_taught_from(site, stage):
     up = site.aggregator(
         "up", stage.source("left"), stage.source("right"), "--set=aggregator.recordings_mb=0.1"
@@ -175,6 +177,7 @@ def test_a_recording_started_in_mid_run_replays_exactly_and_can_be_taught_from(s
         client.teach_recording("x", 0, 1, "../store.sqlite")
 
 
+@pytest.mark.slow
 def test_a_drawn_region_and_a_chosen_kind_last_across_restarts(site, stage):
     up = site.aggregator("up", stage.source("cam"))
     up.awaits("empty")

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from coview_node.check import judge_clock
 from coview_shared.settings import Settings
 from tests.support.media import tone, write_sound
@@ -11,6 +13,7 @@ def check(*words, status):
     return dict(" ".join(line.split()).split(": ", 1) for line in lines)
 
 
+@pytest.mark.slow
 def test_it_tries_sources_link_key_and_clock_and_claims_nothing(site, stage, tmp_path):
     file, revoked = site.enrol("shed"), site.enrol("gone")
     site.coview("revoke", "gone")

@@ -94,6 +94,7 @@ def test_enrolling_suggests_only_views_that_are_allowed(tmp_path):
     assert "coview-node run pi.toml door=camera:0 --set door.zone=shed path=camera:1\n" in said
 
 
+@pytest.mark.slow
 def test_a_node_speaks_only_for_its_own_views_and_cannot_disturb_others(
     site, stage, start, connect
 ):

@@ -29,6 +29,7 @@ def longest_pause(results):
     return np.diff([result["time"] for result in results]).max()
 
 
+@pytest.mark.slow
 def test_nodes_and_the_aggregator_are_killed_and_come_back(site, stage, tmp_path):
     left, right = (site.node(stage.source(name)) for name in ("left", "right"))
     first = site.aggregator("serve", "--record", tmp_path / "killed.mcap")
@@ -68,6 +69,7 @@ def test_nodes_and_the_aggregator_are_killed_and_come_back(site, stage, tmp_path
     assert live[-1]["time"] - cut[-1]["time"] <= 1
 
 
+@pytest.mark.slow
 def test_a_sound_zone_and_a_camera_zone_side_by_side(site, stage, tmp_path):
     states = {"silence": hiss(3), "hum": hiss(3) + tone(120, 3, 0.1), "fan": hiss(3, 0.05, seed=1)}
     sound = write_sound(tmp_path / "room.wav", np.concatenate(list(states.values())))
@@ -114,6 +116,7 @@ def test_up_plays_a_file_in_real_time_and_ends_with_it(site, tmp_path):
     assert any("coview teach" in line for line in up.said)
 
 
+@pytest.mark.slow
 def test_status_and_refusals(site, stage):
     assert "no aggregator has run" in site.coview("status", status=2).stderr
     up = site.aggregator("up", stage.source("cam"))
