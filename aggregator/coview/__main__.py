@@ -1,3 +1,15 @@
-from coview.cli.main import main
+"""The `coview` program. Its commands are imported only once the process is set up."""
 
-main()
+import gc
+from pkgutil import resolve_name
+
+from coview_shared.program import run_program
+
+
+def main() -> None:
+    gc.set_threshold(10_000)  # a full collection walks every example, while results wait
+    run_program("coview", lambda: resolve_name("coview.cli.main:app")())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,3 +1,13 @@
-from coview_node.cli import main
+"""The `coview-node` program. Its commands are imported only once the process is set up."""
 
-main()
+from pkgutil import resolve_name
+
+from coview_shared.program import run_program
+
+
+def main() -> None:
+    run_program("coview-node", lambda: resolve_name("coview_node.cli:app")())
+
+
+if __name__ == "__main__":
+    main()

@@ -17,7 +17,6 @@ from coview_shared.jobs import Job
 from coview_shared.messages import encode
 from coview_shared.names import printable, redact
 from coview_shared.options import Changes, Home, make_app
-from coview_shared.program import run_program
 from coview_shared.settings import Settings
 
 app = make_app("Describe what cameras and microphones sense, for a Coview aggregator.")
@@ -147,7 +146,3 @@ def _use_one_thread() -> None:
     import cv2
 
     cv2.setNumThreads(1)
-
-
-def main() -> None:
-    run_program("coview-node", app)

@@ -31,7 +31,7 @@ class _ToStderr(logging.Handler):
 
 def run_program(name: str, command: Callable[[], object]) -> None:
     """Bad input ends with status 2 and one line. SIGTERM stops as cleanly as Ctrl-C."""
-    # A second BLAS thread costs more than it gives at Coview's sizes.
+    # A second BLAS thread costs more than it gives at Coview's sizes. NumPy reads this on import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may lie outside the locale's alphabet
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -4,6 +4,7 @@ import os
 import pty
 import select
 import subprocess
+import sys
 
 import pytest
 
@@ -53,3 +54,15 @@ def test_up_names_a_zone_that_has_no_view(site):
 
 def test_a_demo_that_is_too_short_says_so():
     assert "too short to score" in coview("demo", "--seconds", 1).stdout
+
+
+@pytest.mark.parametrize("program", ["coview", "coview_node"])
+def test_numpy_is_held_to_one_thread(program):
+    script = f"""
+import atexit, runpy, threadpoolctl
+atexit.register(lambda: print({{pool["num_threads"] for pool in threadpoolctl.threadpool_info()}}))
+runpy.run_module("{program}", run_name="__main__")
+"""
+    unset = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
+    shown = subprocess.check_output([sys.executable, "-c", script, "--help"], env=unset, text=True)
+    assert shown.endswith("{1}\n")

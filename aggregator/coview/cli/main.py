@@ -2,7 +2,6 @@
 
 from coview.cli import arrays, compare, demo, enroll, info, replay, run, teach, transfer
 from coview_shared.options import make_app
-from coview_shared.program import run_program
 
 app = make_app("Teach cameras and microphones to recognise things from a few examples.")
 for command in (
@@ -30,7 +29,3 @@ for command in (
     info.info,
 ):
     app.command(command.__name__.rstrip("_"))(command)
-
-
-def main() -> None:
-    run_program("coview", app)

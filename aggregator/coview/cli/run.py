@@ -105,7 +105,7 @@ def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool
     from coview.live.aggregator import running
     from coview.outputs.terminal import Printer
 
-    gc.set_threshold(10_000)  # a full collection walks every example, while results wait
+    gc.freeze()  # the modules stay for good, so no collection need walk them
     watchdog = Watchdog()
     with (
         suppress(KeyboardInterrupt),
