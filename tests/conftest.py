@@ -20,6 +20,11 @@ if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    """The playbook takes longest, so it starts first."""
+    items.sort(key=lambda item: item.path.name != "test_ansible.py")
+
+
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("COVIEW_HOME", str(tmp_path / "default-home"))
@@ -30,8 +35,8 @@ def start():
     """Starts processes, and ends those that are left."""
     started = []
 
-    def start(words, **options):
-        started.append(Process(words, **options))
+    def start(*arguments, kind=Process, **options):
+        started.append(kind(*arguments, **options))
         return started[-1]
 
     yield start

@@ -13,15 +13,25 @@ from pathlib import Path
 import pytest
 
 from coview import Client
+from tests.support.forks import Fork
 
 
 def command(program, *words):
     return [sys.executable, "-m", program.replace("-", "_"), *map(str, words)]
 
 
-def coview(*words, status=0, program="coview", **options):
-    done = subprocess.run(
-        command(program, *words), capture_output=True, text=True, timeout=120, **options
+def coview(*words, status=0, program="coview", cwd=None, env=None):
+    """Run a command to its end. With an `env` of its own, it gets a new interpreter too."""
+    if env:
+        process = Process(command(program, *words), cwd=cwd, env=env)
+    else:
+        process = Forked(program, words, cwd)
+    try:
+        process.wait(120)
+    finally:
+        process.kill()
+    done = subprocess.CompletedProcess(
+        words, process.end(), "".join(process.lines), "".join(process.said)
     )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr, done.stderr
@@ -78,16 +88,19 @@ def is_running(pid):
         return False
 
 
-class Process(subprocess.Popen):
-    """Collects its output as it runs."""
+def _collect(pipe, into):
+    with pipe:
+        into.extend(pipe)
 
-    def __init__(self, words, **options):
-        super().__init__(
-            words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
-        )
+
+class _Watched:
+    """Collects a process's output as it runs."""
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
         self.lines, self.said = [], []
         self._readers = [
-            threading.Thread(target=into.extend, args=(pipe,), daemon=True)
+            threading.Thread(target=_collect, args=(pipe, into), daemon=True)
             for pipe, into in ((self.stdout, self.lines), (self.stderr, self.said))
         ]
         for reader in self._readers:
@@ -123,6 +136,17 @@ class Process(subprocess.Popen):
         return status
 
 
+class Process(_Watched, subprocess.Popen):
+    def __init__(self, words, **options):
+        super().__init__(
+            words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+        )
+
+
+class Forked(_Watched, Fork):
+    pass
+
+
 class Site:
     """One aggregator's folder and ports, and the processes around it."""
 
@@ -134,11 +158,12 @@ class Site:
         )
         self.url = f"http://127.0.0.1:{self.ports['http']}"
 
-    def aggregator(self, verb, *words):
+    def aggregator(self, *words, forked=False):
         ports = [f"--set=aggregator.{name}_port={port}" for name, port in self.ports.items()]
-        return self._start(
-            self.prefix + command("coview", verb, *words, *ports, "--home", self.home, "--json")
-        )
+        words = [*words, *ports, "--home", self.home, "--json"]
+        if forked:
+            return self._start("coview", words, kind=Forked)
+        return self._start(self.prefix + command("coview", *words))
 
     def node(self, *words):
         address = f"127.0.0.1:{self.ports['node']}"

@@ -95,6 +95,7 @@ def test_enrolling_suggests_only_views_that_are_allowed(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.realtime
 def test_a_node_speaks_only_for_its_own_views_and_cannot_disturb_others(
     site, stage, start, connect
 ):

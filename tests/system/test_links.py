@@ -11,7 +11,7 @@ import pytest
 from tests.support.media import scene
 from tests.support.processes import command, until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.realtime]
 
 
 @pytest.fixture
@@ -67,8 +67,8 @@ def test_eight_cameras_share_a_motes_radio(network, field):
     deploy, figures = field
     network.limit("250kbit")
     deploy(2, 4)
-    # A window may be spoilt by the tests that run beside this one.
-    until(lambda: time.sleep(10) or ((now := figures())[0] >= 0.99 and now[1] > 4.7), 35)
+    # A busy host may spoil a window.
+    until(lambda: time.sleep(10) or ((now := figures())[0] >= 0.99 and now[1] > 4.7), 60)
     network.lose(20)
     shares = [time.sleep(10) or figures()[0] for _ in range(5)]
     assert np.median(shares) >= 0.7

@@ -30,6 +30,7 @@ def longest_pause(results):
 
 
 @pytest.mark.slow
+@pytest.mark.realtime
 def test_nodes_and_the_aggregator_are_killed_and_come_back(site, stage, tmp_path):
     left, right = (site.node(stage.source(name)) for name in ("left", "right"))
     first = site.aggregator("serve", "--record", tmp_path / "killed.mcap")
@@ -70,6 +71,7 @@ def test_nodes_and_the_aggregator_are_killed_and_come_back(site, stage, tmp_path
 
 
 @pytest.mark.slow
+@pytest.mark.realtime
 def test_a_sound_zone_and_a_camera_zone_side_by_side(site, stage, tmp_path):
     states = {"silence": hiss(3), "hum": hiss(3) + tone(120, 3, 0.1), "fan": hiss(3, 0.05, seed=1)}
     sound = write_sound(tmp_path / "room.wav", np.concatenate(list(states.values())))

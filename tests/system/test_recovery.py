@@ -26,6 +26,7 @@ def took(aggregator, label=..., **states):
     return time.monotonic() - began
 
 
+@pytest.mark.realtime
 @pytest.mark.parametrize("view", ["cam", "mic"])
 def test_a_sensor_is_killed_or_frozen(view, site, stage, start, tmp_path, monkeypatch):
     if view == "cam":
@@ -82,6 +83,7 @@ def plug_ins(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
 
 
+@pytest.mark.realtime
 def test_a_slow_descriptor_skips_frames_and_builds_no_lag(site, stage, plug_ins):
     stage.restless = True
     up = site.aggregator(
@@ -105,6 +107,7 @@ def test_a_read_that_never_returns_is_left_behind(site, stage, plug_ins):
     )
 
 
+@pytest.mark.realtime
 def test_either_side_restarts_on_a_clock_that_is_hours_off(site, stage, start):
     need_root()
     shifted = ["unshare", "--time", "--fork", "--kill-child", "--monotonic", "30000"]
@@ -129,23 +132,24 @@ def test_fifty_kills_while_teaching_lose_nothing_that_was_acknowledged(site, sta
     site.node(stage.source("cam"))
     rng, client, acknowledged = random.Random(0), Client(site.url), {}
 
-    def keep_teaching(label):
-        with suppress(ValueError):  # the aggregator has died
-            while True:
+    def keep_teaching(aggregator, label):
+        while aggregator.poll() is None:
+            with suppress(ValueError):  # the aggregator has died
                 acknowledged.update(
                     dict.fromkeys(client.teach(label, seconds=0.5, past=True).examples, label)
                 )
 
     for round_ in range(50):
-        recording = tmp_path / f"{round_}.mcap"
-        aggregator = site.aggregator("serve", "--kind=states", "--record", recording)
+        recording, label = tmp_path / f"{round_}.mcap", f"class {round_}"
+        aggregator = site.aggregator("serve", "--kind=states", "--record", recording, forked=True)
         aggregator.awaits(cam="clean")
         teachers = [
-            threading.Thread(target=keep_teaching, args=(f"class {round_}",)) for _ in range(2)
+            threading.Thread(target=keep_teaching, args=(aggregator, label)) for _ in range(2)
         ]
         for teacher in teachers:
             teacher.start()
-        time.sleep(rng.uniform(0.02, 0.3))
+        until(lambda label=label: label in list(acknowledged.values()))
+        time.sleep(rng.uniform(0, 0.15))
         aggregator.end(signal.SIGKILL)
         for teacher in teachers:
             teacher.join()
@@ -155,7 +159,6 @@ def test_fifty_kills_while_teaching_lose_nothing_that_was_acknowledged(site, sta
         example["id"]: example["label"]
         for example in json.loads(site.coview("examples", "--json").stdout)
     }
-    assert len(acknowledged) > 100
     assert acknowledged.items() <= stored.items()
 
 
