@@ -1,6 +1,7 @@
 import pytest
 
-from coview.stream.entries import Clock, Restored, Revised
+from coview.stream.core import Core
+from coview.stream.entries import Clock, Restored, Revised, Started
 from coview.stream.health import zone_status
 from coview_shared.errors import ProtocolError
 from coview_shared.messages import SECOND, Content, Echo, encode
@@ -105,6 +106,17 @@ def test_zones_share_nothing():
     rig.join("other", zone="shed")
     labels = {result.zone: result.label for result in rig.show("mug")}
     assert labels == {"default": "mug", "shed": None}
+
+
+def test_staggered_zones_tick_at_their_rate_in_phases_that_follow_their_names():
+    rig = Rig()
+    rig.core = Core(Started(every_zone=rig.settings, zones={}, staggered=True), 0)
+    for zone in ("gate", "shed"):
+        rig.join(f"{zone}-cam", zone=zone)
+    rig.show(None, ticks=10)
+    for zone, phase in (("gate", 64_852), ("shed", 123_093)):
+        ticks = [step.moment.tick for step in rig.steps if step.result.zone == zone]
+        assert ticks[:9] == [phase + index * TICK for index in range(9)]
 
 
 def test_renaming_and_forgetting_change_the_answers():

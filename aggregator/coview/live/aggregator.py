@@ -129,7 +129,7 @@ def _start(settings: Settings, store: Store) -> Started:
     for name, kind in store.kinds().items():
         if "kind" not in settings.zone(name).model_fields_set:
             zones[name] = settings.zone(name).model_copy(update={"kind": kind})
-    return Started(every_zone=settings.every_zone, zones=zones)
+    return Started(every_zone=settings.every_zone, zones=zones, staggered=True)
 
 
 def _labels(service: Service, name: str) -> set[str]:

@@ -76,7 +76,8 @@ class Player:
             name: merged(start.zones.get(name, start.every_zone), changes.zone(name))
             for name in start.zones | changes.zones
         }
-        return Started(every_zone=merged(start.every_zone, changes.every_zone), zones=zones)
+        every_zone = merged(start.every_zone, changes.every_zone)
+        return start.model_copy(update={"every_zone": every_zone, "zones": zones})
 
     def _restored(self, entry: Restored) -> Restored:
         """Given examples replace a recording's own, and labels carry over into the next."""

@@ -72,8 +72,10 @@ class _Track:
 
 
 class Aligner:
-    def __init__(self, rate: float, deadline: float) -> None:
+    def __init__(self, rate: float, deadline: float, phase: int = 0) -> None:
+        """Ticks lie a whole number of periods from `phase`."""
         self.period, self.deadline = round(SECOND / rate), round(deadline * SECOND)
+        self._phase = phase
         self._tracks: dict[str, _Track] = {}
         self._events: deque[tuple[str, Glance]] = deque(maxlen=_KEPT)
         self._tick: int | None = None
@@ -91,7 +93,7 @@ class Aligner:
 
     def skip_to(self, now: int, idle_only: bool = False) -> None:
         if self._tracks and (self._tick is None or not idle_only):
-            self._tick = max(self._tick or 0, -(-now // self.period) * self.period)
+            self._tick = max(self._tick or 0, now + (self._phase - now) % self.period)
 
     def add(self, view: str, glance: Glance) -> None:
         self._tracks[view].glances.append(glance)

@@ -1,6 +1,7 @@
 """The aggregator as a state machine. Live running and replay both feed this one object."""
 
 import contextlib
+import zlib
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -53,7 +54,8 @@ class Core:
         if name not in self.zones:
             if len(self.zones) >= MOST_ZONES:
                 raise ProtocolError(f"zone {name}: an aggregator has at most {MOST_ZONES} zones")
-            self.zones[name] = Zone(name, self.start.zones.get(name, self.start.every_zone))
+            phase = zlib.crc32(name.encode()) if self.start.staggered else 0
+            self.zones[name] = Zone(name, self.start.zones.get(name, self.start.every_zone), phase)
         return self.zones[name]
 
     def next_due(self) -> int | None:

@@ -16,6 +16,7 @@ class Started(Frozen):
 
     every_zone: ZoneSettings
     zones: dict[Name, ZoneSettings]
+    staggered: bool = False  # each zone ticks in its own phase, so that the work is spread
 
 
 class Resumed(Frozen):

@@ -29,10 +29,10 @@ _BLINK = SECOND // 4  # a thing that is gone for less has not left
 
 
 class Zone:
-    def __init__(self, name: str, settings: ZoneSettings) -> None:
+    def __init__(self, name: str, settings: ZoneSettings, phase: int = 0) -> None:
         self.name, self.settings = name, settings
         self.views: dict[str, ViewInfo] = {}
-        self.aligner = Aligner(settings.rate, settings.deadline)
+        self.aligner = Aligner(settings.rate, settings.deadline, phase)
         self.knowledge = Knowledge(self.views, settings)
         self.result: Result | None = None
         self._teachings = 0

@@ -86,12 +86,16 @@ def fill(home, zones):
             store.remember(given.model_copy(update={"memories": memories}))
 
 
-def observations(boot, view, rate=5):
-    """Is sent each stamp. Every frame is new, and a new visit begins at every tenth."""
+def observations(boot, view, rate=5, lead=0):
+    """Is sent each stamp. Every frame is new, and a new visit begins at every tenth.
+
+    The first visit is `lead` frames short.
+    """
     sequence, message = 0, None
     while True:
-        resting = sight(view, (sequence // 10 + boot) % CLASSES)
-        for _ in range(10):
+        visit, gone = divmod(sequence + lead, 10)
+        resting = sight(view, (visit + boot) % CLASSES)
+        for _ in range(10 - gone):
             stamp, sequence = (yield message), sequence + 1
             descriptor = packed(resting + RNG.normal(0, 2, LENGTH))
             message = encode(
@@ -108,8 +112,8 @@ def observations(boot, view, rate=5):
             )
 
 
-def main(port, zones, rate):
-    """One node a zone, each in its own phase."""
+def main(port, zones, rate, in_step):
+    """One node a zone, each view in its own phase. If `in_step`, all visits begin together."""
     context, poller, nodes, due = zmq.Context(), zmq.Poller(), {}, []
     for boot in range(zones):
         control, out = context.socket(zmq.DEALER), context.socket(zmq.PUB)
@@ -117,9 +121,9 @@ def main(port, zones, rate):
         control.send(encode(hello(boot, *infos(f"z{boot}", 4), node=f"n{boot}")))
         poller.register(control, zmq.POLLIN)
         nodes[control] = (boot, out)
-        began = time.monotonic() + 1
+        began, lead = time.monotonic() + 1, 0 if in_step else int(RNG.integers(10))
         for view in range(4):
-            next(stream := observations(boot, view, rate))
+            next(stream := observations(boot, view, rate, lead))
             heapq.heappush(due, (began + RNG.uniform(0, 1 / rate), boot, view, out, stream))
     while True:
         for control, _ in poller.poll(max(0, due[0][0] - time.monotonic()) * 1000 + 1):

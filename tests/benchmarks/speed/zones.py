@@ -23,7 +23,7 @@ def cpu_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def carry(zones, rate):
+def carry(zones, rate, in_step=False):
     with (
         tempfile.TemporaryDirectory() as folder,
         zmq.Context() as context,
@@ -34,7 +34,8 @@ def carry(zones, rate):
         site.prefix = ["taskset", "-c", str(cores[0])]
         aggregator = site.aggregator("serve", f"--set=every_zone.rate={rate}")
         until(lambda: aggregator.said, 120)
-        load = ["-m", "tests.benchmarks.speed.load", *map(str, (site.ports["node"], zones, rate))]
+        numbers = (site.ports["node"], zones, rate, int(in_step))
+        load = ["-m", "tests.benchmarks.speed.load", *map(str, numbers)]
         nodes = Process(["taskset", "-c", str(cores[-1]), sys.executable, *load])
         aggregator.awaits(zone=f"z{zones - 1}", seconds=120, v0="clean")
         time.sleep(10)
@@ -59,20 +60,21 @@ def carry(zones, rate):
 
 
 def rows():
-    share, ages, lateness, memory = carry(32, 5)
-    yield (
-        "32 zones of 4 views at 5 Hz, N = 500",
-        f"{share:.0%} of a core, {memory:.0f} MB; {lateness}",
-        "",
-        "",
-    )
-    worst = np.quantile(ages, 0.99)
-    yield (
-        "there, newest capture to result, 99th percentile",
-        f"{worst * 1000:.0f} ms",
-        "a tick, 200 ms",
-        f"{worst / 0.2:.2f} ticks",
-    )
+    for visits, in_step in (("at their own times", False), ("all at once", True)):
+        share, ages, lateness, memory = carry(32, 5, in_step)
+        yield (
+            f"32 zones of 4 views at 5 Hz, N = 500; visits begin {visits}",
+            f"{share:.0%} of a core, {memory:.0f} MB; {lateness}",
+            "",
+            "",
+        )
+        usual, worst = np.quantile(ages, [0.5, 0.99])
+        yield (
+            "there, newest capture to result, median and 99th percentile",
+            f"{usual * 1000:.0f} and {worst * 1000:.0f} ms",
+            "a tick, 200 ms",
+            f"{worst / 0.2:.2f} ticks",
+        )
     # A full core would hide the cost, so these run at a rate at which 64 zones fit.
     first = carry(16, 2)[0]
     for zones in (32, 64):
