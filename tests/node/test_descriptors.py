@@ -69,7 +69,7 @@ def test_noise_moves_it_far_less_than_another_thing_does(descriptor):
     assert np.linalg.norm(a - again) < np.linalg.norm(a - b) / 3
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("size", "value"), [(1, 0), (3, 255), (700, 0)])
 def test_blank_and_tiny_input_is_described(descriptor, size, value):
     if descriptor.sense == "sound":

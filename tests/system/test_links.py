@@ -68,7 +68,7 @@ def test_eight_cameras_share_a_motes_radio(network, field):
     network.limit("250kbit")
     deploy(2, 4)
     # A busy host may spoil a window.
-    until(lambda: time.sleep(10) or ((now := figures())[0] >= 0.99 and now[1] > 4.7), 60)
+    until(lambda: time.sleep(10) or ((now := figures())[0] >= 0.99 and now[1] > 4.7), 35)
     network.lose(20)
     shares = [time.sleep(10) or figures()[0] for _ in range(5)]
     assert np.median(shares) >= 0.7

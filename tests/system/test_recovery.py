@@ -148,8 +148,8 @@ def test_fifty_kills_while_teaching_lose_nothing_that_was_acknowledged(site, sta
         ]
         for teacher in teachers:
             teacher.start()
-        until(lambda label=label: label in list(acknowledged.values()))
-        time.sleep(rng.uniform(0, 0.15))
+        until(lambda label=label: list(acknowledged.values()).count(label) > 2)
+        time.sleep(rng.uniform(0.02, 0.3))
         aggregator.end(signal.SIGKILL)
         for teacher in teachers:
             teacher.join()
@@ -159,6 +159,7 @@ def test_fifty_kills_while_teaching_lose_nothing_that_was_acknowledged(site, sta
         example["id"]: example["label"]
         for example in json.loads(site.coview("examples", "--json").stdout)
     }
+    assert len(acknowledged) > 100
     assert acknowledged.items() <= stored.items()
 
 
