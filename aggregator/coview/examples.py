@@ -1,11 +1,15 @@
 """What a zone knows: what it was taught, and what it kept from the stream."""
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import Annotated
 
 from pydantic import Field
 
 from coview_shared.messages import Frozen
 from coview_shared.names import Label, Name
+
+_MOST_FINGERPRINTS = 16  # of one view, so that a welcome fits in a message
 
 
 class Reading(Frozen):
@@ -28,6 +32,15 @@ class Example(Frozen):
     end: float
     readings: dict[Name, Reading]
     blocked: bool = False  # it shows no class, but what its one view looks like when blocked
+
+
+def fingerprints(examples: Iterable[Example]) -> dict[str, tuple[str, ...]]:
+    """For each view, those that it was last taught with."""
+    found: dict[str, dict[str, None]] = {}
+    for example in sorted(examples, key=lambda example: -example.id):
+        for view, reading in example.readings.items():
+            found.setdefault(view, {})[reading.fingerprint] = None
+    return {view: tuple(sorted(islice(each, _MOST_FINGERPRINTS))) for view, each in found.items()}
 
 
 class Memory(Frozen):

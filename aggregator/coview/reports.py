@@ -23,6 +23,7 @@ class ViewStatus(Frozen):
     delay: float | None = None  # median seconds from capture to arrival
     clock_offset: float | None = None  # seconds that the node's monotonic clock is ahead
     background: str = "none"
+    outdated: bool = False  # a newer edition would describe it in another way
     retired: int = 0  # examples left out because they have another fingerprint
     problem: str = ""  # the likely cause, if it is not well
     last_error: str = ""

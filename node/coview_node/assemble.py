@@ -3,10 +3,12 @@
 import hashlib
 import json
 import shlex
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from coview_node.descriptors import make_descriptor
+from coview_node.descriptors import REVISED, make_descriptor
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.focus.parts import Parts
 from coview_node.media import Sense, Source
@@ -21,7 +23,7 @@ from coview_node.views.view import View
 from coview_shared import __version__
 from coview_shared.errors import InputError
 from coview_shared.frame_times import times_origin
-from coview_shared.messages import MOST_VIEWS_A_NODE, PROTOCOL, Hello, Kind, ViewInfo
+from coview_shared.messages import EDITION, MOST_VIEWS_A_NODE, PROTOCOL, Hello, Kind, ViewInfo
 from coview_shared.settings import Settings, ViewSettings, default_home, scheme_of
 
 
@@ -52,9 +54,19 @@ def make_feeds(settings: Settings, origin: float | None = None) -> list[Feed]:
 
 
 def make_views(
-    settings: Settings, feeds: list[Feed], kinds: dict[str, Kind], boot: int, home: Path | None
+    settings: Settings,
+    feeds: list[Feed],
+    kinds: dict[str, Kind],
+    boot: int,
+    home: Path | None,
+    taught: Mapping[str, Collection[str]] | None = None,
+    newest: int = EDITION,
 ) -> dict[str, View]:
-    """Without a home, no background is loaded or saved."""
+    """Without a home, no background is loaded or saved.
+
+    `taught` has the fingerprints of each view's examples, and `newest` is the edition for a view
+    that has none.
+    """
     views: dict[str, View] = {}
     for feed in feeds:
         for name in feed.views:
@@ -64,7 +76,9 @@ def make_views(
             view = view.model_copy(update={"rate": view.rate or zone.rate})
             try:
                 view = _with_parts(_with_model(_with_vocabulary(view), settings.home))
-                views[name] = _make_view(name, view, feed.source, kind, boot, len(views), home)
+                make = partial(_make_view, name, view, feed.source, kind, boot, len(views), home)
+                editions = [view.edition] if view.edition else range(newest, 0, -1)
+                views[name] = _as_taught(make, editions, (taught or {}).get(name, ()))
             except InputError as error:
                 raise InputError(f"view {name}: {error}") from None
     return views
@@ -72,6 +86,17 @@ def make_views(
 
 def make_hello(node: str, boot: int, views: list[ViewInfo]) -> Hello:
     return Hello(protocol=PROTOCOL, boot=boot, node=node, version=__version__, views=tuple(views))
+
+
+def _as_taught(
+    make: Callable[[int], View], editions: Sequence[int], taught: Collection[str]
+) -> View:
+    """The first edition that can use examples of the view, or else the first."""
+    first = make(editions[0])
+    if not taught or first.info.fingerprint in taught:
+        return first
+    older = map(make, editions[1:])
+    return next((view for view in older if view.info.fingerprint in taught), first)
 
 
 def _with_vocabulary(view: ViewSettings) -> ViewSettings:
@@ -115,11 +140,12 @@ def _make_view(
     boot: int,
     index: int,
     home: Path | None,
+    edition: int,
 ) -> View:
     hears = given.sound or source.senses[0] == "sound"
     focus, sound = ("foreground", "events") if kind == "objects" else ("frame", "steady")
     settings = given.model_copy(
-        update={"focus": given.focus or focus, "sound": given.sound or sound}
+        update={"focus": given.focus or focus, "sound": given.sound or sound, "edition": edition}
     )
     descriptor = make_descriptor(given.descriptor or ("mfcc" if hears else "appearance"), settings)
     sense: Sense = "sound" if descriptor.sense == "sound" else "pictures"
@@ -137,6 +163,10 @@ def _make_view(
         *getattr(descriptor, "choices", ()),
         *([_file_digest(settings.parts)] if settings.parts else []),
     )
+    # What finds the thing or the sound decides the numbers too, whichever descriptor follows it.
+    finds = settings.sound == "events" if sense == "sound" else settings.focus == "foreground"
+    if finds and edition > 1:
+        made_by += (f"edition {edition}",)
     info = ViewInfo(
         name=name,
         zone=settings.zone,
@@ -145,6 +175,7 @@ def _make_view(
         events=moves or (sense == "sound" and settings.sound == "events"),
         layout=descriptor.layout,
         focus=settings.focus if sense == "pictures" else None,
+        outdated=edition < EDITION and (finds or descriptor.layout.name in REVISED),
         fingerprint=_digest(
             *made_by, *([settings.sound] if descriptor.sense == "sound" else framing)
         ),

@@ -16,7 +16,7 @@ def extract(job: Job) -> Iterator[float | Message]:
     if None in durations:
         live = feeds[durations.index(None)].settings.source
         raise InputError(f"{live} is a live source. Replay takes files; use `coview up`.")
-    views = make_views(job.settings, feeds, {}, job.boot, home=None)
+    views = make_views(job.settings, feeds, {}, job.boot, None, job.taught)
     yield max(duration or 0.0 for duration in durations)
     yield make_hello(job.settings.node.name, job.boot, [view.info for view in views.values()])
     for feed in feeds:

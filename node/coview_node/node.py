@@ -14,6 +14,7 @@ from coview_node.previews import Previews
 from coview_node.taping import Taping
 from coview_node.views.view import View
 from coview_shared.messages import (
+    EDITION,
     SECOND,
     Echo,
     Hello,
@@ -25,6 +26,7 @@ from coview_shared.messages import (
     Preview,
     Probe,
     SetRoi,
+    ViewInfo,
     Welcome,
 )
 from coview_shared.settings import Settings
@@ -48,6 +50,9 @@ class Node:
         self._hung: list[Drainer] = []
         self._slowdown = 1.0
         self._kinds: dict[str, Kind] = {}
+        self._taught: dict[str, tuple[str, ...]] = {}
+        self._newest = EDITION
+        self._boot, self._drawn = secrets.randbits(32), with_drawn(settings)
         views = self._make_views()
         self._link = Link(settings)
         self._taping = Taping(record, settings)
@@ -132,7 +137,7 @@ class Node:
                 self._taping.probed(message.sent)
                 self._pace(message.strained)
             case Welcome():
-                self._adopt(message.kinds)
+                self._adopt(message)
                 self._link.publish_to(message.port)
                 for describer in self._describers.values():
                     describer.view.refresh()
@@ -175,22 +180,41 @@ class Node:
             return f"it cannot be saved: {error.strerror}"
         return ""
 
-    def _adopt(self, kinds: dict[str, Kind]) -> None:
-        """The aggregator decides each zone's kind."""
+    def _adopt(self, welcome: Welcome) -> None:
+        """The aggregator decides each zone's kind, and its examples decide each view's edition."""
         infos = [describer.view.info for describer in self._describers.values()]
-        self._kinds = kinds
-        if any(kinds.get(info.zone, info.kind) != info.kind for info in infos):
+        newest = min(max(welcome.edition, 1), EDITION)
+        news = (welcome.taught, newest) != (self._taught, self._newest)
+        self._kinds, self._taught, self._newest = welcome.kinds, welcome.taught, newest
+        if any(welcome.kinds.get(info.zone, info.kind) != info.kind for info in infos):
             self._start_over()
+        elif news and not all(map(self._is_settled, infos)):
+            made = self._make_views()
+            if any(made[info.name].info.fingerprint != info.fingerprint for info in infos):
+                self._start_over()
+
+    def _is_settled(self, info: ViewInfo) -> bool:
+        """Whether no other edition need be tried, which would load its model again."""
+        usable = info.fingerprint in (self._taught.get(info.name) or [info.fingerprint])
+        return usable and not info.outdated and self._newest == EDITION
 
     def _start_over(self) -> None:
+        """Under a new boot id, so that no old observation is taken for a changed view's."""
+        self._boot, self._drawn = secrets.randbits(32), with_drawn(self._settings)
         for name, view in self._make_views().items():
             self._describers[name].view = view
         self._allow_previews()
 
     def _make_views(self) -> dict[str, View]:
-        """Under a new boot id, so that no old observation is taken for a changed view's."""
-        self._boot, self._drawn = secrets.randbits(32), with_drawn(self._settings)
-        return make_views(self._drawn, self._feeds, self._kinds, self._boot, self._settings.home)
+        return make_views(
+            self._drawn,
+            self._feeds,
+            self._kinds,
+            self._boot,
+            self._settings.home,
+            self._taught,
+            self._newest,
+        )
 
     def _allow_previews(self) -> None:
         for name, describer in self._describers.items():

@@ -11,4 +11,5 @@ class Job(Frozen):
     settings: Settings
     boot: int = 0
     empty: tuple[LearnEmpty, ...] = ()
+    taught: dict[str, tuple[str, ...]] = {}  # by view, the fingerprints of its examples
     origin: float | None = None  # the time in `times` files that is 0 for all jobs

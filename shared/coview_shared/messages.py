@@ -19,6 +19,7 @@ from coview_shared.names import Name, printable
 from coview_shared.sparse import sparse_fault
 
 PROTOCOL = 1
+EDITION = 2  # the newest set of built-in descriptors and focuses
 SECOND = 1_000_000
 LARGEST_MESSAGE = 65_536
 LONGEST_DESCRIPTOR = 8_192
@@ -30,6 +31,7 @@ Word = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
 Micros = Annotated[int, Field(ge=0, lt=2**62, strict=True)]
 Millis = Annotated[int, Field(ge=0, le=60_000, strict=True)]
 Text = Annotated[str, Field(max_length=500), AfterValidator(printable)]
+Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 
 
 def check_box(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
@@ -103,12 +105,13 @@ class ViewInfo(Frozen):
     sense: Literal["pictures", "sound"]
     events: bool
     layout: Layout
-    fingerprint: Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
+    fingerprint: Fingerprint
     background: Literal["none", "guess", "taught", "picture"] = "none"
     focus: Literal["foreground", "frame", "parts"] | None = None
     problem: Text = ""
     previews: bool = False  # it will send pictures, and take a drawn `roi`
     roi: Box = (0, 0, 1, 1)
+    outdated: bool = False  # a newer edition would describe it in another way
 
 
 class Content(IntEnum):
@@ -119,7 +122,7 @@ class Content(IntEnum):
 
 
 class Flag(IntFlag):
-    BUSY = 1  # an event has begun, and is not yet described
+    BUSY = 1  # an event is under way; an EVENT with this flag describes it so far
     DARK = 2  # far darker than the empty scene
     CLIPPED = 4  # the sensor is saturated
 
@@ -163,6 +166,8 @@ class Welcome(Frozen):
     kinds: dict[Name, Kind]
     trip: Micros = 0  # the quickest round trip so far
     problem: Text = ""  # why the hello was refused
+    edition: Word = 1  # the newest that the aggregator is made for
+    taught: dict[Name, tuple[str, ...]] = {}  # by view, the fingerprints of its examples
 
 
 class Probe(Frozen):

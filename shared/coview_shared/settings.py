@@ -17,7 +17,7 @@ from pydantic import (
     ValidationInfo,
 )
 
-from coview_shared.messages import Box, Kind
+from coview_shared.messages import EDITION, Box, Kind
 from coview_shared.names import DEFAULT_ZONE, Name
 
 NODE_PORT = 7410
@@ -107,6 +107,7 @@ class ViewSettings(Section):
     source: Annotated[str, Field(min_length=1), AfterValidator(_source)]
     zone: Name = DEFAULT_ZONE
     descriptor: Name | None = None
+    edition: int | None = Field(default=None, ge=1, le=EDITION)
     focus: Literal["foreground", "frame", "parts"] | None = None
     sound: Literal["events", "steady"] | None = None
     rate: Rate | None = None

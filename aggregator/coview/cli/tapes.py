@@ -74,7 +74,7 @@ def open_player(
             known = [store.restore(zone) for zone in store.zones() if zone in zones]
         if not any(restored.examples for restored in known):
             raise InputError(f"{examples}: has no examples for zone {', '.join(sorted(zones))}")
-    tape = tape or stack.enter_context(media_tape(settings, spans))
+    tape = tape or stack.enter_context(media_tape(settings, spans, known))
 
     # This takes a while to load, in which the nodes are already at work.
     from coview.replay.player import Player

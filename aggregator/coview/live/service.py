@@ -12,8 +12,10 @@ from coview.live.taping import Taping
 from coview.stream.core import Core, Step
 from coview.stream.entries import Clock, Entry, Started
 from coview.stream.prelude import Prelude
+from coview.stream.sessions import Session
 from coview_shared.errors import ProtocolError
 from coview_shared.messages import (
+    EDITION,
     PROTOCOL,
     SECOND,
     Learnt,
@@ -176,12 +178,19 @@ class Service:
         for boot, session in self.core.sessions.items():
             if session.needs_welcome and session.clock.ready and boot not in self._welcomed:
                 session.needs_welcome, self._welcomed[boot] = False, now
-                zones = self.core.zones.keys() & {view.zone for view in session.hello.views}
-                kinds = {zone: self.core.zones[zone].settings.kind for zone in zones}
-                port, trip = self.gateway.ports.observation_port, session.clock.trip
-                self.gateway.post(
-                    boot, Welcome(protocol=PROTOCOL, port=port, kinds=kinds, trip=trip)
-                )
+                self.gateway.post(boot, self._welcome_for(session))
+
+    def _welcome_for(self, session: Session) -> Welcome:
+        views = [view for view in session.hello.views if view.zone in self.core.zones]
+        zones = {view.zone: self.core.zones[view.zone] for view in views}
+        return Welcome(
+            protocol=PROTOCOL,
+            port=self.gateway.ports.observation_port,
+            kinds={name: zone.settings.kind for name, zone in zones.items()},
+            trip=session.clock.trip,
+            edition=EDITION,
+            taught={view.name: zones[view.zone].fingerprints.get(view.name, ()) for view in views},
+        )
 
     def _hand_on(self) -> None:
         for step in self.core.take_steps():

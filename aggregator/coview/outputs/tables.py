@@ -9,8 +9,13 @@ from rich.text import Text
 
 from coview.reports import Status
 from coview.results import Result
+from coview_shared.messages import EDITION
 
 _STATES = {"clean": "green", "degraded": "yellow", "occluded": "red", "missing": "dim"}
+_OFFER = (
+    f"{{0}}: it keeps an older edition of its descriptor. To switch, set {{0}}.edition={EDITION} "
+    "on its node. It must then learn every class again; its present examples are kept."
+)
 
 
 def make_console(stderr: bool = False) -> Console:
@@ -72,6 +77,7 @@ def status_panel(status: Status) -> Group:
             table(("view", "node", "state", "rate", "loss", "late", "delay", "clock offset"), rows)
         )
         parts += [Text(f"{view.name}: {view.problem}") for view in zone.views if view.problem]
+        parts += [Text(_OFFER.format(view.name)) for view in zone.views if view.outdated]
         if zone.result and zone.result.advice:
             parts.append(Text(zone.result.advice))
     if not status.zones:

@@ -11,10 +11,11 @@ from typing import IO, Any
 
 import msgpack
 
+from coview.examples import fingerprints
 from coview.node_process import NodeProcess
 from coview.replay.spans import Span
 from coview.replay.tape import Tape, clocked
-from coview.stream.entries import Entry, Started
+from coview.stream.entries import Entry, Restored, Started
 from coview_shared.errors import InputError
 from coview_shared.frame_times import times_origin
 from coview_shared.jobs import Job
@@ -26,12 +27,21 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def media_tape(settings: Settings, spans: Sequence[Span]) -> Iterator[Tape]:
+def media_tape(
+    settings: Settings, spans: Sequence[Span], known: Sequence[Restored] = ()
+) -> Iterator[Tape]:
+    """Each view is described in the edition that its `known` examples were taught with."""
+    taught = {
+        name: prints
+        for zone in known
+        for name, prints in fingerprints(zone.examples).items()
+        if name in settings.views and settings.views[name].zone == zone.zone
+    }
     with ExitStack() as stack:
         outputs, origin = [], times_origin(settings.views.values())
         for boot, names in enumerate(settings.views_by_source()):
             errors = stack.enter_context(tempfile.TemporaryFile())
-            job = _job(settings, names, spans, boot, origin)
+            job = _job(settings, names, spans, boot, origin).model_copy(update={"taught": taught})
             node = stack.enter_context(NodeProcess(["extract"], job, subprocess.PIPE, errors))
             outputs.append(_output(node, errors))
         seconds = max([next(output) for output in outputs])

@@ -92,13 +92,15 @@ class Core:
                     zone.join(view, self.now, awaited=False)
             self._run(zone)
         elif isinstance(entry, Revised):
-            self.zone(entry.zone).revise(entry)
+            zone = self.zone(entry.zone)
+            taught = zone.fingerprints
+            zone.revise(entry)
             for name in entry.dropped_views:
                 self.claims.pop((entry.zone, name), None)
-            if entry.kind:  # its nodes must describe in another way
+            if entry.kind or taught != zone.fingerprints:  # nodes may have to describe anew
                 for session in self.sessions.values():
                     session.needs_welcome = True
-            self._run(self.zones[entry.zone])
+            self._run(zone)
         elif isinstance(entry, Tuned):
             self.zone(entry.zone).knowledge.retune(entry.tuning)
 

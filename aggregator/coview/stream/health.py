@@ -33,6 +33,7 @@ def _view_status(core: Core, zone: Zone, name: str, epoch: int) -> ViewStatus:
         previews=info.previews,
         roi=info.roi,
         background=info.background,
+        outdated=info.outdated,
         retired=zone.knowledge.retired(name),
     )
     if not claim:

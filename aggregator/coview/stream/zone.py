@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from coview.examples import Example, Reading
+from coview.examples import Example, Reading, fingerprints
 from coview.model.indicators import Level
 from coview.model.learner import Opinion
 from coview.results import Result, State, ViewResult
@@ -35,6 +35,7 @@ class Zone:
         self.aligner = Aligner(settings.rate, settings.deadline, phase)
         self.knowledge = Knowledge(self.views, settings)
         self.result: Result | None = None
+        self.fingerprints: dict[str, tuple[str, ...]] = {}  # of the examples, by view
         self._teachings = 0
         self._judged: tuple[object, Judgement] | None
         self._last_seen: int
@@ -58,12 +59,14 @@ class Zone:
 
     def restore(self, known: Restored) -> None:
         self.knowledge.restore(known)
+        self.fingerprints = fingerprints(known.examples)
         self._start_afresh()
 
     def revise(self, change: Revised) -> None:
         if change.kind:
             self.settings = self.settings.model_copy(update={"kind": change.kind})
         self.knowledge.revise(change)
+        self.fingerprints = fingerprints(self.examples.values())
         for view in change.dropped_views:
             if self.views.pop(view, None):
                 self.aligner.leave(view)

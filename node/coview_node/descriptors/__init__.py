@@ -22,6 +22,7 @@ BUILT_IN = {
     "neural": "coview_node.descriptors.neural:Neural",
     "words": "coview_node.descriptors.words:Words",
 }
+REVISED = ("appearance", "mfcc", "motion", "neural")  # those that differ by `settings.edition`
 
 
 class PictureDescriptor(Protocol):
