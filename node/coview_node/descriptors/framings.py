@@ -1,0 +1,143 @@
+"""How a region is shown to an image model, and how the model's feature maps are pooled."""
+
+import math
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from coview_node.descriptors.colour import chroma, colour_blocks, describe_colour
+from coview_node.descriptors.histograms import Array
+from coview_node.descriptors.scene_contrast import HEIGHT, WIDTH, describe_scene, scene_blocks
+from coview_node.focus.region import Region
+from coview_node.media import Picture
+from coview_node.models.network import Network
+from coview_shared.messages import Block
+
+_CELLS = 4  # along each side of a fixed scene
+_COLOUR_SIDE = 64  # pixels
+_NOISE = 6  # grey levels; added, so that evening out the light does not make black all speckle
+
+Pooled = dict[str, tuple[Array, float]]  # values and weight, by the end of a block's name
+
+
+class Framing(Protocol):
+    alike: float
+    blocks: tuple[Block, ...]  # those that need no model; the model's weigh 1 together
+
+    def show(self, picture: Picture, region: Region) -> tuple[Array, Array]:
+        """The network's input, and how much of each of its pixels is the thing."""
+
+    def pool(self, features: Array, cover: Array) -> Pooled: ...
+
+    def measure(self, picture: Picture, region: Region) -> list[Array]:
+        """The values of `blocks`."""
+
+
+def framing_for(network: Network, fixed_scene: bool, edition: int) -> Framing:
+    if fixed_scene:
+        return _GreyScene(network) if edition == 1 else _Scene(network)
+    return _Cutout(network)
+
+
+class _Cutout:
+    """A thing alone and in its own proportions. Feature maps are averaged over it."""
+
+    alike = 0.25
+    blocks: tuple[Block, ...] = (
+        *colour_blocks(weight=0.75),
+        Block(name="size", length=1, spread=500, weight=0.05),
+    )
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def show(self, picture: Picture, region: Region) -> tuple[Array, Array]:
+        width, height = self._network.width, self._network.height
+        wide, high = region.box[2] * picture.shape[1], region.box[3] * picture.shape[0]
+        scale = min(width / wide, height / high)
+        columns, rows = max(1, round(wide * scale)), max(1, round(high * scale))
+        patch, mask = region.cut(picture, columns, rows)
+        top, left = (height - rows) // 2, (width - columns) // 2
+        margins = ((top, height - rows - top), (left, width - columns - left))
+        cover = np.pad(mask, margins).astype(np.float32) / 255
+        blank = self._network.blank
+        return blank + (np.pad(patch, (*margins, (0, 0))) - blank) * cover[..., None], cover
+
+    def pool(self, features: Array, cover: Array) -> Pooled:
+        shares = cv2.resize(cover, features.shape[1::-1], interpolation=cv2.INTER_AREA) + 1e-3
+        return {"": (np.tensordot(shares / shares.sum(), features, 2), 1)}
+
+    def measure(self, picture: Picture, region: Region) -> list[Array]:
+        colour = describe_colour(*region.cut(picture, _COLOUR_SIDE, _COLOUR_SIDE))
+        return [*colour, np.array(255 + 20 * math.log(region.fill + 1e-6))]
+
+
+class _GreyScene:
+    """Edition 1 of a fixed scene: grey and evenly lit, so that day is like night."""
+
+    alike = 0.1
+    blocks: tuple[Block, ...] = (
+        *colour_blocks(weight=0.05),
+        Block(name="tints", length=2 * _CELLS**2, spread=64_000, weight=0.05),
+        Block(name="lightness", length=1, spread=2_500, weight=0.03),
+    )
+
+    def __init__(self, network: Network) -> None:
+        self._size = network.width, network.height
+
+    def show(self, picture: Picture, region: Region) -> tuple[Array, Array]:
+        patch, cover = region.cut(picture, *self._size)
+        grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32) + _NOISE
+        even = 110 * grey / cv2.GaussianBlur(grey, (0, 0), min(self._size) / 10)
+        return np.dstack([np.minimum(even, 255)] * 3), cover
+
+    def pool(self, features: Array, cover: Array) -> Pooled:
+        return {"": (_grid(features, _CELLS), 1)}
+
+    def measure(self, picture: Picture, region: Region) -> list[Array]:
+        patch, mask = region.cut(picture, _COLOUR_SIDE, _COLOUR_SIDE)
+        cells = _averaging(_COLOUR_SIDE, _CELLS)
+        return [
+            *describe_colour(patch, mask),
+            *(128 + 400 * cells @ part @ cells.T for part in chroma(patch)),
+            np.array(50 * math.log1p(patch.mean() / 6)),
+        ]
+
+
+class _Scene:
+    """A fixed scene as it is. Feature maps are pooled at three scales, beside the plain edges.
+
+    The coarse scales know a car wherever it stands, and the fine one tells postures apart.
+    """
+
+    alike = 0.2
+    blocks = scene_blocks(weight=0.15)
+
+    def __init__(self, network: Network) -> None:
+        self._size = network.width, network.height
+
+    def show(self, picture: Picture, region: Region) -> tuple[Array, Array]:
+        patch, cover = region.cut(picture, *self._size)
+        return patch.astype(np.float32), cover
+
+    def pool(self, features: Array, cover: Array) -> Pooled:
+        if features.shape[:2] == (1, 1):
+            return {"": (features, 0.3)}
+        scales = (("", 1, 0.5), ("-halves", 2, 1), ("-quarters", _CELLS, 1))
+        return {name: (_grid(features, cells), weight) for name, cells, weight in scales}
+
+    def measure(self, picture: Picture, region: Region) -> list[Array]:
+        return describe_scene(region.cut(picture, WIDTH, HEIGHT)[0])
+
+
+def _grid(features: Array, cells: int) -> Array:
+    rows, columns = (_averaging(length, cells) for length in features.shape[:2])
+    return np.asarray(columns @ np.tensordot(rows, features, 1))
+
+
+def _averaging(length: int, cells: int) -> Array:
+    """A matrix (cells, length) that averages equal stretches."""
+    cells = min(length, cells)
+    overlaps = np.repeat(np.eye(cells), length, axis=1).reshape(cells, length, cells).sum(axis=2)
+    return np.asarray(overlaps / length)
