@@ -72,9 +72,7 @@ class Catalogue(Listing):
 
     def resolve(self, request: Resolve) -> ChangeReport:
         known = self._known(pick_zone(request.zone, self._zones()))
-        doubt = next(
-            (m for m in known.memories if m.id == request.doubt and m.anchor is None), None
-        )
+        doubt = next((m for m in known.memories if m.id == request.doubt and m.is_doubt), None)
         if not doubt:
             raise InputError(f"there is no doubt {request.doubt}. See `coview doubts`.")
         added: tuple[Example, ...] = ()

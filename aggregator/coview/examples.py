@@ -49,9 +49,14 @@ class Memory(Frozen):
     id: int
     time: float
     readings: dict[Name, Reading]
-    anchor: int | None = None  # in the window: the example that it resembles. Else it is a doubt.
+    anchor: int | None = None  # in the window: the example that it resembles
     guess: Label | None = None  # a doubt's likeliest class
     sightings: int = 1  # how often a doubt has come up
+    recent: bool = False  # it is one of the latest samples, which show what is usual
+
+    @property
+    def is_doubt(self) -> bool:
+        return self.anchor is None and not self.recent
 
 
 class ViewTuning(Frozen):
@@ -59,6 +64,8 @@ class ViewTuning(Frozen):
     width: float = Field(gt=0)
     emphasis: tuple[Annotated[float, Field(gt=0)], ...] = ()
     noise: float = Field(ge=1e-3, le=1e3)
+    nuisance: str = ""  # its axes: rows of little-endian half floats, in Base64
+    gain: float = Field(default=1, gt=0)
 
 
 class Tuning(Frozen):

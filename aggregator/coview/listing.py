@@ -58,7 +58,7 @@ class Listing(ABC):
             )
             for known in self._each(zone)
             for d in known.memories
-            if d.anchor is None
+            if d.is_doubt
         ]
         return sorted(reports, key=lambda doubt: (-doubt.sightings, -doubt.time))
 

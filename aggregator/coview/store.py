@@ -110,7 +110,7 @@ class Store:
                     if saved.get(m.id) != bodies[m.id]
                 ],
             )
-            times = {memory.time for memory in known.memories if memory.anchor is None}
+            times = {memory.time for memory in known.memories if memory.is_doubt}
             newest = max((memory.time for memory in known.memories), default=0)
             for (time,) in db.execute(
                 f"SELECT time FROM thumbnails WHERE zone = ? AND {_OF_NO_EXAMPLE}", [known.zone]

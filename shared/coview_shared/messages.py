@@ -67,6 +67,7 @@ class Layout(Frozen):
     kernel: Literal["rbf", "pyramid"] = "rbf"  # pyramid: blocks are a tree's levels
     blocks: tuple[Block, ...] = Field(min_length=1, max_length=16)
     alike: float = Field(default=0.1, ge=1e-3, le=10)  # two sights of one thing, in spreads
+    drift: float = Field(default=0, ge=0, le=10)  # how far lasting change may move every sight
 
     @cached_property
     def length(self) -> int:

@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from coview.estimators import balance
+from coview.estimators.backing import Backing
+from coview.estimators.indicators import QUORUM
 from coview.estimators.inputs import (
     Scaler,
     check_kernels,
@@ -17,13 +20,11 @@ from coview.estimators.inputs import (
     check_views,
     present,
 )
-from coview.model import balance
+from coview.estimators.judge import Judge, Verdict
 from coview.model.arrays import Array
-from coview.model.backing import Backing
 from coview.model.confidence import probabilities, relative
-from coview.model.indicators import QUORUM, Level
 from coview.model.kernels import Kernel, Rbf
-from coview.model.learner import Learner, Verdict
+from coview.model.learner import Learner
 from coview.model.samples import Labelled, Points, Unlabelled
 from coview.model.tuning import tune, usual_parameters, usual_width
 
@@ -85,9 +86,8 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.n_features_ = [X.shape[1] for X in views]
         self._scalers = [Scaler(X, kernel is None) for X, kernel in zip(views, given, strict=True)]
         self._standardiser: balance.Standardiser | None = None
-        self._learner = Learner(
-            {str(j): None for j in range(len(views))}, self.window, self.indicators
-        )
+        self._learner = Learner(self.window)
+        self._weigh = Judge(self._learner, self.indicators)
         self._labels: dict[str, Any] = {}
         self._seen = 0
         self._backing: Backing | None = None
@@ -131,8 +131,9 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             learner.fit(learner.parameters, [*learner.examples.values(), *examples], held)
         for key in unlabelled:
             row = rows[key - first]
-            if (verdict := self._judge(row)).scores is not None:
-                learner.learn(key, row.points, verdict, row.noise)
+            if (verdict := self._judge(row)).mean is not None and not verdict.conflict:
+                label = learner.classes[verdict.mean.argmax()]
+                learner.learn(key, verdict.clean, label, self._weigh.alike, row.noise)
         self._transduce(rows, examples)
         return self
 
@@ -179,18 +180,13 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _judge(self, row: _Row) -> Verdict:
         backing = None if row.noise or len(row.points) >= QUORUM else self._backing
         given = backing.levels(row.points) if backing else {}
-        return self._learner.judge(
-            row.points, self._learner.strangeness(row.points), given, row.noise
-        )
+        return self._weigh(row.points, given, row.noise)
 
     def _believed(self, key: int, row: _Row) -> Unlabelled | None:
         verdict, learner = self._judge(row), self._learner
-        points = {
-            v: row.points[v] for v, opinion in verdict.views.items() if opinion.level is Level.CLEAN
-        }
-        label = None if verdict.scores is None else learner.classes[verdict.best]
+        label = None if verdict.mean is None else learner.classes[verdict.mean.argmax()]
         anchor = next((e.key for e in learner.examples.values() if e.label == label), None)
-        return None if anchor is None else Unlabelled(key, anchor, points, row.noise)
+        return None if anchor is None else Unlabelled(key, anchor, verdict.clean, row.noise)
 
     def _self_train(self, examples: list[Labelled], held: list[Unlabelled]) -> None:
         learner = self._learner

@@ -4,27 +4,28 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-import numpy as np
+from scipy.special import expit
 
 from coview.examples import Example, Memory, Reading, Tuning
+from coview.model.arrays import Array
 from coview.model.confidence import probabilities
-from coview.model.indicators import Level
-from coview.model.learner import Learner, Verdict
+from coview.model.learner import Learner
 from coview.model.samples import Labelled, Points, Unlabelled
 from coview.model.tuning import confusion, usual_parameters
 from coview.model.variety import varied
+from coview.recognise.recogniser import Recogniser, Verdict, ViewModel
+from coview.recognise.screening import screened
 from coview.stream.doubts import with_doubt
 from coview.stream.entries import Restored, Revised
-from coview.stream.hint_rules import HintRules, Known, watches_a_scene
-from coview.stream.parameters import applied, tuned_for, usual_kernel
-from coview.stream.points import fits, to_points
-from coview.stream.screening import screened
+from coview.stream.parameters import applied, plain, tuned_for, usual_kernel
+from coview.stream.points import fits, to_hints, to_points, to_sample
+from coview.stream.recent import Recent
 from coview_shared.messages import ViewInfo
 from coview_shared.settings import ZoneSettings
 
 _SURE = 0.7  # confidence under which a moment is doubtful
-_STRANGE = 2.7  # usual distances beyond which an answer is refused, at the default strictness
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,6 @@ class Judgement:
     readings: Mapping[str, Reading]
     points: Points
     verdict: Verdict
-    advice: str = ""
 
 
 class Knowledge:
@@ -42,36 +42,42 @@ class Knowledge:
         self.examples: dict[int, Example] = {}
         self.window: dict[int, Memory] = {}
         self.doubts: dict[int, Memory] = {}
+        self.recent = Recent(views, settings.window)
         self.tuning: Tuning | None = None
         self.teachings = 0  # counts changes to the examples and views
-        self.recollections = 0  # counts changes to the window, doubts and tuning
+        self.recollections = 0  # counts changes to the memories and tuning
+        self.shown = 0  # counts the samples that became recent
+        self.partial: set[str] = set()  # views that saw nothing in some lessons, and not in all
         self._next_memory = 1
         self._learner: Learner | None = None
+        self._recogniser: tuple[int, Recogniser] | None = None  # with the learner's revision
         self._points: dict[int, Points] = {}  # by example
-        self._rules: dict[str, HintRules] = {}
         self._usual = usual_parameters({})
         self._stale = True
-        self.limit = _STRANGE * 16 ** (0.5 - settings.strictness) if settings.strictness else np.inf
 
     @property
     def learner(self) -> Learner:
         if not self._learner:
-            alike = {name: view.layout.alike for name, view in self._views.items()}
-            scenes = {name for name, view in self._views.items() if watches_a_scene(view)}
-            self._learner = Learner(alike, self._settings.window, self._settings.indicators, scenes)
+            self._learner, self._recogniser = Learner(self._settings.window), None
         if self._stale:
             self._stale = False
             self._fit(self._learner)
         return self._learner
 
+    @property
+    def alike(self) -> dict[str, float]:
+        return {name: view.layout.alike for name, view in self._views.items()}
+
     def views_changed(self) -> None:
         self._learner, self._points, self._stale = None, {}, True
+        self.recent.views_changed()
         self.teachings += 1
 
     def restore(self, known: Restored) -> None:
         self.examples = {example.id: example for example in known.examples}
         self.window = {memory.id: memory for memory in known.memories if memory.anchor is not None}
-        self.doubts = {memory.id: memory for memory in known.memories if memory.anchor is None}
+        self.doubts = {memory.id: memory for memory in known.memories if memory.is_doubt}
+        self.recent.memories = {memory.id: memory for memory in known.memories if memory.recent}
         self._next_memory = 1 + max((memory.id for memory in known.memories), default=0)
         self.tuning = known.tuning
         self.views_changed()
@@ -91,6 +97,7 @@ class Knowledge:
         self.doubts = {
             key: doubt for key, doubt in self.doubts.items() if key not in change.dismissed
         }
+        self.recent.drop(change.added, everything=not self.examples)
         for doubt in change.reopened:
             self._reopen(doubt)
         self._stale = True
@@ -105,9 +112,15 @@ class Knowledge:
         """It shares nothing that changes, so it may run on another thread."""
         learner = self.learner
         held = [sample.points for sample in learner.window.values()]
-        return partial(
-            tuned_for, self._usual, list(learner.examples.values()), held, dict(self._views)
-        )
+        named = [
+            (
+                {view: seen.point for view, seen in self.recent.samples[key].items()},
+                learner.classes[column],
+            )
+            for key, column in self._recognise().named().items()
+        ]
+        examples = list(learner.examples.values())
+        return partial(tuned_for, self._usual, examples, held, named, dict(self._views))
 
     def cross_validation(self) -> tuple[list[str], Callable[[], dict[str, Counter[str]]]]:
         """The classes, and a job that finds what each is taken for. It changes nothing here."""
@@ -116,69 +129,49 @@ class Knowledge:
         labels = sorted(
             {example.label for example in self.examples.values() if not example.blocked}
         )
-        return labels, lambda: confusion(
-            twin.learner.parameters, list(twin.learner.examples.values())
-        )
+
+        def held_out() -> dict[str, Counter[str]]:
+            tuned = twin.learner.parameters  # the nuisance was fitted to the held-out lessons too
+            kernels = {view: plain(kernel) for view, kernel in tuned.kernels.items()}
+            return confusion(replace(tuned, kernels=kernels), list(twin.learner.examples.values()))
+
+        return labels, held_out
 
     def retired(self, view: str) -> int:
         """How many examples this view cannot use, as they were made with other settings."""
         readings = (example.readings.get(view) for example in self.examples.values())
         return sum(not fits(reading, self._views[view]) for reading in readings if reading)
 
-    def judge(self, readings: Mapping[str, Reading], given: Mapping[str, Level]) -> Judgement:
-        learner, points = self.learner, to_points(readings, self._views)
-        if not points:
-            return Judgement(readings, points, Verdict({}))
-        levels, advice, strange = dict(given), "", learner.strangeness(points)
-        nearest = dict(zip(points, strange.min(axis=1, initial=np.inf).tolist(), strict=True))
-        for view, point in points.items() if self._settings.indicators else ():
-            suspicion = self._rules[view].check(readings[view], point, nearest[view])
-            levels[view] = max(levels.get(view, Level.CLEAN), suspicion.level)
-            advice = advice or suspicion.advice
-        verdict = learner.judge(points, strange, levels)
-        if verdict.scores is not None:
-            label = learner.classes[verdict.best]
-            leader = max(points, key=lambda view: verdict.views[view].weight)
-            if rival := self._rules[leader].may_be_untaught(
-                readings[leader], points[leader], label
-            ):
-                verdict = replace(verdict, strangeness=np.inf)
-                advice = f"This may be {rival}, which was never taught in this light. Teach it now."
-        return Judgement(readings, points, verdict, advice)
+    def judge(
+        self, readings: Mapping[str, Reading], past: Mapping[str, tuple[bool, float]], blank: int
+    ) -> Judgement:
+        sample = to_sample(readings, self._views)
+        verdict = self._recognise().judge(sample, past, blank) if sample else Verdict()
+        return Judgement(readings, {view: seen.point for view, seen in sample.items()}, verdict)
 
-    def reflect(self, seen: Judgement, time: float, views: Collection[str]) -> int | None:
-        """Keep these views of a settled sample in the window, giving its id, or as a doubt."""
+    def reflect(self, seen: Judgement, time: float, fresh: Collection[str]) -> int | None:
+        """Learn from a settled sample. If its `fresh` views join the window, gives their id."""
         learner, verdict = self.learner, seen.verdict
-        if self._is_doubtful(seen):
-            usable = [
-                v
-                for v, opinion in verdict.views.items()
-                if seen.advice or opinion.level is Level.CLEAN
-            ]
-            guess = None if verdict.scores is None else learner.classes[verdict.best]
-            doubt = Memory(
-                id=self._next_memory,
-                time=time,
-                readings={v: seen.readings[v] for v in usable},
-                guess=guess,
-            )
+        if verdict.scores is None or verdict.empty:
+            return None
+        believed = {v: seen.readings[v] for v, opinion in verdict.views.items() if opinion.believed}
+        label = learner.classes[verdict.best]
+        if self.recent.add(self._memory(time, believed, recent=True)):
+            self._recognise().follow(self.recent.samples)
+            self.shown += 1
+        if self._is_doubtful(verdict):
+            doubt = self._memory(time, believed, guess=label)
             self.doubts = with_doubt(self.doubts, doubt, self._views)
-            self._next_memory += 1
-            self.recollections += 1
-        if verdict.scores is None or verdict.strangeness > min(self.limit, _STRANGE):
+        clean = {v: o for v, o in verdict.views.items() if v in fresh and o.reliability > 0.5}
+        if verdict.stranger > min(verdict.limit, 0) or any(o.dissent for o in clean.values()):
             return None
         before, key = set(learner.window), self._next_memory
-        if not learner.learn(
-            key, {view: x for view, x in seen.points.items() if view in views}, verdict
-        ):
+        if not learner.learn(key, {view: seen.points[view] for view in clean}, label, self.alike):
             return None
         for left in before - learner.window.keys():
             del self.window[left]
-        sample = learner.window[key]
-        readings = {view: seen.readings[view] for view in sample.points}
-        self.window[key] = Memory(id=key, time=time, readings=readings, anchor=sample.anchor)
-        self._next_memory += 1
-        self.recollections += 1
+        readings = {view: seen.readings[view] for view in clean}
+        self.window[key] = self._memory(time, readings, anchor=learner.window[key].anchor)
         return key
 
     def take_back(self, keys: Collection[int]) -> None:
@@ -186,18 +179,57 @@ class Knowledge:
         self.window = {key: memory for key, memory in self.window.items() if key not in keys}
         self.recollections += 1
 
+    def _memory(self, time: float, readings: dict[str, Reading], **fields: Any) -> Memory:
+        self._next_memory += 1
+        self.recollections += 1
+        return Memory(id=self._next_memory - 1, time=time, readings=readings, **fields)
+
     def _reopen(self, doubt: Memory) -> None:
-        if doubt.id in self.doubts or doubt.id in self.window:  # `restore` let it be used again
+        used = (self.doubts, self.window, self.recent.memories)
+        if any(doubt.id in memories for memories in used):  # `restore` let it be used again
             doubt = doubt.model_copy(update={"id": self._next_memory})
         if to_points(doubt.readings, self._views):
             self.doubts = with_doubt(self.doubts, doubt, self._views)
             self._next_memory = max(self._next_memory, doubt.id + 1)
 
-    def _is_doubtful(self, seen: Judgement) -> bool:
-        if (scores := seen.verdict.scores) is None:
-            return bool(seen.advice)
-        sure = probabilities(scores, self.learner.parameters.sharpness).max() >= _SURE
-        return seen.verdict.strangeness > self.limit or not sure
+    def _is_doubtful(self, verdict: Verdict) -> bool:
+        if verdict.scores is None:
+            return False
+        among_taught = probabilities(verdict.scores, self.learner.parameters.sharpness).max()
+        return not verdict.accepted or bool(among_taught * expit(-verdict.stranger) < _SURE)
+
+    def _recognise(self) -> Recogniser:
+        learner = self.learner
+        if not self._recogniser or self._recogniser[0] != learner.revision:
+            blocked = [self._points[e.id] for e in self.examples.values() if e.blocked]
+            views = {
+                name: ViewModel(
+                    plain(kernel),
+                    self.alike[name],
+                    self._views[name].layout.drift,
+                    [b[name] for b in blocked if name in b],
+                )
+                for name, kernel in learner.parameters.kernels.items()
+            }
+            settings, recent = self._settings, self.recent.samples
+            self._recogniser = (
+                learner.revision,
+                Recogniser(
+                    learner, views, self._hints(), recent, settings.strictness, settings.indicators
+                ),
+            )
+        return self._recogniser[1]
+
+    def _hints(self) -> dict[str, dict[int, Array]]:
+        """By view, and then by the keys of `Learner.rows`."""
+        known = {key: example.readings for key, example in self.examples.items()}
+        known |= {-1 - key: memory.readings for key, memory in self.window.items()}
+        return {
+            view: {
+                key: to_hints(readings[view]) for key, readings in known.items() if view in readings
+            }
+            for view in self._views
+        }
 
     def _fit(self, learner: Learner) -> None:
         self._points = {
@@ -207,27 +239,21 @@ class Knowledge:
         samples = [
             Labelled(e.id, e.lesson, e.label, self._points[e.id]) for e in self.examples.values()
         ]
-        blocked = [sample for sample in samples if self.examples[sample.key].blocked]
         samples = [
             sample for sample in samples if sample.points and not self.examples[sample.key].blocked
         ]
+        seeing = Counter(view for sample in samples for view in sample.points)
+        self.partial = {view for view, count in seeing.items() if count < len(samples)}
         chosen = varied(
             [s.points for s in samples], [s.label for s in samples], self._settings.capacity
         )
         samples = [samples[index] for index in chosen]
         if self._settings.indicators:
-            samples = screened(samples, self.examples, self._views)
-        kernels = {}
-        for name, view in self._views.items():
-            known = [
-                Known(s.label, s.points[name], self.examples[s.key].readings[name])
-                for s in samples
-                if name in s.points
-            ]
-            self._rules[name] = HintRules(
-                view, known, [s.points[name] for s in blocked if name in s.points]
-            )
-            kernels[name] = usual_kernel(view, known)
+            samples = screened(samples, self._hints(), self.alike)
+        kernels = {
+            name: usual_kernel(view, [s.points[name] for s in samples if name in s.points])
+            for name, view in self._views.items()
+        }
         self._usual = usual_parameters(kernels)
         held = [
             Unlabelled(m.id, m.anchor or 0, to_points(m.readings, self._views))
@@ -244,5 +270,5 @@ class Knowledge:
             self.doubts = {
                 k: d
                 for k, d in self.doubts.items()
-                if self._is_doubtful(self.judge(d.readings, {}))
+                if self._is_doubtful(self.judge(d.readings, {}, 0).verdict)
             }

@@ -8,9 +8,7 @@ import numpy as np
 from coview.examples import Example, Reading
 from coview.model.variety import distance
 from coview.stream.align import Glance, Moment
-from coview.stream.hint_rules import is_handled
 from coview.stream.points import to_points
-from coview_shared.hints import Hints
 from coview_shared.messages import SECOND, Flag, ViewInfo
 
 _KEPT = 128  # moments; a longer span is thinned evenly
@@ -98,7 +96,7 @@ class Lesson:
 
     def _typical_stills(self, views: Mapping[str, ViewInfo]) -> list[Sample]:
         """The medoid of each stretch. The least alike frames would be of hands and blur."""
-        stills = _unhandled(self._stills)
+        stills = self._stills
         count = min(_MOST_STILLS, max(1, len(stills) // 3))
         typical = []
         for indices in np.array_split(np.arange(len(stills)), count):
@@ -107,19 +105,6 @@ class Lesson:
                 costs = [sum(distance(a, b) for b in points) - len(a) for a in points]
                 typical.append(stills[indices[np.argmin(costs)]])
         return typical
-
-
-def _unhandled(stills: list[Sample]) -> list[Sample]:
-    hints = [
-        {view: Hints.unpack(r.hints) for view, r in still.readings.items()} for still in stills
-    ]
-    least = {view: min(h[view].border for h in hints if view in h) for view in set().union(*hints)}
-    kept = [
-        s
-        for s, h in zip(stills, hints, strict=True)
-        if not any(is_handled(h[v], least[v]) for v in h)
-    ]
-    return kept or stills
 
 
 def _middle(event: Glance) -> int:

@@ -1,25 +1,29 @@
 """Between the model's parameters and their stored form, which is tied to fingerprints."""
 
-from collections.abc import Mapping
+import base64
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from coview.examples import Tuning, ViewTuning
+from coview.model.arrays import Array
 from coview.model.kernels import Kernel, PyramidMatch, Rbf
 from coview.model.samples import Labelled, Points
 from coview.model.tuning import Parameters, tune, usual_width
-from coview.stream.hint_rules import Known
+from coview.recognise.nuisance import Discounted, discounted
 from coview_shared.messages import ViewInfo
 
 
-def usual_kernel(view: ViewInfo, known: list[Known]) -> Kernel:
+def usual_kernel(view: ViewInfo, points: Sequence[Array]) -> Kernel:
     if view.layout.kernel == "pyramid":
         return PyramidMatch()
     width = 4 * view.layout.alike
-    if len(known) > 1:
-        width = usual_width(np.array([example.point for example in known]), 2 * view.layout.alike)
-    return Rbf(width, tuple(block.length for block in view.layout.blocks))
+    if len(points) > 1:
+        width = usual_width(np.array(points), 2 * view.layout.alike)
+    # Under a narrow kernel, a scene that has drifted would be like nothing at all.
+    return Rbf(width + 2 * view.layout.drift, tuple(block.length for block in view.layout.blocks))
 
 
 def applied(usual: Parameters, tuning: Tuning | None, views: Mapping[str, ViewInfo]) -> Parameters:
@@ -28,26 +32,36 @@ def applied(usual: Parameters, tuning: Tuning | None, views: Mapping[str, ViewIn
     kernels, noise = dict(usual.kernels), dict(usual.noise)
     for name, view in views.items():
         if (tuned := tuning.views.get(name)) and tuned.fingerprint == view.fingerprint:
-            noise[name] = tuned.noise
-            if isinstance(kernel := kernels[name], Rbf) and len(tuned.emphasis) in (
-                0,
-                len(kernel.blocks),
-            ):
-                kernels[name] = replace(kernel, width=tuned.width, emphasis=tuned.emphasis)
+            noise[name], kernel = tuned.noise, kernels[name]
+            if isinstance(kernel, Rbf) and len(tuned.emphasis) in (0, len(kernel.blocks)):
+                kernels[name] = kernel = replace(kernel, width=tuned.width, emphasis=tuned.emphasis)
+                if tuned.nuisance:
+                    kernels[name] = Discounted(kernel, base64.b64decode(tuned.nuisance), tuned.gain)
     return Parameters(kernels, noise, tuning.sharpness)
 
 
+def plain(kernel: Kernel) -> Kernel:
+    return kernel.plain if isinstance(kernel, Discounted) else kernel
+
+
 def tuned_for(
-    usual: Parameters, examples: list[Labelled], window: list[Points], views: Mapping[str, ViewInfo]
+    usual: Parameters,
+    examples: list[Labelled],
+    window: list[Points],
+    named: Sequence[tuple[Points, str]],
+    views: Mapping[str, ViewInfo],
 ) -> Tuning:
-    best = tune(usual, examples, window)
-    tuned = {
-        name: ViewTuning(
-            fingerprint=views[name].fingerprint,
-            width=kernel.width if isinstance(kernel, Rbf) else 1,
-            emphasis=kernel.emphasis if isinstance(kernel, Rbf) else (),
-            noise=best.noise[name],
+    """`named` are recent samples, with their likely classes."""
+    best, tuned = tune(usual, examples, window), {}
+    for name, kernel in best.kernels.items():
+        found: dict[str, Any] = {"width": 1}
+        if isinstance(kernel, Rbf):
+            found = {"width": kernel.width, "emphasis": kernel.emphasis}
+            taught = [(e.points[name], e.label) for e in examples if name in e.points]
+            seen = [(points[name], label) for points, label in named if name in points]
+            if less := discounted(kernel, taught, seen):
+                found |= {"nuisance": base64.b64encode(less.axes).decode(), "gain": less.gain}
+        tuned[name] = ViewTuning(
+            fingerprint=views[name].fingerprint, noise=best.noise[name], **found
         )
-        for name, kernel in best.kernels.items()
-    }
     return Tuning(views=tuned, sharpness=best.sharpness)

@@ -7,6 +7,8 @@ import numpy as np
 
 from coview.examples import Reading
 from coview.model.arrays import Array
+from coview.recognise.calibration import Sensed
+from coview_shared.hints import Hints
 from coview_shared.messages import Layout, ViewInfo
 from coview_shared.sparse import unpack_counts
 
@@ -32,6 +34,18 @@ def to_points(readings: Mapping[str, Reading], views: Mapping[str, ViewInfo]) ->
         for name, reading in readings.items()
         if name in views and fits(reading, views[name])
     }
+
+
+def to_sample(readings: Mapping[str, Reading], views: Mapping[str, ViewInfo]) -> dict[str, Sensed]:
+    return {
+        name: Sensed(point, to_hints(readings[name]))
+        for name, point in to_points(readings, views).items()
+    }
+
+
+def to_hints(reading: Reading) -> Array:
+    """But for `change`, since a thing that was taught at rest is the same thing when it moves."""
+    return np.array(Hints.unpack(reading.hints)._replace(change=0), float)
 
 
 def fits(reading: Reading, view: ViewInfo) -> bool:

@@ -9,7 +9,6 @@ from coview.examples import Reading
 from coview.stream.align import Glance
 from coview.stream.clock import ClockFit
 from coview_shared.errors import ProtocolError
-from coview_shared.hints import Hints
 from coview_shared.messages import SECOND, Content, Hello, Observation, ViewInfo
 
 _WINDOW = 10 * SECOND
@@ -42,7 +41,7 @@ class Inflow:
         self._sequence, self._quickest = seen.sequence, min(self._quickest, now - stamp)
         self._arrivals.append(_Arrival(now, now - stamp, step - 1, size))
         if reading:
-            self._whole = (seen.sequence, _at_rest(reading))
+            self._whole = (seen.sequence, reading)
         elif seen.content is Content.SAME:
             if not self._whole or self._whole[0] != (seen.sequence - seen.age) % 2**32:
                 return None
@@ -89,16 +88,6 @@ class Session:
         self.inflows = [Inflow() for _ in hello.views]
         self.needs_welcome = False
         self.last_errors: dict[str, str] = {}  # by view; kept after it has recovered
-
-
-def _at_rest(reading: Reading) -> Reading:
-    """As a repeat of it must be judged. Movement matters only for what reaches in from outside."""
-    hints = Hints.unpack(reading.hints)
-    return (
-        reading.model_copy(update={"hints": hints._replace(change=0).pack()})
-        if hints.change and hints.border
-        else reading
-    )
 
 
 def _reading(seen: Observation, info: ViewInfo) -> Reading | None:

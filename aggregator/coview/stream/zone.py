@@ -3,28 +3,25 @@
 from collections.abc import Mapping
 
 from coview.examples import Example, Reading, fingerprints
-from coview.model.indicators import Level
-from coview.model.learner import Opinion
+from coview.recognise.decision import Decision
+from coview.recognise.recogniser import Opinion
+from coview.recognise.staleness import Staleness
+from coview.recognise.visits import Visits
 from coview.results import Result, State, ViewResult
 from coview.stream.align import Aligner, Moment
-from coview.stream.decision import Decision
 from coview.stream.entries import Restored, Revised
 from coview.stream.held import HeldEvents
 from coview.stream.knowledge import Judgement, Knowledge
 from coview.stream.points import to_points
-from coview.stream.stuck import Stillness
-from coview.stream.visits import Visits
+from coview_shared.hints import Hints
 from coview_shared.messages import SECOND, Flag, ViewInfo
 from coview_shared.names import EMPTY
 from coview_shared.settings import ZoneSettings
 
 HOW_TO_TEACH = "Nothing is taught yet. Show something, and run `coview teach LABEL`."
 _UNKNOWN = "This is unlike anything taught. If it should be known, run `coview teach LABEL`."
-_STATES: dict[Level, State] = {
-    Level.CLEAN: "clean",
-    Level.DEGRADED: "degraded",
-    Level.OCCLUDED: "occluded",
-}
+_NEW_LIGHT = "This light was never taught. Teach each state in it: `coview teach LABEL`."
+_CLEAN, _DEGRADED = 0.5, 0.05  # the least reliability of a view in each state
 _BLINK = SECOND // 4  # a thing that is gone for less has not left
 
 
@@ -38,6 +35,8 @@ class Zone:
         self.fingerprints: dict[str, tuple[str, ...]] = {}  # of the examples, by view
         self._teachings = 0
         self._judged: tuple[object, Judgement] | None
+        self._stills: Mapping[str, Reading]
+        self._latest: tuple[Judgement, int] | None  # with its tick
         self._last_seen: int
         self._empty_since: dict[str, int]  # for views that see nothing while another does
         self._start_afresh()
@@ -80,7 +79,11 @@ class Zone:
             zone=self.name,
             views=tuple(self.views.values()),
             examples=tuple(known.examples.values()),
-            memories=(*known.window.values(), *known.doubts.values()),
+            memories=(
+                *known.window.values(),
+                *known.doubts.values(),
+                *known.recent.memories.values(),
+            ),
             tuning=known.tuning,
         )
 
@@ -90,82 +93,93 @@ class Zone:
             self._decision.start_visit()
             self._visits.drop_sample()
         time = (moment.time + offset) / SECOND
-        seen = self._judge(self._gather(moment, time))
-        views = {view: self._view_result(view, moment, seen) for view in moment.glances}
-        # Of a view that is merely unlike the examples, we know that it sees something.
-        present = any(opinion.level is Level.CLEAN for opinion in seen.verdict.views.values())
-        watching = [
-            view
-            for view, result in views.items()
-            if result.label == EMPTY and view not in seen.points
-        ]
+        blank = self._blank(moment)
+        seen = self._judge(self._gather(moment, blank), blank, moment.tick)
+        present = bool(seen.points) and not seen.verdict.empty
+        views = {view: self._view_result(view, moment, seen, present) for view in moment.glances}
         label: str | None
-        if watching and not present:
+        if not present and any(view.label == EMPTY for view in views.values()):
             label, confidence, advice = EMPTY, 1.0, ""
             if self.result and moment.tick - self._last_seen < _BLINK:
                 label, confidence = self.result.label, self.result.confidence
         else:
             self._last_seen = moment.tick if present and moment.stills else self._last_seen
             label, confidence, advice = self._decide(seen, moment.tick)
-        if sample := self._visits.note(seen, moment, time):
-            self._reflect(*sample)
+        ended = [view for view, event in moment.events if not event.flags & Flag.BUSY]
+        self._reflect(self._visits.note((seen, time), seen.points.keys(), ended, moment.tick))
+        self._latest = seen, moment.tick
         advice = advice if self.knowledge.learner.classes else HOW_TO_TEACH
         self.result = Result(time, self.name, label, confidence, views, advice)
         return self.result
 
-    def _gather(self, moment: Moment, time: float) -> dict[str, Reading]:
+    def _blank(self, moment: Moment) -> list[str]:
+        """The views that would see a thing if it were in their sight, and see none."""
+        return [
+            view
+            for view, glance in moment.glances.items()
+            if glance
+            and not (glance.reading or glance.flags & Flag.DARK or self.views[view].events)
+        ]
+
+    def _gather(self, moment: Moment, blank: list[str]) -> dict[str, Reading]:
         """The moment's sample: what is in view, and the events that still hold."""
-        stills = moment.stills
-        if changed := self._visits.changed(stills):
-            points = to_points(changed, self.views)
-            alike = {view: self.views[view].layout.alike for view in points}
-            cameras = {
-                view: x for view, x in points.items() if self.views[view].sense == "pictures"
+        stills, before = moment.stills, self._stills
+        self._stills = stills
+        if stills != before:
+            changed = {
+                view: reading
+                for view, reading in stills.items()
+                if reading is not before.get(view) and self.views[view].sense == "pictures"
             }
-            self._stillness.watch(cameras, alike, moment.tick)
-        looked = self._judge(stills) if self._visits.may_have_ended(stills) else None
-        if looked and self._visits.has_ended(looked, moment, self.views):
-            if sample := self._visits.take_sample():
-                self._reflect(*sample)
-            self._held.end_visit(moment.time, emptied=not self._visits.occupied)
-            self._decision.start_visit()
+            self._staleness.watch(to_points(changed, self.views), self.knowledge.alike, moment.tick)
+            looked = self._judge(stills, blank, moment.tick)
+            if self._visits.has_ended(looked.points, looked.verdict, blank, moment.tick):
+                self._end_visit(moment)
         if moment.events:
             self._decision.start_visit()  # the new sample holds all that the old ones did
         return self._held.update(moment, stills)
 
-    def _judge(self, readings: Mapping[str, Reading]) -> Judgement:
-        for _ in range(2):  # again if the first verdict shows a view to be stale, or no longer so
-            levels = self._stillness.levels() if self.settings.indicators else {}
-            question = (readings, levels, self.knowledge.tuning)
-            if self._judged and self._judged[0] == question:
-                break
-            self._judged = (question, self.knowledge.judge(readings, levels))
-            if stale := self._stillness.weigh(self._judged[1].verdict):
-                self.knowledge.take_back(stale)
-        assert self._judged
+    def _end_visit(self, moment: Moment) -> None:
+        self._reflect(self._visits.take_sample())
+        if self._latest:
+            seen, tick = self._latest
+            stale = {view: opinion.stale for view, opinion in seen.verdict.views.items()}
+            if mistaken := self._staleness.blame(stale, tick, moment.tick):
+                self.knowledge.take_back(mistaken)
+        self._held.end_visit(moment.time, emptied=not self._visits.occupied)
+        self._decision.start_visit()
+
+    def _judge(self, readings: Mapping[str, Reading], blank: list[str], tick: int) -> Judgement:
+        past = self._staleness.past(readings, tick)
+        question = (readings, past, len(blank), self.knowledge.tuning)
+        if not self._judged or self._judged[0] != question:
+            self._judged = question, self.knowledge.judge(readings, past, len(blank))
         return self._judged[1]
 
     def _decide(self, seen: Judgement, tick: int) -> tuple[str | None, float, str]:
-        learner = self.knowledge.learner
-        answer = self._decision.add(
-            seen.verdict, tick, self.knowledge.limit, learner.parameters.sharpness
-        )
+        learner, verdict = self.knowledge.learner, seen.verdict
+        answer = self._decision.add(verdict, tick, learner.parameters.sharpness)
         if answer.column is not None:
             return learner.classes[answer.column], answer.confidence, ""
-        return None, 0.0, seen.advice or ("" if seen.verdict.scores is None else _UNKNOWN)
+        if verdict.scores is None:
+            return None, 0.0, ""
+        cameras = all(self.views[view].sense == "pictures" for view in seen.points)
+        relit = cameras and verdict.oddest == Hints._fields.index("level")
+        return None, 0.0, _NEW_LIGHT if relit and self.settings.kind == "states" else _UNKNOWN
 
-    def _reflect(self, seen: Judgement, time: float) -> None:
-        if key := self.knowledge.reflect(seen, time, self._stillness.fresh(seen.points)):
-            self._stillness.learnt(key, self.knowledge.window[key].readings)
+    def _reflect(self, sample: tuple[Judgement, float] | None) -> None:
+        if sample and (
+            key := self.knowledge.reflect(*sample, self._staleness.fresh(sample[0].points))
+        ):
+            self._staleness.learnt(key, self.knowledge.window[key].readings)
 
-    def _view_result(self, view: str, moment: Moment, seen: Judgement) -> ViewResult:
+    def _view_result(self, view: str, moment: Moment, seen: Judgement, present: bool) -> ViewResult:
         if opinion := seen.verdict.views.get(view):
             self._empty_since.pop(view, None)
-            return ViewResult(_STATES[opinion.level], self._own_label(opinion), opinion.weight)
+            return self._opinion_result(opinion)
         if not (glance := moment.glances[view]):
             return ViewResult("missing")
-        present = any(opinion.level is Level.CLEAN for opinion in seen.verdict.views.values())
-        if present and not self.views[view].events:
+        if present and not self.views[view].events and view not in self.knowledge.partial:
             # Cameras are out of phase, so one sees a thing come or go a tick before another.
             overdue = self._empty_since.setdefault(view, moment.tick) < moment.tick
         else:
@@ -179,27 +193,28 @@ class Zone:
         )
         return ViewResult("clean", None if present or blind else EMPTY)
 
-    def _own_label(self, opinion: Opinion) -> str | None:
-        if opinion.scores is None or opinion.level is Level.OCCLUDED:
-            return None
-        index = int(opinion.scores.argmax())
-        return (
-            self.knowledge.learner.classes[index]
-            if opinion.strangeness[index] <= 2 * self.knowledge.limit
-            else None
-        )
+    def _opinion_result(self, opinion: Opinion) -> ViewResult:
+        if opinion.reliability < _DEGRADED:
+            return ViewResult("occluded", None, opinion.weight)
+        state: State = "clean" if opinion.reliability >= _CLEAN else "degraded"
+        label = None if opinion.column is None else self.knowledge.learner.classes[opinion.column]
+        return ViewResult(state, label, opinion.weight)
 
     def _start_afresh(self) -> None:
         self._held = HeldEvents(self.settings.hold)
-        self._stillness = Stillness()
-        self._visits = Visits()
+        self._staleness = Staleness()
         self._decision = Decision()
         self._judged = None
         self._last_seen = -SECOND
         self._empty_since = {}
+        self._start_visits()
+
+    def _start_visits(self) -> None:
+        self._visits: Visits[tuple[Judgement, float]] = Visits(self.knowledge.alike)
+        self._stills, self._latest = {}, None
 
     def _forget(self, view: str) -> None:
         self._held.forget(view)
-        self._stillness.forget(view)
-        self._visits = Visits()
+        self._staleness.forget(view)
+        self._start_visits()
         self.knowledge.views_changed()

@@ -23,6 +23,7 @@ Pooled = dict[str, tuple[Array, float]]  # values and weight, by the end of a bl
 
 class Framing(Protocol):
     alike: float
+    drift: float
     blocks: tuple[Block, ...]  # those that need no model; the model's weigh 1 together
 
     def show(self, picture: Picture, region: Region) -> tuple[Array, Array]:
@@ -43,7 +44,7 @@ def framing_for(network: Network, fixed_scene: bool, edition: int) -> Framing:
 class _Cutout:
     """A thing alone and in its own proportions. Feature maps are averaged over it."""
 
-    alike = 0.25
+    alike, drift = 0.25, 0.0
     blocks: tuple[Block, ...] = (
         *colour_blocks(weight=0.75),
         Block(name="size", length=1, spread=500, weight=0.05),
@@ -76,7 +77,7 @@ class _Cutout:
 class _GreyScene:
     """Edition 1 of a fixed scene: grey and evenly lit, so that day is like night."""
 
-    alike = 0.1
+    alike, drift = 0.1, 0.5
     blocks: tuple[Block, ...] = (
         *colour_blocks(weight=0.05),
         Block(name="tints", length=2 * _CELLS**2, spread=64_000, weight=0.05),
@@ -111,7 +112,7 @@ class _Scene:
     The coarse scales know a car wherever it stands, and the fine one tells postures apart.
     """
 
-    alike = 0.2
+    alike, drift = 0.2, 0.5
     blocks = scene_blocks(weight=0.15)
 
     def __init__(self, network: Network) -> None:

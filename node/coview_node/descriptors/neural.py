@@ -39,7 +39,11 @@ class Neural:
         total = sum(weights[name] for name in self._packers)
         blocks = [pack.block(name, weights[name] / total) for name, pack in self._packers.items()]
         self.layout = Layout(
-            name="neural", version=edition, blocks=(*blocks, *framing.blocks), alike=framing.alike
+            name="neural",
+            version=edition,
+            blocks=(*blocks, *framing.blocks),
+            alike=framing.alike,
+            drift=framing.drift,
         )
 
     def describe(self, picture: Picture, region: Region) -> bytes:

@@ -22,6 +22,7 @@ class SceneAppearance:
     layout = Layout(
         name="appearance",
         version=1,
+        drift=0.5,
         blocks=(
             Block(name="edges", length=252, spread=200_000, weight=3),
             Block(name="colour", length=40, spread=80_000, weight=0.2),

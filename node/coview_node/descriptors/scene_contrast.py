@@ -47,7 +47,7 @@ def describe_scene(patch: Picture) -> list[Array]:
 
 class SceneContrast:
     sense: Literal["pictures"] = "pictures"
-    layout = Layout(name="appearance", version=2, blocks=scene_blocks(1), alike=0.2)
+    layout = Layout(name="appearance", version=2, blocks=scene_blocks(1), alike=0.2, drift=1)
 
     def describe(self, picture: Picture, region: Region) -> bytes:
         return quantise(*describe_scene(region.cut(picture, WIDTH, HEIGHT)[0]))

@@ -7,15 +7,19 @@ ends, or when the latest verdicts have all said something else for a while.
 import math
 from typing import NamedTuple
 
+import numpy as np
+from scipy.special import expit
+
 from coview.model.arrays import Array
 from coview.model.confidence import probabilities
-from coview.model.learner import Verdict
+from coview.recognise.recogniser import Verdict
 from coview_shared.messages import SECOND
 
 _MEMORY = 2 * SECOND
 _OVERRULED = SECOND // 2
 _LEAD = 0.1  # by which another class must pass the present one
-_GIVE = 1.2  # factor by which strangeness must pass the limit, to take an answer back
+_GIVE = 0.3  # log odds by which the limit must be passed, to take an answer or a refusal back
+_SUREST = 6.0  # log odds; no one frame outweighs a visit
 
 
 class Answer(NamedTuple):
@@ -29,13 +33,13 @@ class Decision:
 
     def start_visit(self) -> None:
         self._scores: Array | None = None
-        self._strangeness = self._weight = 0.0
+        self._stranger = self._excess = self._weight = 0.0
         self._index: int | None = None
         self._time = 0
         self._dissent: tuple[int | None, int] | None = None  # what, and since when
 
-    def add(self, verdict: Verdict, time: int, limit: float, sharpness: float) -> Answer:
-        now = verdict.best if verdict.scores is not None and verdict.strangeness <= limit else None
+    def add(self, verdict: Verdict, time: int, sharpness: float) -> Answer:
+        now = verdict.best if verdict.accepted else None
         if now == self._index:
             self._dissent = None
         elif not self._dissent or (self._dissent[0] != now and verdict.scores is not None):
@@ -43,23 +47,23 @@ class Decision:
         elif time - self._dissent[1] >= _OVERRULED:
             self.start_visit()
         if verdict.scores is not None:
-            self._gather(
-                verdict.scores, min(math.log(verdict.strangeness), math.log(limit) + 1), time, limit
-            )
+            self._gather(verdict.scores, verdict.stranger, verdict.limit, time)
         if self._index is None or self._scores is None:
             return Answer(None)
-        return Answer(self._index, float(probabilities(self._scores, sharpness)[self._index]))
+        among_taught = probabilities(self._scores, sharpness)[self._index]
+        return Answer(self._index, float(among_taught * expit(-self._stranger)))
 
-    def _gather(self, scores: Array, strangeness: float, time: int, limit: float) -> None:
+    def _gather(self, scores: Array, stranger: float, limit: float, time: int) -> None:
         first = self._scores is None
         self._weight = 1 + self._weight * math.exp((self._time - time) / _MEMORY)
         self._time, share = time, 1 / self._weight
         self._scores = (
             scores if self._scores is None else self._scores + share * (scores - self._scores)
         )
-        self._strangeness += share * (min(strangeness, 20) - self._strangeness)
-        give = 1 if first else _GIVE if self._index is not None else 1 / _GIVE
-        if self._strangeness > math.log(limit * give):
+        stranger, excess = np.clip((stranger, stranger - limit), -_SUREST, _SUREST)
+        self._stranger += share * (stranger - self._stranger)
+        self._excess += share * (excess - self._excess)
+        if self._excess > (0 if first else _GIVE if self._index is not None else -_GIVE):
             self._index = None
         elif self._index is None or self._scores.max() > self._scores[self._index] + _LEAD:
             self._index = int(self._scores.argmax())

@@ -1,11 +1,10 @@
-"""Noise indicators that need no labelled occlusions.
+"""Noise indicators for arrays, that need no labelled occlusions.
 
 The paper copies a sample's noise level from its nearest labelled neighbour, so somebody has to
 label occlusions. Here a view is also doubted for lack of support (it is far from everything
 taught, while another view is near) and for lack of agreement (the others outvote it).
 """
 
-from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -15,7 +14,7 @@ from coview.model.solver import MOST_NOISE, Projection
 
 FAMILIAR = 2.5  # times the usual distance
 QUORUM = 3  # views, below which none can be outvoted
-_ALTERED, _UNSUPPORTED, _ALIEN = 3.0, 4.5, 9.0
+_UNSUPPORTED, _ALIEN = 4.5, 9.0
 _RULED_OUT = 0.2  # of a view's top score
 
 
@@ -37,10 +36,9 @@ def near_and_far(levels: Array, strangeness: Array) -> tuple[int, int]:
     return sum(n < FAMILIAR for n in nearest), sum(_UNSUPPORTED <= n < np.inf for n in nearest)
 
 
-def by_support(levels: Array, strangeness: Array, fixed: Sequence[bool]) -> Array:
-    """A view of a `fixed` scene meets no new poses, so it is doubted sooner."""
+def by_support(levels: Array, strangeness: Array) -> Array:
     nearest = strangeness.min(axis=1)
-    doubted = 1 * (nearest >= np.where(fixed, _ALTERED, _UNSUPPORTED)) + (nearest >= _ALIEN)
+    doubted = 1 * (nearest >= _UNSUPPORTED) + (nearest >= _ALIEN)
     return np.asarray(np.maximum(levels, doubted * np.isfinite(nearest)))
 
 

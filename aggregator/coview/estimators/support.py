@@ -1,7 +1,5 @@
 """How familiar a view's point is: its distance to each class, against what is usual."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from coview.model.arrays import Array
@@ -15,13 +13,8 @@ _TIGHTEST = 0.15  # of the expected distance
 class Support:
     """What one view knows of the classes."""
 
-    def __init__(
-        self, points: Array, classes: Array, lessons: Array, count: int, alike: float | None
-    ) -> None:
-        """Row by row: a point, its class out of `count`, and its lesson.
-
-        `alike` is the squared distance to expect between two sights of one thing, if known.
-        """
+    def __init__(self, points: Array, classes: Array, lessons: Array, count: int) -> None:
+        """Row by row: a point, its class out of `count`, and its lesson."""
         self._classes, self._count, self._middle = classes, count, points.mean(axis=0)
         # Reading them is most of the cost. Once they are centred, single precision is ample.
         self._points = (points - self._middle).astype(np.float32)
@@ -29,11 +22,9 @@ class Support:
         apart = squared_distances(points, points)
         siblings = (classes[:, None] == classes) & (lessons[:, None] != lessons)
         held_out = np.where(siblings, apart, np.inf).min(axis=1)
-        if alike is None:
-            known = held_out if np.isfinite(held_out).any() else apart[apart > 0] / 2
-            known = known[np.isfinite(known) & (known > 0)]
-            alike = float(np.median(known)) if known.size else 1.0
-        self.alike = alike
+        known = held_out if np.isfinite(held_out).any() else apart[apart > 0] / 2
+        known = known[np.isfinite(known) & (known > 0)]
+        self.alike = alike = float(np.median(known)) if known.size else 1.0
         scored = np.isfinite(held_out)
         _, lesson_of, sizes = np.unique(lessons[scored], return_inverse=True, return_counts=True)
         shares = 1 / sizes[lesson_of]
@@ -57,10 +48,3 @@ class Support:
         nearest = np.full(self._count, np.inf, np.float32)
         np.minimum.at(nearest, self._classes, self._squares - 2 * (self._points @ point))
         return np.asarray(np.maximum(nearest + point @ point, 0) / self.usual)
-
-
-def make_support(
-    rows: Sequence[tuple[Array, int, int]], count: int, alike: float | None
-) -> Support:
-    points, classes, lessons = (np.array(column) for column in zip(*rows, strict=True))
-    return Support(points, classes, lessons, count, alike)

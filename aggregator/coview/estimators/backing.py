@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from coview.estimators.indicators import Level
 from coview.model.consensus import Consensus, Member
-from coview.model.indicators import Level
 from coview.model.samples import Labelled, Points
 from coview.model.tuning import Parameters
 

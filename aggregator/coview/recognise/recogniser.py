@@ -1,0 +1,178 @@
+"""Judges one sample: weighs its views, fuses them by HBCT, and says how strange it is."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from coview.model.arrays import Array
+from coview.model.confidence import relative
+from coview.model.kernels import Kernel
+from coview.model.learner import Learner
+from coview.recognise.calibration import Calibration, Sensed, mean_measure
+from coview.recognise.reliability import SPOILED, Evidence, infer, noise_of
+from coview.recognise.support import Measure, Row, Support
+
+_SHARPNESS = 8.0  # turns one view's scores into probabilities
+_K = 0.5
+_PEER = 0.5  # of the best view's reliability, from which a view is believed
+_TRUST = 10  # how many recent samples the usual share of spoiled ones is worth
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """One view's part in a verdict."""
+
+    reliability: float  # the probability that it is clean
+    stale: float = 0.0  # the probability that it is stale
+    believed: bool = True  # it is among the most reliable
+    weight: float = 0.0
+    column: int | None = None  # the class that it would name alone
+    dissent: bool = False  # it all but rules out the zone's best class
+
+
+@dataclass(frozen=True)
+class Verdict:
+    views: dict[str, Opinion] = field(default_factory=dict)
+    empty: bool = False  # what is seen is likelier a fault than a thing
+    scores: Array | None = None  # (C), relative to the best; None if no view knows any class
+    stranger: float = 0.0  # the log odds that it is one
+    limit: float = math.inf  # above which it is refused
+    oddest: int | None = None  # the hint that is most unusual, if any is
+
+    @property
+    def best(self) -> int:
+        assert self.scores is not None
+        return int(self.scores.argmax())
+
+    @property
+    def accepted(self) -> bool:
+        return self.scores is not None and self.stranger <= self.limit
+
+
+class ViewModel(NamedTuple):
+    kernel: Kernel  # with no nuisance taken out, since that was fitted to the held-out lessons too
+    alike: float
+    drift: float
+    blocked: Sequence[Array]
+
+
+class Recogniser:
+    def __init__(
+        self,
+        learner: Learner,
+        views: Mapping[str, ViewModel],
+        hints: Mapping[str, Mapping[int, Array]],
+        recent: Mapping[int, Mapping[str, Sensed]],
+        strictness: float,
+        weighs: bool = True,
+    ) -> None:
+        """`hints` are by view and then by the key of `learner.rows`.
+
+        Unless it `weighs` them, every view is taken to be clean.
+        """
+        self._learner, self._strictness, self._weighs = learner, strictness, weighs
+        self._supports = {
+            name: Support([Row(*row) for row in rows], len(learner.classes), *view)
+            for name, view in views.items()
+            if (rows := learner.rows(name))
+        }
+        self._calibration = Calibration(self._supports, hints, recent)
+        self._spoiled = _spoiled_share(recent, len(self._supports))
+
+    def follow(self, recent: Mapping[int, Mapping[str, Sensed]]) -> None:
+        self._calibration.follow(recent)
+        self._spoiled = _spoiled_share(recent, len(self._supports))
+
+    def named(self) -> dict[int, int]:
+        """The class of each recent sample that has a clear one, by key."""
+        return self._calibration.named(self._strictness)
+
+    def judge(
+        self, sample: Mapping[str, Sensed], past: Mapping[str, tuple[bool, float]], blank: int = 0
+    ) -> Verdict:
+        """`past` is from `Staleness`, and `blank` counts the cameras that see nothing."""
+        measures = {
+            view: self._supports[view].measure(seen.point[None])
+            for view, seen in sample.items()
+            if view in self._supports
+        }
+        evidence = {
+            view: self._evidence(view, seen, measures.get(view), *past.get(view, (False, 0)))
+            for view, seen in sample.items()
+        }
+        belief = infer(evidence, blank, len(self._learner.classes))
+        clean = belief.clean if self._weighs else dict.fromkeys(sample, 1.0)
+        stale = belief.stale if self._weighs else dict.fromkeys(sample, 0.0)
+        empty = self._weighs and belief.empty > 0.5
+        if not measures:
+            return Verdict({view: Opinion(clean[view], stale[view]) for view in sample}, empty)
+        # A view that never saw the likeliest class cannot speak of it.
+        likeliest = belief.classes.argmax()
+        versed = [v for v, m in measures.items() if np.isfinite(m.distances[0, likeliest])]
+        versed = versed or list(measures)
+        usual = np.array([self._learner.parameters.noise[view] for view in versed])
+        usual = usual + _K
+        noise = noise_of(np.array([clean[view] for view in versed]), usual)
+        fused = self._learner.project({view: sample[view].point for view in versed}).fuse(noise)
+        shares = np.maximum(fused.weights, 0)
+        weights = dict(zip(versed, (shares / shares.sum()).tolist(), strict=True))
+        least = _PEER * max(clean[view] for view in versed)
+        believed = [view for view in versed if clean[view] >= least]
+        together = mean_measure([measures[view] for view in believed])
+        scores = relative(np.where(np.isfinite(together.distances[0]), fused.scores, 0))
+        best = int(np.where(np.isfinite(together.distances[0]), scores, -np.inf).argmax())
+        refusal = self._calibration.refusal(believed)
+        opinions = {
+            view: Opinion(
+                clean[view],
+                stale[view],
+                clean[view] >= least,
+                weights.get(view, 0.0),
+                self._own_answer(view, measures[view]) if view in versed else None,
+                view in versed and evidence[view].classes[best] < 0.02,
+            )
+            for view in sample
+        }
+        leader = max(weights, key=weights.__getitem__)
+        odd = self._calibration.expectation(leader).odd(sample[leader].hints)
+        return Verdict(
+            opinions,
+            empty,
+            scores,
+            float(
+                refusal.log_odds(
+                    self._calibration.strangeness(together, believed, np.array([best]))
+                )[0]
+            ),
+            refusal.limit(self._strictness),
+            int(odd.argmax()) if odd.max() > 1 else None,
+        )
+
+    def _evidence(
+        self, view: str, seen: Sensed, measure: Measure | None, old: bool, blame: float
+    ) -> Evidence:
+        classes = np.full(len(self._learner.classes), np.nan)
+        if measure is None:
+            return Evidence(classes)
+        known = np.isfinite(measure.distances[0])
+        classes[known] = softmax(_SHARPNESS * measure.scores[0, known])
+        usual = self._calibration.expectation(view)
+        far, odd = usual.far(measure.distances.min()), usual.odd(seen.hints).prod()
+        return Evidence(classes, float(far), float(odd), self._spoiled, old, blame)
+
+    def _own_answer(self, view: str, measure: Measure) -> int | None:
+        refusal = self._calibration.refusal([view])
+        refused = refusal.log_odds(self._calibration.strangeness(measure, [view]))[
+            0
+        ] > refusal.limit(self._strictness)
+        return None if refused else int(measure.scores.argmax())
+
+
+def _spoiled_share(recent: Mapping[int, Mapping[str, Sensed]], views: int) -> float:
+    """Recent samples keep only the views that were believed."""
+    lacking = sum(1 - min(len(sample) / max(views, 1), 1) for sample in recent.values())
+    return (lacking + SPOILED * _TRUST) / (len(recent) + _TRUST)

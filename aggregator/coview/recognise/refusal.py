@@ -1,0 +1,92 @@
+"""Whether a thing is a stranger, at a stated risk of refusing a taught one.
+
+A sample's strangeness is how far it lies from its best class, less how clearly that class leads.
+Held-out lessons show how strange taught things are, and held-out classes how strange strangers
+are. The zone's recent samples are a mixture of the two, which refines both and gives their shares.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit
+
+from coview.model.arrays import Array
+from coview.recognise.spread import Spread
+from coview.recognise.support import Measure
+
+_LEAD = 2.0  # a full lead makes up for this much distance, in logarithms
+_SCALE = 0.6  # of strangeness, until lessons measure it
+_STRANGERS, _TRUST = 0.2, 10  # their share, and how many recent samples that guess is worth
+_ROUNDS = 8
+
+
+def refused_share(strictness: float) -> float:
+    """The most of the taught things that may be refused."""
+    return 0.2 * strictness**2
+
+
+def strangeness(measure: Measure, floor: float, columns: Array | None = None) -> Array:
+    """(M): for the class in `columns` (M), or else the best by its scores."""
+    rows = np.arange(len(measure.scores))
+    scores = np.where(np.isfinite(measure.distances), measure.scores, -np.inf)
+    columns = scores.argmax(axis=1) if columns is None else columns
+    own = scores[rows, columns]
+    scores[rows, columns] = 0
+    distances = np.logaddexp(measure.distances[rows, columns], math.log(floor))
+    return np.asarray(distances - _LEAD * (own - scores.max(axis=1)))
+
+
+class Weighed(NamedTuple):
+    values: Array
+    weights: Array
+
+
+@dataclass(frozen=True)
+class Refusal:
+    taught: Spread
+    strangers: Spread
+    share: float  # of strangers
+
+    @classmethod
+    def fitted(
+        cls, lessons: Weighed, classes: Weighed, recent: Array, alike: float, floor: float
+    ) -> Self:
+        """Each is strangeness: of held-out lessons, of held-out classes, and of recent samples.
+
+        `alike` is the distance that the descriptors expect of a taught thing,
+        where unrelated things are 1 apart.
+        """
+        priors = (
+            Spread(np.array(math.log(alike + floor) - _LEAD / 2), np.array(_SCALE)),
+            Spread(np.array(math.log(1 + floor) - _LEAD / 4), np.array(_SCALE)),
+        )
+        strange, share = np.zeros(len(recent)), _STRANGERS
+        shares = (strange, strange)
+        for _ in range(_ROUNDS if len(recent) else 1):
+            taught, strangers = (
+                Spread.of(np.append(known.values, recent), np.append(known.weights, more), prior)
+                for known, more, prior in zip((lessons, classes), shares, priors, strict=True)
+            )
+            fit = cls(taught, strangers, share)
+            strange = expit(fit.log_odds(recent))
+            shares = (1 - strange, strange)
+            share = (strange.sum() + _STRANGERS * _TRUST) / (len(recent) + _TRUST)
+        return fit
+
+    def log_odds(self, values: Array) -> Array:
+        """That it is a stranger. Each density is flat on its own side, so the odds only rise."""
+        taught = self.taught.density(np.maximum(self.taught.steps(values), 0))
+        strange = self.strangers.density(np.minimum(self.strangers.steps(values), 0))
+        return np.asarray(np.log(strange * self.share / (1 - self.share)) - np.log(taught))
+
+    def limit(self, strictness: float) -> float:
+        """The log odds above which a sample is refused.
+
+        It must be rarer among taught things than the stated share, and likely to be a stranger.
+        """
+        if not strictness:
+            return math.inf
+        rare = self.log_odds(np.array(self.taught.exceeded_by(refused_share(strictness))))
+        return max(float(rare), math.log((1 - strictness) / strictness + 1e-9))

@@ -1,0 +1,90 @@
+"""How likely each view is to be clean.
+
+The zone shows one truth: a class, a stranger, or nothing. Given the truth, each view is on its own
+in one of four states, and its evidence has a likelihood in each:
+
+    clean         it shows the truth, so its scores agree, and its distance and hints are usual
+    spoiled       it shows something else, so its distance or its hints may be anything
+    stale         it shows an older picture, which looks usual whatever the truth
+    out of sight  it sees nothing of a thing that is there
+
+Summing over the truths gives each view's state exactly. So a stranger, which is far in every view,
+is told from a cover, which is far in one, and no single sign decides anything.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from coview.model.arrays import Array
+from coview.model.solver import MOST_NOISE
+
+# Before any evidence. They are round guesses, and halving or doubling one changes little.
+_STRANGER, _EMPTY = 0.1, 0.2
+_OUT_OF_SIGHT = 0.3
+_FREEZING = 0.3  # that a picture which is older than another view's has been left behind
+_SLIP = 0.02  # that a clean view is sure of a wrong class
+SPOILED = 0.1  # until the stream shows how often
+
+
+class Evidence(NamedTuple):
+    """Of one view that sees something. Ratios are against a clean sight of a taught thing."""
+
+    classes: Array  # (C): the probability of each by its own scores; NaN if it never saw that one
+    far: float = 1  # the likelihood ratio of its distance, if it shows no taught thing
+    odd: float = 1  # the likelihood ratio of its hints, if it is spoiled
+    spoiled: float = SPOILED  # how often it is
+    old: bool = False  # another view has changed since it did
+    stale: float = 0  # what is left of the blame on this picture
+
+
+class Belief(NamedTuple):
+    clean: dict[str, float]
+    stale: dict[str, float]
+    classes: Array  # (C): the probability of each, given that it is one of them
+    empty: float
+
+
+def infer(seeing: Mapping[str, Evidence], blank: int, classes: int) -> Belief:
+    """`blank` is how many more views watch the place, and see nothing."""
+    taught = np.full(classes, (1 - _STRANGER - _EMPTY) / max(classes, 1))
+    unseen = _OUT_OF_SIGHT**blank
+    truths = np.append(taught * unseen, (_STRANGER * unseen, _EMPTY * bool(blank)))
+    states = {view: _likelihoods(evidence, classes) for view, evidence in seeing.items()}
+    totals = {view: each.sum(axis=0) for view, each in states.items()}
+    for total in totals.values():
+        truths *= total
+        truths /= truths.sum()
+    shares = {view: each @ (truths / totals[view]) for view, each in states.items()}
+    return Belief(
+        {view: float(share[0]) for view, share in shares.items()},
+        {view: float(share[2]) for view, share in shares.items()},
+        truths[:classes] / (truths[:classes].sum() + 1e-300),
+        float(truths[-1]),
+    )
+
+
+def noise_of(clean: Array, usual: Array) -> Array:
+    """HBCT's noise for views with these probabilities of being clean, and this noise if they are.
+
+    It grows with the odds against a view. The most reliable one keeps its usual noise, since
+    only the views' shares matter to the answer.
+    """
+    return np.asarray(np.minimum(usual + clean.max() / (clean + 1e-12) - 1, MOST_NOISE))
+
+
+def _likelihoods(view: Evidence, classes: int) -> Array:
+    """(3, C + 2): clean, spoiled and stale, each with its prior, for every truth."""
+    known = ~np.isnan(view.classes)
+    agreement = np.where(known, (1 - _SLIP) * known.sum() * view.classes + _SLIP, view.far)
+    states = np.empty((3, classes + 2))
+    states[0, :classes], states[0, classes:] = agreement, (view.far, 0)
+    states[1] = view.far * view.odd * view.spoiled / (1 - view.spoiled)
+    states[:2] *= 1 - view.stale
+    states[2] = view.stale
+    if view.old and known.any():
+        # A view that merely cannot tell two classes apart has no reason to change between them.
+        ruled_out = np.where(known, 1 - agreement / agreement[known].max(), 0)
+        states[2, :classes] += (1 - view.stale) * _FREEZING * ruled_out**4
+    return states

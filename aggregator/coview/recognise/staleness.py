@@ -1,0 +1,80 @@
+"""What each camera's picture brings from the past: its age, and the blame that it has gathered.
+
+Stillness is no fault, but a picture that stays while others change may have been left behind.
+What `reliability` concludes of it in one visit is where the next starts from. Blame goes with the
+picture, and fades while nothing renews it.
+"""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from coview.model.arrays import Array
+from coview.model.kernels import squared_distance
+from coview.model.samples import Points
+from coview_shared.messages import SECOND
+
+_SAME_PICTURE = 0.1  # of the usual distance between two sights of one thing
+_HEAD_START = SECOND // 2  # views of one change may be this far apart
+_FADING = 20 * SECOND
+_MOST_BLAME = 0.98
+
+
+@dataclass
+class _Picture:
+    point: Array
+    since: int
+    blame: float = 0.0
+    blamed: int = 0  # when
+    memory: int | None = None  # the window's sample with this picture
+
+
+class Staleness:
+    def __init__(self) -> None:
+        self._pictures: dict[str, _Picture] = {}
+
+    def forget(self, view: str) -> None:
+        self._pictures.pop(view, None)
+
+    def watch(self, points: Points, alike: Mapping[str, float], time: int) -> None:
+        for view, point in points.items():
+            last = self._pictures.get(view)
+            if not last or squared_distance(point, last.point) > _SAME_PICTURE * alike[view]:
+                self._pictures[view] = _Picture(point, time)
+
+    def past(self, views: Collection[str], time: int) -> dict[str, tuple[bool, float]]:
+        """For those that are cameras: whether another has changed since, and the blame.
+
+        Blame fades a second at a time, so that a still scene need not be judged at every tick.
+        """
+        pictures = {view: self._pictures[view] for view in views if view in self._pictures}
+        newest = max((picture.since for picture in pictures.values()), default=0)
+        return {
+            view: (
+                newest > picture.since + _HEAD_START,
+                round(
+                    picture.blame
+                    * math.exp(-((time - picture.blamed) // SECOND) * SECOND / _FADING),
+                    2,
+                ),
+            )
+            for view, picture in pictures.items()
+        }
+
+    def blame(self, stale: Mapping[str, float], judged: int, time: int) -> list[int]:
+        """Carry on from a visit that was last `judged` then. Gives the memories to take back."""
+        taken_back = []
+        for view in stale.keys() & self._pictures.keys():
+            if (picture := self._pictures[view]).since <= judged:
+                picture.blame, picture.blamed = min(stale[view], _MOST_BLAME), time
+                if picture.blame == _MOST_BLAME and picture.memory is not None:
+                    taken_back.append(picture.memory)
+        return taken_back
+
+    def fresh(self, views: Collection[str]) -> list[str]:
+        """Those whose picture is not in the window yet. Twice, it would tie two things together."""
+        return [v for v in views if v not in self._pictures or self._pictures[v].memory is None]
+
+    def learnt(self, key: int, views: Collection[str]) -> None:
+        for view in self._pictures.keys() & set(views):
+            self._pictures[view].memory = key

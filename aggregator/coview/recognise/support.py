@@ -1,0 +1,101 @@
+"""What one view makes of a point, from its examples alone.
+
+The window has no say here, so a stranger cannot become familiar by returning. The same measure is
+taken of each lesson while it is held out, which shows what to expect of a taught thing, and while
+its whole class is held out, which shows what to expect of a stranger.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coview.model.arrays import Array
+from coview.model.dense import inverse
+from coview.model.kernels import Kernel, Rbf, squared_distances
+
+_NOISE = 0.02
+_NEAREST = 0.05  # of the usual distance; a copy of an example is no surer than that
+
+
+class Measure(NamedTuple):
+    """For one point each is (C), and for M points (M, C)."""
+
+    distances: Array  # the logarithm of the squared distance to each class; infinite if untaught
+    scores: Array  # a Gaussian process's: about 1 for an example's class, and 0 far from all
+
+
+class Row(NamedTuple):
+    key: int
+    lesson: int
+    column: int  # of its class
+    point: Array
+
+
+class Support:
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        classes: int,
+        kernel: Kernel,
+        alike: float,
+        drift: float = 0,
+        blocked: Sequence[Array] = (),
+    ) -> None:
+        """`alike` and `drift` are the layout's. `blocked` points were taught as a blockage."""
+        self.floor = alike / 2 + drift  # differences in distance well under this say little
+        rows = sorted(rows, key=lambda row: row.column)
+        self.keys, self.lessons, self._columns, points = map(np.array, zip(*rows, strict=True))
+        self.alike, self._classes, self._kernel = alike, classes, kernel
+        self._taught, self._starts = np.unique(self._columns, return_index=True)
+        self._scales = _emphasis(kernel, points)
+        self._points = points * self._scales
+        self._squares = np.vecdot(self._points, self._points)
+        self._blocked = np.array(blocked) * self._scales if len(blocked) else None
+        self._embedded = kernel.embed(points)
+        matrix = kernel.compare(self._embedded, self._embedded)
+        self._precision = inverse(matrix + _NOISE * np.eye(len(matrix)))
+        self._targets = np.eye(classes)[self._columns]
+        self._weights = self._precision @ self._targets
+        self.apart = squared_distances(self._points, self._points)
+
+    def measure(self, points: Array) -> Measure:
+        """Of rows (M, D)."""
+        scaled = points * self._scales
+        apart = np.vecdot(scaled, scaled)[:, None] + self._squares - 2 * scaled @ self._points.T
+        distances = self._by_class(apart)
+        if self._blocked is not None:  # the paper's rule, as a matter of degree
+            blockage = self._logarithm(squared_distances(scaled, self._blocked).min(axis=1))
+            distances += 2 * np.maximum(distances.min(axis=1) - blockage, 0)[:, None]
+        alikeness = self._kernel.compare(self._kernel.embed(points), self._embedded)
+        return Measure(distances, alikeness @ self._weights)
+
+    def without_lessons(self) -> tuple[Measure, Array]:
+        """Each example without its lesson, and whether its class has another lesson."""
+        measure = self._without(self.lessons)
+        return measure, np.isfinite(measure.distances[np.arange(len(self.keys)), self._columns])
+
+    def without_classes(self) -> tuple[Measure, Array]:
+        """Each example as a stranger, and whether there is another class."""
+        return self._without(self._columns), np.full(len(self.keys), len(self._taught) > 1)
+
+    def _without(self, groups: Array) -> Measure:
+        together = groups[:, None] == groups
+        scores = self._targets - np.linalg.solve(self._precision * together, self._weights)
+        return Measure(self._by_class(np.where(together, np.inf, self.apart)), scores)
+
+    def _by_class(self, apart: Array) -> Array:
+        distances = np.full((len(apart), self._classes), np.inf)
+        distances[:, self._taught] = self._logarithm(np.minimum.reduceat(apart, self._starts, 1))
+        return distances
+
+    def _logarithm(self, apart: Array) -> Array:
+        return np.asarray(np.log(np.maximum(apart, 0) + _NEAREST * self.alike))
+
+
+def _emphasis(kernel: Kernel, points: Array) -> Array:
+    """Factors that give the blocks their tuned say, and leave the points as far apart in all."""
+    if not (isinstance(kernel, Rbf) and kernel.emphasis):
+        return np.ones(points.shape[1])
+    emphasis, variances = np.repeat(kernel.emphasis, kernel.blocks), points.var(axis=0) + 1e-12
+    return np.asarray(np.sqrt(emphasis * variances.sum() / (emphasis @ variances)))
