@@ -64,3 +64,7 @@ def working_copy(picture: Picture) -> Picture:
 def strongest_channel(picture: Picture) -> Picture:
     blue, green, red = cv2.split(picture)
     return cv2.max(cv2.max(blue, green), red)
+
+
+def halved(picture: Picture) -> Picture:
+    return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

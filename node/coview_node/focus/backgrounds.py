@@ -4,12 +4,14 @@ import logging
 import zipfile
 from collections import deque
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import cv2
 import numpy as np
 
+from coview_node.focus.adaptive import AdaptiveForeground
 from coview_node.focus.foreground import Foreground
+from coview_node.focus.scenery import Scenery
 from coview_node.media import Picture
 from coview_node.pictures import framed, read_picture, working_copy
 from coview_shared.errors import InputError
@@ -19,6 +21,8 @@ FORMAT = 1
 _REMEMBER, _EVERY = 65.0, 0.39  # seconds of frames kept for `teach empty`, and their spacing
 _SAVE_EVERY = 600.0
 
+Focus = Foreground | AdaptiveForeground  # editions 1 and 2
+
 log = logging.getLogger(__name__)
 
 
@@ -26,24 +30,31 @@ class Backgrounds:
     """A taught background comes first, then the `background` picture, then the first frame."""
 
     def __init__(self, settings: ViewSettings, file: Path | None) -> None:
-        self.origin: Literal["guess", "taught", "picture"] = "guess"
+        self._origin: Literal["guess", "taught", "picture"] = "guess"
+        self._adaptive = settings.edition != 1
         self._file = file
-        self._focus: Foreground | None = None
+        self._focus: Focus | None = None
         self._recent: deque[tuple[float, Picture]] = deque(maxlen=round(_REMEMBER / _EVERY))
         self._saved = 0.0
         if settings.background:
             picture = working_copy(framed(read_picture(settings.background), settings))
-            self._focus, self.origin = Foreground(picture), "picture"
+            self._origin = "picture"
+            self._focus = self._made(picture)
         if file and file.exists():
             self._load(file)
 
-    def focus_for(self, picture: Picture, time: float) -> Foreground:
+    @property
+    def origin(self) -> Literal["guess", "taught", "picture"]:
+        re_aimed = isinstance(self._focus, AdaptiveForeground) and self._focus.re_aimed
+        return "guess" if re_aimed else self._origin
+
+    def focus_for(self, picture: Picture, time: float) -> Focus:
         if not self._recent or time - self._recent[-1][0] >= _EVERY:
             self._recent.append((time, picture))
         if self._focus is None:
-            self._focus, self._saved = Foreground(picture), time - _SAVE_EVERY
+            self._focus, self._saved = self._made(picture), time - _SAVE_EVERY
         elif self._focus.shape != picture.shape:
-            self._focus = Foreground(cv2.resize(self._focus.background, picture.shape[1::-1]))
+            self._focus = self._made(cv2.resize(self._focus.background, picture.shape[1::-1]))
         if time - self._saved >= _SAVE_EVERY:
             self._saved = time
             self._save()
@@ -55,17 +66,25 @@ class Backgrounds:
         if not frames:
             return "it has no frames from that time"
         frames = [frame for frame in frames if frame.shape == frames[-1].shape]
-        median = np.median(frames[:: 1 + len(frames) // 16], axis=0)
-        self._focus, self.origin = Foreground(median), "taught"
+        frames, self._origin = frames[:: 1 + len(frames) // 16], "taught"
+        if self._adaptive:
+            self._focus = AdaptiveForeground(Scenery.of(frames))
+        else:
+            self._focus = Foreground(np.median(frames, axis=0))
         return self._save()
+
+    def _made(self, empty: Picture, spread: Picture | None = None) -> Focus:
+        if not self._adaptive:
+            return Foreground(empty)
+        return AdaptiveForeground(Scenery(empty, spread), guessed=self._origin == "guess")
 
     def _load(self, file: Path) -> None:
         try:
             with np.load(file) as saved:
                 if (version := int(saved["format"])) != FORMAT:
                     raise ValueError(f"expected format {FORMAT}, got {version}")
-                self._focus = Foreground(saved["background"])
-                self.origin = "taught" if saved["taught"] else self.origin
+                self._origin = "taught" if saved["taught"] else self._origin
+                self._focus = self._made(saved["background"], saved.get("spread"))
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{file}: {error}. Delete it, and teach `empty` again.") from None
 
@@ -76,7 +95,10 @@ class Backgrounds:
         try:
             draft.parent.mkdir(parents=True, exist_ok=True)
             background, taught = self._focus.background, self.origin == "taught"
-            np.savez(draft, format=FORMAT, background=background, taught=taught)
+            arrays: dict[str, Any] = {"format": FORMAT, "background": background, "taught": taught}
+            if isinstance(self._focus, AdaptiveForeground):
+                arrays["spread"] = self._focus.scenery.spread
+            np.savez(draft, **arrays)
             draft.replace(self._file)
         except OSError as error:
             log.warning("cannot save %s: %s", self._file, error.strerror)

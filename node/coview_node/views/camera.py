@@ -1,11 +1,12 @@
 """A view of how things look."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
 from coview_node.descriptors import PictureDescriptor
+from coview_node.focus.adaptive import AdaptiveForeground
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.focus.parts import Parts
 from coview_node.focus.region import Region
@@ -76,8 +77,9 @@ class CameraView(View):
         self._moved = self._flooded_since is not None and time - self._flooded_since > _LASTING
         tiny = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         change = _change(tiny, self._last[0]) if self._last else 0.0
-        if self._last and not change and not self._stale:
-            yield self._repeat(time, self._last[1])
+        unchanged = self._last[1] if self._last and not change and not self._stale else None
+        if unchanged and not (isinstance(focus, AdaptiveForeground) and focus.is_due(time)):
+            yield self._repeat(time, unchanged)
             return
         self._stale = False
         if self._parts:
@@ -90,6 +92,9 @@ class CameraView(View):
             self._flooded_since = None
         elif self._flooded_since is None:
             self._flooded_since = time
+        if unchanged and _is_same_place(region.box if region else None, self.focus_box):
+            yield self._repeat(time, unchanged)
+            return
         self.focus_box = region.box if region else None
         if region:
             observation = self._describe(time, picture, small, region, change)
@@ -120,6 +125,13 @@ class CameraView(View):
             hints=hints.pack(),
             descriptor=self._descriptor.describe(picture, region),
         )
+
+
+def _is_same_place(box: Sequence[float] | None, other: Sequence[float] | None) -> bool:
+    """Noise moves a mask's edge by a pixel or two."""
+    if box is None or other is None:
+        return box is other
+    return max(abs(a - b) for a, b in zip(box, other, strict=True)) < 0.05
 
 
 def _change(now: Picture, then: Picture) -> float:

@@ -1,0 +1,71 @@
+"""What has come into a scene that itself sways, shakes and changes its light.
+
+A frame that does not show the empty scene means a cover or a camera that points elsewhere, and
+at first the two look the same. Both are reported as a region that fills the picture. If the new
+picture is sharp, it is watched as a scene of its own: what moves in it is reported, and in the
+end it takes the old scene's place. The old one is kept, and returns as soon as a frame shows it.
+"""
+
+import cv2
+
+from coview_node.focus.region import Region
+from coview_node.focus.scenery import Scenery
+from coview_node.focus.watch import Watch
+from coview_node.media import Picture
+
+_RE_AIMED = 120.0  # seconds; longer than someone stands in front of a camera
+_SHARP = 0.25  # the share of a scene that has texture; what is on a lens is out of focus
+_LOOK_AGAIN = 1.0  # seconds
+
+
+class AdaptiveForeground:
+    def __init__(self, scenery: Scenery, guessed: bool = False) -> None:
+        self._watch = Watch(scenery, guessed)
+        self._former: Watch | None = None
+        self._new: tuple[Watch, float] | None = None  # and since when
+        self._looked = 0.0
+
+    @property
+    def scenery(self) -> Scenery:
+        return self._watch.scenery
+
+    @property
+    def background(self) -> Picture:
+        return self.scenery.colour
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.scenery.colour.shape
+
+    @property
+    def re_aimed(self) -> bool:
+        """Whether it has given up the scene that it was made with."""
+        return self._former is not None
+
+    def is_dark(self, picture: Picture) -> bool:
+        """Black is no fault where the empty scene is black too."""
+        level = sum(cv2.mean(picture)[:3]) / 3
+        return level < 16 and level + 2 < 0.25 * (self.scenery.level + 2)
+
+    def is_due(self, time: float) -> bool:
+        """Whether time alone may have changed the answer, so an unchanged frame needs a look."""
+        waiting = self._watch.waiting or self._new is not None
+        return waiting and time - self._looked >= _LOOK_AGAIN
+
+    def find(self, picture: Picture, time: float) -> Region | None:
+        self._looked = time
+        sighting = self._watch.look(picture, time)
+        if sighting.lost and self._former and not (old := self._former.look(picture, time)).lost:
+            self._watch, self._former, sighting = self._former, None, old
+        if not sighting.lost:
+            self._new = None
+            return sighting.region
+        if self._new and not (new := self._new[0].look(picture, time)).lost:
+            if time - self._new[1] < _RE_AIMED:
+                return new.region or sighting.region
+            self._watch, self._former, self._new = self._new[0], self._former or self._watch, None
+            return new.region
+        scenery = Scenery(picture)
+        is_sharp = scenery.detail >= max(_SHARP, self.scenery.detail / 2)
+        self._new = (Watch(scenery, guessed=True), time) if is_sharp else None
+        return sighting.region

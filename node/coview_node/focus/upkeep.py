@@ -1,0 +1,76 @@
+"""Keeping the empty scene true, from the parts of each frame that show it."""
+
+import math
+from collections import deque
+
+import cv2
+import numpy as np
+
+from coview_node.focus.changes import Changes, Patch
+from coview_node.focus.scenery import Scenery
+from coview_node.media import Picture
+
+_FOLLOW = 20.0  # seconds in which the colours take up a slow change
+_CALM = 10.0  # seconds over which the spread is averaged
+_RENEW = 2.0  # seconds between versions of the scenery, each of which costs about a frame
+_LONGEST_STEP = 1.0  # seconds; one frame after a gap stands for no more
+_MARGIN = 3  # pixels beyond a patch's box, for its faint parts and its shadow
+_RIM = np.ones((7, 7), np.uint8)
+
+
+class Upkeep:
+    def __init__(self, scenery: Scenery) -> None:
+        self.scenery = scenery
+        self._variance = scenery.spread**2
+        self._watched = 0.0  # seconds
+        self._time: float | None = None
+        self._renewed = 0.0
+        self._gone: deque[tuple[int, Picture]] = deque(maxlen=4)  # ghosts' areas and colours
+
+    def follow(self, changes: Changes, patches: list[Patch], moved: Picture, time: float) -> None:
+        """Nothing is learnt in or near a patch, so no thing is swallowed at rest."""
+        step = 0.0 if self._time is None else min(max(time - self._time, 0.0), _LONGEST_STEP)
+        self._time, self._watched = time, self._watched + step
+        free = changes.sight.copy()
+        for patch in patches:
+            rows, columns = (slice(max(0, s.start - _MARGIN), s.stop + _MARGIN) for s in patch.box)
+            free[rows, columns] = 0
+        # At first it is a plain mean, in which the spread that it began with counts for a second.
+        share = step / min(self._watched + 1, _CALM)
+        capped = cv2.min(changes.departure, 2 * changes.tolerance)
+        # A gust beyond the spread makes a patch, and would never be learnt if it were all left out.
+        swaying: Picture = free | (moved & changes.familiar) if patches else free
+        cv2.accumulateWeighted(capped * capped, self._variance, share, swaying)
+        if (since := self._watched - self._renewed) >= min(_RENEW, self._watched / 2) > 0:
+            self._renewed, colour = self._watched, self.scenery.colour.copy()
+            if changes.light.overall.min() > 0.25:  # a dimmer frame is mostly noise
+                free[changes.seen.max(axis=2) >= 255] = 0
+                cv2.accumulateWeighted(changes.relit, colour, 1 - math.exp(-since / _FOLLOW), free)
+            spread = cv2.GaussianBlur(self._variance, (5, 5), 0)
+            self.scenery = Scenery(colour, cv2.sqrt(spread))
+
+    def take_in(self, changes: Changes, patch: Patch) -> None:
+        """Make a patch part of the empty scene."""
+        colour, where = self.scenery.colour.copy(), cv2.dilate(patch.mask, _RIM) > 0
+        where &= changes.sight[patch.box] > 0
+        colour[patch.box][where] = changes.relit[patch.box][where]
+        self.scenery = Scenery(colour, self.scenery.spread)
+
+    def note_gone(self, patch: Patch) -> None:
+        self._gone.append((cv2.countNonZero(patch.mask), _colours(self.scenery.colour, patch)))
+
+    def is_furniture(self, changes: Changes, patch: Patch) -> bool:
+        """Whether it has the colours of what it replaces, or of what has left another place."""
+        area, now = cv2.countNonZero(patch.mask), _colours(changes.relit, patch)
+        contrast = cv2.mean(changes.departure[patch.box], patch.mask)[0]
+        sources = [(area, _colours(self.scenery.colour, patch)), *self._gone]
+        return any(
+            2 / 3 < area / size < 3 / 2 and abs(now - colours).mean(axis=0).max() < 0.15 * contrast
+            for size, colours in sources
+        )
+
+
+def _colours(picture: Picture, patch: Patch) -> Picture:
+    """Each channel's quantiles, which moving the pixels about does not change."""
+    values = np.sort(picture[patch.box][patch.mask > 0], axis=0)
+    return np.asarray(values[(np.arange(0.05, 1, 0.1) * len(values)).astype(int)])

@@ -1,0 +1,153 @@
+"""Frames against one empty scene: steady each, explain its light, and see what is left."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from coview_node.focus.alignment import STILL, distance, in_sight, posed, steadied
+from coview_node.focus.changes import Changes, Patch
+from coview_node.focus.lighting import Light, measure_light
+from coview_node.focus.movement import Movement
+from coview_node.focus.region import Region
+from coview_node.focus.scenery import Scenery, colourful
+from coview_node.focus.upkeep import Upkeep
+from coview_node.media import Picture
+from coview_node.pictures import halved
+
+_SETTLE = 2.0  # seconds in which a camera finds its exposure
+_GHOST_RESTS, _FURNITURE_RESTS, _POSE_RESTS = 2.0, 10.0, 3.0  # seconds, before each is taken in
+_CHANCE = 0.12  # the share of its texture that another picture may seem to show
+_AROUND = np.ones((15, 15), np.uint8)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    region: Region | None
+    lost: bool = False  # the frame does not show this scene
+
+
+class Watch:
+    def __init__(self, scenery: Scenery, guessed: bool) -> None:
+        """A guessed scenery may be from before the camera settled, and may have things in it."""
+        self._upkeep, self._movement, self._guessed = Upkeep(scenery), Movement(), guessed
+        self._pose = STILL
+        self._held: tuple[Picture, float] = (STILL, 0.0)  # a pose, and since when
+        self._occupied = np.zeros(scenery.spread.shape, np.uint8)  # where things last were
+        self._settles_at: float | None = None if guessed else -np.inf
+        self.waiting = False  # something will be taken in if it only stays as it is
+
+    @property
+    def scenery(self) -> Scenery:
+        return self._upkeep.scenery
+
+    def look(self, picture: Picture, time: float) -> Sighting:
+        self._pose = self.scenery.alignment.pose(picture, self._pose)
+        seen = steadied(picture, self._pose).astype(np.float32)
+        half = halved(seen)
+        known = self.scenery.recognised(half)
+        light = measure_light(half, self.scenery.half, self.scenery.half_spread)
+        if self._is_settling(light, time) or self._has_switched(half, known):
+            return self._begin_again(picture, light, time)
+        if known is not None and known < _CHANCE:
+            return Sighting(Region.whole(picture), lost=True)
+        changes = Changes(seen, self.scenery, light, in_sight(picture.shape, self._pose))
+        patches = changes.patches()
+        if known is None and _is_covered(light, patches, half):
+            return Sighting(Region.whole(picture), lost=True)
+        moved = self._movement.note(changes, time)
+        things = [patch for patch in patches if self._is_thing(changes, patch, time)]
+        self.waiting = bool(patches) or self._pose is not STILL
+        self._occupied = _union(things, picture)
+        region = self._region(_union(self._movement.foremost(things), picture), light)
+        if known is not None and known < 2 * _CHANCE and _spans(self._occupied):
+            return Sighting(Region.whole(picture), lost=True)
+        if not (region and region.border > 0.2):  # what blocks a view also spoils the rest of it
+            self._upkeep.follow(changes, patches, moved, time)
+        if self._has_come_to_rest(time) and not things:
+            self._turn_to(picture, light)
+        return Sighting(region)
+
+    def _is_thing(self, changes: Changes, patch: Patch, time: float) -> bool:
+        """What is none becomes scenery, once it has rested."""
+        rested = time - self._movement.last(patch)
+        ghost = changes.is_ghost(patch)
+        if ghost or changes.is_light(patch):
+            if rested >= _GHOST_RESTS:
+                if ghost and not self._guessed:  # what left a guessed scene may be a thing
+                    self._upkeep.note_gone(patch)
+                self._upkeep.take_in(changes, patch)
+            return False
+        if rested >= _FURNITURE_RESTS and self._upkeep.is_furniture(changes, patch):
+            self._upkeep.take_in(changes, patch)
+            return False
+        return True
+
+    def _region(self, mask: Picture, light: Light) -> Region | None:
+        placed = posed(mask, self._pose) * np.uint8(255)
+        return Region(placed, light.over(mask)) if cv2.countNonZero(placed) else None
+
+    def _is_settling(self, light: Light, time: float) -> bool:
+        """Whether the scenery is from a moment ago, and worse exposed than this frame."""
+        if self._settles_at is None:
+            self._settles_at = time + _SETTLE
+        if time > self._settles_at:
+            return False
+        return bool(light.overall.max() > 1.15 or self.scenery.clipped > 0.5 > light.clipped)
+
+    def _has_switched(self, half: Picture, known: float | None) -> bool:
+        """To infrared or back. Surfaces then change by their material, which no light explains."""
+        if known is None or known < 2 * _CHANCE or self.scenery.detail < 0.1:
+            return False
+        before, now = self.scenery.colourful, colourful(half)
+        # A coloured thing in a grey scene is no dawn, so that way round needs more.
+        return (before > 0.2 and now < 0.01) or (before < 0.01 and now > 0.3 and known > 0.6)
+
+    def _begin_again(self, picture: Picture, light: Light, time: float) -> Sighting:
+        """Take the frame as the scenery, except where a thing was. There, relight the old one."""
+        hidden, old = posed(self._occupied, self._pose), self.scenery
+        behind = posed(light.on(old.colour), self._pose)
+        if colourful(picture) < 0.01:
+            behind = cv2.cvtColor(cv2.cvtColor(behind, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        colour = np.where(cv2.dilate(hidden, _AROUND)[..., None], behind, picture)
+        self._restart(Scenery(colour, posed(old.spread, self._pose)))
+        self._occupied, self._settles_at = hidden, time + _SETTLE
+        return Sighting(Region(hidden * np.uint8(255)) if hidden.any() else None)
+
+    def _has_come_to_rest(self, time: float) -> bool:
+        """Whether the camera has been knocked and stays so."""
+        pose, since = self._held
+        if self._pose is STILL or distance(pose, self._pose, self._occupied.shape) > 1:
+            self._held = (self._pose, time)
+            return False
+        return time - since >= _POSE_RESTS and distance(pose, STILL, self._occupied.shape) > 1
+
+    def _turn_to(self, picture: Picture, light: Light) -> None:
+        """Move the scenery to the camera's pose, with the frame where it now sees more."""
+        old, pose = self.scenery, self._pose
+        known = in_sight(picture.shape, cv2.invertAffineTransform(pose))[..., None]
+        colour = np.where(known, posed(old.colour, pose), light.off(picture.astype(np.float32)))
+        self._restart(Scenery(colour, posed(old.spread, pose)))
+
+    def _restart(self, scenery: Scenery) -> None:
+        self._upkeep, self._movement, self._pose = Upkeep(scenery), Movement(), STILL
+
+
+def _is_covered(light: Light, patches: list[Patch], half: Picture) -> bool:
+    """A plain scene has no texture to know it by, so it is known by a light that makes sense."""
+    if light.support < 0.1:
+        return _spans(_union(patches, cv2.resize(half, None, fx=2, fy=2)))
+    stands_out = bool(patches) and light.support > 0.7
+    return light.is_outlandish(infrared=colourful(half) < 0.01) and not stands_out
+
+
+def _spans(mask: Picture) -> bool:
+    _, _, width, height = cv2.boundingRect(mask)
+    return width * height > 0.9 * mask.size
+
+
+def _union(patches: list[Patch], picture: Picture) -> Picture:
+    mask = np.zeros(picture.shape[:2], np.uint8)
+    for patch in patches:
+        mask[patch.box] |= patch.mask
+    return mask
