@@ -1,6 +1,7 @@
 """What is usual in a zone, by its held-out lessons and its recent samples."""
 
 from collections.abc import Collection, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.special import expit
 
 from coview.model.arrays import Array
 from coview.recognise.expectation import Expectation, Sights
-from coview.recognise.refusal import Refusal, Weighed, strangeness
+from coview.recognise.refusal import Refusal, Weighed, Yardstick, strangeness
 from coview.recognise.support import Measure, Support
 
 _CLEAR = 0.6  # of the best score, which the second must stay under
@@ -72,8 +73,7 @@ class Calibration:
                 self._weighed(self._lessons, among),
                 self._weighed(self._classes, among),
                 self._weighed(self._recent, among).values,
-                float(np.mean([self._supports[view].alike for view in sorted(among)])),
-                self._floor(among),
+                self._yardstick(among),
             )
         return self._refusals[among]
 
@@ -95,10 +95,13 @@ class Calibration:
     def strangeness(
         self, measure: Measure, views: Collection[str], columns: Array | None = None
     ) -> Array:
-        return strangeness(measure, self._floor(views), columns)
+        return strangeness(measure, self._yardstick(views).floor, columns)
 
-    def _floor(self, views: Collection[str]) -> float:
-        return float(np.mean([self._supports[view].floor for view in sorted(views)]))
+    def _yardstick(self, views: Collection[str]) -> Yardstick:
+        supports = [self._supports[view] for view in sorted(views)]
+        return Yardstick(
+            *map(fmean, zip(*((s.alike, s.floor, s.drift) for s in supports), strict=True))
+        )
 
     def _weighed(self, tables: Mapping[str, _Table], views: Collection[str]) -> Weighed:
         """Every sample that has any of these views, by those of them that it has."""

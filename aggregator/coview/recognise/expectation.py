@@ -12,6 +12,7 @@ _DISTANCE_SCALE, _HINT_SCALE = 0.4, 0.05  # until lessons measure them
 _REACH = 3.0  # how far beyond the usual a distance may lie, in logarithms
 _STILL_NEAR = 0.1  # share of spoiled views and strangers whose distance is usual
 _UPSET = 0.3  # chance that a fault moves any one hint, which may then lie anywhere from 0 to 1
+_UNFORESEEN = 0.003  # chance that a clean view has hints like a spoiled one
 
 
 class Sights(NamedTuple):
@@ -43,6 +44,10 @@ class Expectation(NamedTuple):
         return np.asarray(_STILL_NEAR + (1 - _STILL_NEAR) * beyond / usual)
 
     def odd(self, hints: Array) -> Array:
-        """How much likelier each of these hints is for a spoiled view. 1 for one that it lacks."""
+        """How much likelier these hints are for a spoiled view. It is bounded, so never a veto."""
+        return np.asarray(1 / (1 / self.each_odd(hints).prod(axis=-1) + _UNFORESEEN))
+
+    def each_odd(self, hints: Array) -> Array:
+        """The same for each hint, and 1 for one that the view lacks."""
         ratios = 1 - _UPSET + _UPSET / self.hints.density(self.hints.steps(hints))
         return np.where((hints > 0) | (self.hints.middle > 0), ratios, 1)

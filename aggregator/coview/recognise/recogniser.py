@@ -13,13 +13,12 @@ from coview.model.confidence import relative
 from coview.model.kernels import Kernel
 from coview.model.learner import Learner
 from coview.recognise.calibration import Calibration, Sensed, mean_measure
-from coview.recognise.reliability import SPOILED, Evidence, infer, noise_of
-from coview.recognise.support import Measure, Row, Support
+from coview.recognise.reliability import Evidence, infer, noise_of
+from coview.recognise.support import Habits, Measure, Row, Support
 
 _SHARPNESS = 8.0  # turns one view's scores into probabilities
 _K = 0.5
 _PEER = 0.5  # of the best view's reliability, from which a view is believed
-_TRUST = 10  # how many recent samples the usual share of spoiled ones is worth
 
 
 @dataclass(frozen=True)
@@ -55,8 +54,7 @@ class Verdict:
 
 class ViewModel(NamedTuple):
     kernel: Kernel  # with no nuisance taken out, since that was fitted to the held-out lessons too
-    alike: float
-    drift: float
+    habits: Habits
     blocked: Sequence[Array]
 
 
@@ -81,11 +79,9 @@ class Recogniser:
             if (rows := learner.rows(name))
         }
         self._calibration = Calibration(self._supports, hints, recent)
-        self._spoiled = _spoiled_share(recent, len(self._supports))
 
     def follow(self, recent: Mapping[int, Mapping[str, Sensed]]) -> None:
         self._calibration.follow(recent)
-        self._spoiled = _spoiled_share(recent, len(self._supports))
 
     def named(self) -> dict[int, int]:
         """The class of each recent sample that has a clear one, by key."""
@@ -138,7 +134,7 @@ class Recogniser:
             for view in sample
         }
         leader = max(weights, key=weights.__getitem__)
-        odd = self._calibration.expectation(leader).odd(sample[leader].hints)
+        odd = self._calibration.expectation(leader).each_odd(sample[leader].hints)
         return Verdict(
             opinions,
             empty,
@@ -161,8 +157,8 @@ class Recogniser:
         known = np.isfinite(measure.distances[0])
         classes[known] = softmax(_SHARPNESS * measure.scores[0, known])
         usual = self._calibration.expectation(view)
-        far, odd = usual.far(measure.distances.min()), usual.odd(seen.hints).prod()
-        return Evidence(classes, float(far), float(odd), self._spoiled, old, blame)
+        far, odd = usual.far(measure.distances.min()), usual.odd(seen.hints)
+        return Evidence(classes, float(far), float(odd), old, blame)
 
     def _own_answer(self, view: str, measure: Measure) -> int | None:
         refusal = self._calibration.refusal([view])
@@ -170,9 +166,3 @@ class Recogniser:
             0
         ] > refusal.limit(self._strictness)
         return None if refused else int(measure.scores.argmax())
-
-
-def _spoiled_share(recent: Mapping[int, Mapping[str, Sensed]], views: int) -> float:
-    """Recent samples keep only the views that were believed."""
-    lacking = sum(1 - min(len(sample) / max(views, 1), 1) for sample in recent.values())
-    return (lacking + SPOILED * _TRUST) / (len(recent) + _TRUST)

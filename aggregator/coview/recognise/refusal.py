@@ -16,10 +16,11 @@ from coview.model.arrays import Array
 from coview.recognise.spread import Spread
 from coview.recognise.support import Measure
 
-_LEAD = 2.0  # a full lead makes up for this much distance, in logarithms
-_SCALE = 0.6  # of strangeness, until lessons measure it
+_LEAD = 1.5  # a full lead makes up for this much distance, in logarithms
+_SCALE = 0.5  # of strangeness, until lessons measure it
 _STRANGERS, _TRUST = 0.2, 10  # their share, and how many recent samples that guess is worth
-_ROUNDS = 8
+_DRIFT = 0.5
+_ROUNDS = 5
 
 
 def refused_share(strictness: float) -> float:
@@ -43,6 +44,14 @@ class Weighed(NamedTuple):
     weights: Array
 
 
+class Yardstick(NamedTuple):
+    """Squared distances, where unrelated things are 1 apart."""
+
+    alike: float  # between two sights of one thing
+    floor: float  # under which they are all much the same
+    drift: float  # by which a taught thing may change in ways that nothing has shown yet
+
+
 @dataclass(frozen=True)
 class Refusal:
     taught: Spread
@@ -51,27 +60,20 @@ class Refusal:
 
     @classmethod
     def fitted(
-        cls, lessons: Weighed, classes: Weighed, recent: Array, alike: float, floor: float
+        cls, lessons: Weighed, classes: Weighed, recent: Array, yardstick: Yardstick
     ) -> Self:
-        """Each is strangeness: of held-out lessons, of held-out classes, and of recent samples.
-
-        `alike` is the distance that the descriptors expect of a taught thing,
-        where unrelated things are 1 apart.
-        """
-        priors = (
-            Spread(np.array(math.log(alike + floor) - _LEAD / 2), np.array(_SCALE)),
-            Spread(np.array(math.log(1 + floor) - _LEAD / 4), np.array(_SCALE)),
-        )
+        """Each is strangeness: of held-out lessons, of held-out classes, and of recent samples."""
+        alike, floor, drift = yardstick
+        usual = Spread(np.array(math.log(alike + floor) - _LEAD / 2), np.array(_SCALE))
+        unrelated = Spread(np.array(math.log(1 + floor) - _LEAD / 4), np.array(_SCALE))
+        strangers = Spread.of(*classes, unrelated)
+        values = np.append(lessons.values, recent)
         strange, share = np.zeros(len(recent)), _STRANGERS
-        shares = (strange, strange)
-        for _ in range(_ROUNDS if len(recent) else 1):
-            taught, strangers = (
-                Spread.of(np.append(known.values, recent), np.append(known.weights, more), prior)
-                for known, more, prior in zip((lessons, classes), shares, priors, strict=True)
-            )
-            fit = cls(taught, strangers, share)
+        for _ in range(_ROUNDS if len(recent) else 1):  # expectation and maximisation
+            taught = Spread.of(values, np.append(lessons.weights, 1 - strange), usual)
+            scale = np.hypot(taught.scale, _DRIFT * math.log1p(drift / alike))
+            fit = cls(Spread(taught.middle, scale), strangers, share)
             strange = expit(fit.log_odds(recent))
-            shares = (1 - strange, strange)
             share = (strange.sum() + _STRANGERS * _TRUST) / (len(recent) + _TRUST)
         return fit
 

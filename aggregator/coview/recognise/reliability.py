@@ -23,9 +23,10 @@ from coview.model.solver import MOST_NOISE
 # Before any evidence. They are round guesses, and halving or doubling one changes little.
 _STRANGER, _EMPTY = 0.1, 0.2
 _OUT_OF_SIGHT = 0.3
-_FREEZING = 0.3  # that a picture which is older than another view's has been left behind
-_SLIP = 0.02  # that a clean view is sure of a wrong class
-SPOILED = 0.1  # until the stream shows how often
+_SLIP = 0.005  # that a clean view is sure of a wrong class
+SPOILED = 0.25  # odds against clean, as are the next two
+_LATE = 0.03  # that a picture is stale though it has changed
+_LEFT_BEHIND = 1.0  # that it is stale, if another view has changed since it did
 
 
 class Evidence(NamedTuple):
@@ -34,7 +35,6 @@ class Evidence(NamedTuple):
     classes: Array  # (C): the probability of each by its own scores; NaN if it never saw that one
     far: float = 1  # the likelihood ratio of its distance, if it shows no taught thing
     odd: float = 1  # the likelihood ratio of its hints, if it is spoiled
-    spoiled: float = SPOILED  # how often it is
     old: bool = False  # another view has changed since it did
     stale: float = 0  # what is left of the blame on this picture
 
@@ -80,11 +80,13 @@ def _likelihoods(view: Evidence, classes: int) -> Array:
     agreement = np.where(known, (1 - _SLIP) * known.sum() * view.classes + _SLIP, view.far)
     states = np.empty((3, classes + 2))
     states[0, :classes], states[0, classes:] = agreement, (view.far, 0)
-    states[1] = view.far * view.odd * view.spoiled / (1 - view.spoiled)
+    states[1] = view.far * view.odd * SPOILED
     states[:2] *= 1 - view.stale
     states[2] = view.stale
-    if view.old and known.any():
+    if known.any():
         # A view that merely cannot tell two classes apart has no reason to change between them.
         ruled_out = np.where(known, 1 - agreement / agreement[known].max(), 0)
-        states[2, :classes] += (1 - view.stale) * _FREEZING * ruled_out**4
+        states[2, :classes] += (
+            (1 - view.stale) * (_LEFT_BEHIND if view.old else _LATE) * ruled_out**4
+        )
     return states

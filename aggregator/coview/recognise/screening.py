@@ -46,5 +46,5 @@ def _odds(own: Sequence[Labelled], view: str, hints: Mapping[int, Array], alike:
     distances = np.log(np.where(together, np.inf, squared_distances(x, x)).min(axis=1) + alike / 20)
     others = ~together / together.sum(axis=1)  # row by row: the weight of every other lesson
     usual = Expectation.of(Sights(distances, others), Sights(shown, others), alike)
-    odds = usual.far(distances) * usual.odd(shown).prod(axis=1)
-    return np.asarray(odds * SPOILED / (1 - SPOILED))
+    odds = usual.far(distances) * usual.odd(shown)
+    return np.asarray(odds * SPOILED)

@@ -14,9 +14,9 @@ from coview.model.kernels import squared_distance
 from coview.model.samples import Points
 from coview_shared.messages import SECOND
 
-_SAME_PICTURE = 0.1  # of the usual distance between two sights of one thing
+_SAME_PICTURE = 0.2  # of the usual distance between two sights of one thing
 _HEAD_START = SECOND // 2  # views of one change may be this far apart
-_FADING = 20 * SECOND
+_FADING = 20  # seconds
 _MOST_BLAME = 0.98
 
 
@@ -27,6 +27,10 @@ class _Picture:
     blame: float = 0.0
     blamed: int = 0  # when
     memory: int | None = None  # the window's sample with this picture
+
+    def faded(self, time: int) -> float:
+        """It goes in steps, so that a still scene need not be judged again at every tick."""
+        return round(self.blame * math.exp(-((time - self.blamed) // SECOND) / _FADING), 2)
 
 
 class Staleness:
@@ -41,23 +45,15 @@ class Staleness:
             last = self._pictures.get(view)
             if not last or squared_distance(point, last.point) > _SAME_PICTURE * alike[view]:
                 self._pictures[view] = _Picture(point, time)
+            else:
+                last.point = point  # light may creep over a picture that is stuck
 
     def past(self, views: Collection[str], time: int) -> dict[str, tuple[bool, float]]:
-        """For those that are cameras: whether another has changed since, and the blame.
-
-        Blame fades a second at a time, so that a still scene need not be judged at every tick.
-        """
+        """For those that are cameras: whether another has changed since, and the blame."""
         pictures = {view: self._pictures[view] for view in views if view in self._pictures}
         newest = max((picture.since for picture in pictures.values()), default=0)
         return {
-            view: (
-                newest > picture.since + _HEAD_START,
-                round(
-                    picture.blame
-                    * math.exp(-((time - picture.blamed) // SECOND) * SECOND / _FADING),
-                    2,
-                ),
-            )
+            view: (newest > picture.since + _HEAD_START, picture.faded(time))
             for view, picture in pictures.items()
         }
 

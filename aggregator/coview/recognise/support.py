@@ -16,12 +16,14 @@ from coview.model.kernels import Kernel, Rbf, squared_distances
 
 _NOISE = 0.02
 _NEAREST = 0.05  # of the usual distance; a copy of an example is no surer than that
+_PRIOR_LESSONS = 1  # how many lessons it is worth that a class varies as most do
+_BENDING = 4
 
 
 class Measure(NamedTuple):
     """For one point each is (C), and for M points (M, C)."""
 
-    distances: Array  # the logarithm of the squared distance to each class; infinite if untaught
+    distances: Array  # the log squared distance to each class, less its room; infinite if untaught
     scores: Array  # a Gaussian process's: about 1 for an example's class, and 0 far from all
 
 
@@ -32,21 +34,27 @@ class Row(NamedTuple):
     point: Array
 
 
+class Habits(NamedTuple):
+    """What a descriptor says of itself, as in its layout."""
+
+    alike: float
+    drift: float = 0
+    bends: bool = False  # it follows a thing from moment to moment, which may change its shape
+
+
 class Support:
     def __init__(
         self,
         rows: Sequence[Row],
         classes: int,
         kernel: Kernel,
-        alike: float,
-        drift: float = 0,
+        habits: Habits,
         blocked: Sequence[Array] = (),
     ) -> None:
-        """`alike` and `drift` are the layout's. `blocked` points were taught as a blockage."""
-        self.floor = alike / 2 + drift  # differences in distance well under this say little
+        """`blocked` are points that were taught as showing the view blocked."""
         rows = sorted(rows, key=lambda row: row.column)
         self.keys, self.lessons, self._columns, points = map(np.array, zip(*rows, strict=True))
-        self.alike, self._classes, self._kernel = alike, classes, kernel
+        self.alike, self._classes, self._kernel = habits.alike, classes, kernel
         self._taught, self._starts = np.unique(self._columns, return_index=True)
         self._scales = _emphasis(kernel, points)
         self._points = points * self._scales
@@ -57,7 +65,17 @@ class Support:
         self._precision = inverse(matrix + _NOISE * np.eye(len(matrix)))
         self._targets = np.eye(classes)[self._columns]
         self._weights = self._precision @ self._targets
-        self.apart = squared_distances(self._points, self._points)
+        self._apart = squared_distances(self._points, self._points)
+        together = self.lessons[:, None] == self.lessons
+        shares = 1 / together.sum(axis=1)
+        # What changes its shape within one lesson will have other shapes that no lesson showed.
+        bending = np.average((self._apart * together).max(axis=1), weights=shares)
+        self.drift = habits.drift + _BENDING * habits.bends * float(bending)
+        self.floor = habits.alike / 2 + habits.drift  # distances well under this are all alike
+        self._room = np.zeros(classes)
+        self._room = self._room_by_class(
+            self._by_class(np.where(together, np.inf, self._apart)), shares
+        )
 
     def measure(self, points: Array) -> Measure:
         """Of rows (M, D)."""
@@ -82,12 +100,23 @@ class Support:
     def _without(self, groups: Array) -> Measure:
         together = groups[:, None] == groups
         scores = self._targets - np.linalg.solve(self._precision * together, self._weights)
-        return Measure(self._by_class(np.where(together, np.inf, self.apart)), scores)
+        return Measure(self._by_class(np.where(together, np.inf, self._apart)), scores)
+
+    def _room_by_class(self, held_out: Array, shares: Array) -> Array:
+        """How much more each class varies between its lessons than most do, in logarithms."""
+        own = held_out[np.arange(len(shares)), self._columns]
+        columns, shares, own = (each[np.isfinite(own)] for each in (self._columns, shares, own))
+        own = np.logaddexp(own, np.log(self.floor))
+        excess = own - shares @ own / max(shares.sum(), 1)
+        total, count = (
+            np.bincount(columns, each, self._classes) for each in (shares * excess, shares)
+        )
+        return np.asarray(total / (count + _PRIOR_LESSONS))
 
     def _by_class(self, apart: Array) -> Array:
         distances = np.full((len(apart), self._classes), np.inf)
         distances[:, self._taught] = self._logarithm(np.minimum.reduceat(apart, self._starts, 1))
-        return distances
+        return distances - self._room
 
     def _logarithm(self, apart: Array) -> Array:
         return np.asarray(np.log(np.maximum(apart, 0) + _NEAREST * self.alike))

@@ -19,7 +19,7 @@ from coview.recognise.recogniser import Recogniser, Verdict, ViewModel
 from coview.recognise.screening import screened
 from coview.stream.doubts import with_doubt
 from coview.stream.entries import Restored, Revised
-from coview.stream.parameters import applied, plain, tuned_for, usual_kernel
+from coview.stream.parameters import applied, habits, plain, tuned_for, usual_kernel
 from coview.stream.points import fits, to_hints, to_points, to_sample
 from coview.stream.recent import Recent
 from coview_shared.messages import ViewInfo
@@ -205,8 +205,7 @@ class Knowledge:
             views = {
                 name: ViewModel(
                     plain(kernel),
-                    self.alike[name],
-                    self._views[name].layout.drift,
+                    habits(self._views[name]),
                     [b[name] for b in blocked if name in b],
                 )
                 for name, kernel in learner.parameters.kernels.items()

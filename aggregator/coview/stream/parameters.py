@@ -13,6 +13,7 @@ from coview.model.kernels import Kernel, PyramidMatch, Rbf
 from coview.model.samples import Labelled, Points
 from coview.model.tuning import Parameters, tune, usual_width
 from coview.recognise.nuisance import Discounted, discounted
+from coview.recognise.support import Habits
 from coview_shared.messages import ViewInfo
 
 
@@ -24,6 +25,12 @@ def usual_kernel(view: ViewInfo, points: Sequence[Array]) -> Kernel:
         width = usual_width(np.array(points), 2 * view.layout.alike)
     # Under a narrow kernel, a scene that has drifted would be like nothing at all.
     return Rbf(width + 2 * view.layout.drift, tuple(block.length for block in view.layout.blocks))
+
+
+def habits(view: ViewInfo) -> Habits:
+    return Habits(
+        view.layout.alike, view.layout.drift, view.sense == "pictures" and not view.events
+    )
 
 
 def applied(usual: Parameters, tuning: Tuning | None, views: Mapping[str, ViewInfo]) -> Parameters:
