@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from coview_node.descriptors import REVISED, make_descriptor
+from coview_node.descriptors.motion_map import MotionMap
+from coview_node.descriptors.steady_sound import SteadySound
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.focus.parts import Parts
 from coview_node.media import Sense, Source
@@ -17,8 +19,10 @@ from coview_node.parts.model import load_model
 from coview_node.sources import make_source
 from coview_node.sources.timing import timed
 from coview_node.views.camera import CameraView
+from coview_node.views.flow_events import FlowEventsView
 from coview_node.views.microphone import MicrophoneView
 from coview_node.views.movement import MovementView
+from coview_node.views.sound_events import SoundEventsView
 from coview_node.views.view import View
 from coview_shared import __version__
 from coview_shared.errors import InputError
@@ -180,10 +184,16 @@ def _make_view(
             *made_by, *([settings.sound] if descriptor.sense == "sound" else framing)
         ),
     )
+    if isinstance(descriptor, MotionMap):
+        return FlowEventsView(info, boot, index, settings, descriptor)
     if descriptor.sense == "movement":
         return MovementView(info, boot, index, settings, descriptor)
     if descriptor.sense == "sound":
         assert settings.rate
+        if edition > 1 and info.events:
+            return SoundEventsView(info, boot, index, settings.rate, descriptor)
+        if isinstance(descriptor, SteadySound):
+            return MicrophoneView(info, boot, index, settings.rate, descriptor, descriptor.window)
         return MicrophoneView(info, boot, index, settings.rate, descriptor)
     backgrounds = None
     if settings.focus == "foreground":

@@ -26,7 +26,7 @@ def displacement(before: Picture, after: Picture) -> Array:
     """
     if before.shape != after.shape:
         return np.zeros(4)
-    after = cv2.convertScaleAbs(after, alpha=_gain(before, after))
+    after = cv2.convertScaleAbs(after, alpha=gain(before, after))
     change = cv2.blur(cv2.absdiff(before, after).astype(np.float32), (_WINDOW, _WINDOW))
     points = _changed_points(change)
     if len(points) < _FEWEST:
@@ -44,7 +44,7 @@ def displacement(before: Picture, after: Picture) -> Array:
     return np.asarray(np.array([shift.real, shift.imag, twist.imag, twist.real]) / before.size**0.5)
 
 
-def _gain(before: Picture, after: Picture) -> float:
+def gain(before: Picture, after: Picture) -> float:
     """What undoes a change of light or exposure."""
     return float(np.median((before[::4, ::4] + 1.0) / (after[::4, ::4] + 1.0)))
 

@@ -17,8 +17,8 @@ from coview_shared.settings import ViewSettings
 
 BUILT_IN = {
     "appearance": "coview_node.descriptors.appearance:appearance",
-    "mfcc": "coview_node.descriptors.mfcc:Mfcc",
-    "motion": "coview_node.descriptors.motion:Motion",
+    "mfcc": "coview_node.descriptors.mfcc:mfcc",
+    "motion": "coview_node.descriptors.motion:motion",
     "neural": "coview_node.descriptors.neural:Neural",
     "words": "coview_node.descriptors.words:Words",
 }

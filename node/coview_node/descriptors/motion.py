@@ -6,6 +6,7 @@ import numpy as np
 
 from coview_node.descriptors import quantise
 from coview_node.descriptors.histograms import Array, root
+from coview_node.descriptors.motion_map import MotionMap
 from coview_node.flow import STEP
 from coview_shared.messages import Block, Layout
 from coview_shared.settings import ViewSettings
@@ -13,6 +14,10 @@ from coview_shared.settings import ViewSettings
 _HERTZ = np.arange(0, 5, 0.125)  # all that a camera of 10 frames a second can show
 _CENTRES = (0, 0.6, 1.2, 2.4, 4.8)  # an octave apart, as nobody repeats a gesture at one pace
 _BANDS = np.array([np.interp(_HERTZ, _CENTRES, row) for row in np.eye(len(_CENTRES))])
+
+
+def motion(settings: ViewSettings) -> "Motion | MotionMap":
+    return Motion(settings) if settings.edition == 1 else MotionMap()
 
 
 class Motion:

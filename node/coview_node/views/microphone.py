@@ -21,10 +21,17 @@ class MicrophoneView(View):
     backlog = 100
 
     def __init__(
-        self, info: ViewInfo, boot: int, index: int, rate: float, descriptor: SoundDescriptor
+        self,
+        info: ViewInfo,
+        boot: int,
+        index: int,
+        rate: float,
+        descriptor: SoundDescriptor,
+        window: float = _STEADY_WINDOW,
     ) -> None:
+        """`window` is how many seconds of steady sound are described, once there are so many."""
         super().__init__(info, boot, index, rate)
-        self._descriptor = descriptor
+        self._descriptor, self._window = descriptor, window
         self._onsets = Onsets(_STEP, rise=6, least=1e-7, pause=0.25, shortest=0.025)
         self._kept: Samples = np.zeros(0, np.float32)
         self._unread = 0  # samples at the end of `_kept`
@@ -44,7 +51,7 @@ class MicrophoneView(View):
             time = self._end - (len(self._kept) - first - index * _HOP) / SAMPLE_RATE
             if not self._info.events:
                 if first + index * _HOP >= _STEADY_WINDOW * SAMPLE_RATE and self._is_due(time):
-                    yield self._describe(time, Event(time - _STEADY_WINDOW, time), Content.NEW)
+                    yield self._describe(time, Event(time - self._window, time), Content.NEW)
             elif event := self._onsets.add(time, energy):
                 yield self._describe(time, event, Content.EVENT)
             elif self._is_due(time):
@@ -55,19 +62,27 @@ class MicrophoneView(View):
         first, last = (len(self._kept) - round((self._end - t) * SAMPLE_RATE) for t in event)
         last = max(last, _HOP)  # samples were lost, and the times jumped
         samples = self._kept[max(0, min(first, last - _HOP)) : last]
-        energies = samples[: len(samples) // _HOP * _HOP].reshape(-1, _HOP).var(axis=1)
-        decibels = 10 * np.log10(energies + 1e-9)
-        hints = Hints(
-            level=1 + 10 * np.log10(energies.mean() + 1e-9) / 90,
-            detail=decibels.std() / 20,
-            fill=(event.end - event.start) / LONGEST,
-        )
+        hints = sound_hints(samples, event.end - event.start)
         return self._observation(
             time,
             content,
-            flags=int(np.mean(abs(samples) > 0.99) > 0.02 and Flag.CLIPPED),
+            flags=clipping(samples),
             hints=hints.pack(),
             descriptor=self._descriptor.describe(samples),
             began=min(60_000, round((time - event.start) * 1000)),
             ended=min(60_000, round((time - event.end) * 1000)),
         )
+
+
+def sound_hints(samples: Samples, seconds: float) -> Hints:
+    energies = samples[: len(samples) // _HOP * _HOP].reshape(-1, _HOP).var(axis=1)
+    decibels = 10 * np.log10(energies + 1e-9)
+    return Hints(
+        level=1 + 10 * np.log10(energies.mean() + 1e-9) / 90,
+        detail=decibels.std() / 20,
+        fill=seconds / LONGEST,
+    )
+
+
+def clipping(samples: Samples) -> int:
+    return int(np.mean(abs(samples) > 0.99) > 0.02 and Flag.CLIPPED)
