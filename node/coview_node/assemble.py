@@ -10,7 +10,6 @@ from pathlib import Path
 
 from coview_node.descriptors import REVISED, make_descriptor
 from coview_node.descriptors.motion_map import MotionMap
-from coview_node.descriptors.steady_sound import SteadySound
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.focus.parts import Parts
 from coview_node.media import Sense, Source
@@ -192,8 +191,6 @@ def _make_view(
         assert settings.rate
         if edition > 1 and info.events:
             return SoundEventsView(info, boot, index, settings.rate, descriptor)
-        if isinstance(descriptor, SteadySound):
-            return MicrophoneView(info, boot, index, settings.rate, descriptor, descriptor.window)
         return MicrophoneView(info, boot, index, settings.rate, descriptor)
     backgrounds = None
     if settings.focus == "foreground":

@@ -41,7 +41,7 @@ class SoundEvent:
             Block(name="attack", length=_GROUPS, spread=1_400, weight=0.3),
             Block(name="length", length=2, spread=750, weight=0.2),
         ),
-        alike=0.25,
+        alike=0.35,
     )
 
     def describe(self, samples: Samples, floor: Array | None = None) -> bytes:

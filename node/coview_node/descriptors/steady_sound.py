@@ -17,7 +17,6 @@ _GROUPS, _LAG = 8, 3  # of bands; and steps, after which windows no longer overl
 
 class SteadySound:
     sense: Literal["sound"] = "sound"
-    window = 1.0  # seconds
     # Spreads and `alike` were measured on the Kitchen20 recordings.
     layout = Layout(
         name="mfcc",

@@ -1,4 +1,4 @@
-"""A view of how things sound: separate events, or a steady state."""
+"""A view of how things sound: a steady state, or edition 1's separate events."""
 
 from collections.abc import Iterator
 
@@ -21,17 +21,10 @@ class MicrophoneView(View):
     backlog = 100
 
     def __init__(
-        self,
-        info: ViewInfo,
-        boot: int,
-        index: int,
-        rate: float,
-        descriptor: SoundDescriptor,
-        window: float = _STEADY_WINDOW,
+        self, info: ViewInfo, boot: int, index: int, rate: float, descriptor: SoundDescriptor
     ) -> None:
-        """`window` is how many seconds of steady sound are described, once there are so many."""
         super().__init__(info, boot, index, rate)
-        self._descriptor, self._window = descriptor, window
+        self._descriptor = descriptor
         self._onsets = Onsets(_STEP, rise=6, least=1e-7, pause=0.25, shortest=0.025)
         self._kept: Samples = np.zeros(0, np.float32)
         self._unread = 0  # samples at the end of `_kept`
@@ -51,7 +44,7 @@ class MicrophoneView(View):
             time = self._end - (len(self._kept) - first - index * _HOP) / SAMPLE_RATE
             if not self._info.events:
                 if first + index * _HOP >= _STEADY_WINDOW * SAMPLE_RATE and self._is_due(time):
-                    yield self._describe(time, Event(time - self._window, time), Content.NEW)
+                    yield self._describe(time, Event(time - _STEADY_WINDOW, time), Content.NEW)
             elif event := self._onsets.add(time, energy):
                 yield self._describe(time, event, Content.EVENT)
             elif self._is_due(time):

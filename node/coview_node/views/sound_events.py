@@ -46,6 +46,7 @@ class SoundEventsView(View):
         origin = item.time - self._count / SAMPLE_RATE
         if abs(origin - self._origin) > _GAP:
             self._episodes = Episodes(STEP, _PAUSE, _SHORTEST)
+            self._origin, self._next = origin, self._count + WINDOW
         self._kept = np.concatenate([self._kept[-_KEPT:], item.samples])
         self._count += len(item.samples)
         if self._count < self._next:
@@ -71,12 +72,20 @@ class SoundEventsView(View):
             descriptor = self._descriptor.describe(samples, self._floor)
         else:
             descriptor = self._descriptor.describe(samples)
+        loud = _loud_part(samples)
         # A window hears a sound from when it enters until it has left.
         start, end = episode.start, max(episode.start + STEP, episode.end - WINDOW / SAMPLE_RATE)
         heard = Episode(self._origin + start, self._origin + end, episode.final)
         return self._observation(
             content=Content.EVENT,
-            hints=sound_hints(samples, end - start).pack(),
+            hints=sound_hints(loud, len(loud) / SAMPLE_RATE).pack(),
             descriptor=descriptor,
             **heard.fields(time, clipping(samples)),
         )
+
+
+def _loud_part(samples: Samples) -> Samples:
+    """Breaths and echoes, 25 dB under the peak, would make the hints depend on the room."""
+    energies = samples[: len(samples) // HOP * HOP].reshape(-1, HOP).var(axis=1)
+    loud = np.flatnonzero(energies >= energies.max() / 300)
+    return samples[loud[0] * HOP : (loud[-1] + 1) * HOP]
