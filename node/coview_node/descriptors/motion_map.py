@@ -30,7 +30,7 @@ class MotionMap:
             Block(name="extent", length=2, spread=1_300, weight=0.5),
             Block(name="burst", length=1, spread=550, weight=0.3),
         ),
-        alike=0.15,
+        alike=0.25,
     )
 
     def describe(self, velocities: Array, cells: Array | None = None) -> bytes:

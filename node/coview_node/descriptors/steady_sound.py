@@ -22,12 +22,12 @@ class SteadySound:
         name="mfcc",
         version=2,
         blocks=(
-            Block(name="timbre", length=BANDS - 1, spread=10_000),
-            Block(name="tones", length=_TONES, spread=140_000, weight=0.6),
-            Block(name="texture", length=_GROUPS, spread=1_700, weight=0.05),
+            Block(name="timbre", length=BANDS - 1, spread=11_000),
+            Block(name="tones", length=_TONES, spread=155_000, weight=0.6),
+            Block(name="texture", length=_GROUPS, spread=2_000, weight=0.05),
             Block(name="loudness", length=1, spread=1_200, weight=0.25),
         ),
-        alike=0.2,
+        alike=0.22,
     )
 
     def describe(self, samples: Samples) -> bytes:
