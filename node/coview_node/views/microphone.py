@@ -1,4 +1,4 @@
-"""A view of how things sound: separate events, or a steady state."""
+"""A view of how things sound: a steady state, or edition 1's separate events."""
 
 from collections.abc import Iterator
 
@@ -55,19 +55,27 @@ class MicrophoneView(View):
         first, last = (len(self._kept) - round((self._end - t) * SAMPLE_RATE) for t in event)
         last = max(last, _HOP)  # samples were lost, and the times jumped
         samples = self._kept[max(0, min(first, last - _HOP)) : last]
-        energies = samples[: len(samples) // _HOP * _HOP].reshape(-1, _HOP).var(axis=1)
-        decibels = 10 * np.log10(energies + 1e-9)
-        hints = Hints(
-            level=1 + 10 * np.log10(energies.mean() + 1e-9) / 90,
-            detail=decibels.std() / 20,
-            fill=(event.end - event.start) / LONGEST,
-        )
+        hints = sound_hints(samples, event.end - event.start)
         return self._observation(
             time,
             content,
-            flags=int(np.mean(abs(samples) > 0.99) > 0.02 and Flag.CLIPPED),
+            flags=clipping(samples),
             hints=hints.pack(),
             descriptor=self._descriptor.describe(samples),
             began=min(60_000, round((time - event.start) * 1000)),
             ended=min(60_000, round((time - event.end) * 1000)),
         )
+
+
+def sound_hints(samples: Samples, seconds: float) -> Hints:
+    energies = samples[: len(samples) // _HOP * _HOP].reshape(-1, _HOP).var(axis=1)
+    decibels = 10 * np.log10(energies + 1e-9)
+    return Hints(
+        level=1 + 10 * np.log10(energies.mean() + 1e-9) / 90,
+        detail=decibels.std() / 20,
+        fill=seconds / LONGEST,
+    )
+
+
+def clipping(samples: Samples) -> int:
+    return int(np.mean(abs(samples) > 0.99) > 0.02 and Flag.CLIPPED)
