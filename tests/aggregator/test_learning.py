@@ -119,13 +119,6 @@ def test_doubts_are_few_varied_and_go_once_taught():
     assert {doubt.sightings for doubt in rig.zone.knowledge.doubts.values()} == {1}
 
 
-@pytest.mark.parametrize(("strictness", "labels"), [(0, 2), (0.5, 1), (1, 0)])
-def test_one_setting_says_how_strict_refusal_is(strictness, labels):
-    rig = taught("cam", strictness=strictness)
-    rig.blur = 28
-    assert sum(rig.visit(thing).label is not None for thing in ("mug", "stranger")) == labels
-
-
 def test_one_object_directly_replacing_another_is_followed_within_a_second():
     rig = taught("cam")
     twin = (

@@ -44,6 +44,11 @@ def look(view, thing, rng=None, blur=10):
     return centre.clip(0, 255).astype(np.uint8).tobytes()
 
 
+def blend(a, b, share):
+    a, b = (np.frombuffer(x, np.uint8) for x in (a, b))
+    return ((1 - share) * a + share * b).astype(np.uint8).tobytes()
+
+
 class Rig:
     """Every view is its own node. A name that starts with `mic` reports events."""
 
@@ -90,12 +95,12 @@ class Rig:
     def show(self, thing=None, ticks=5, hints=None, **instead):
         """All views sense the thing, unless given another, None, "dark", "lost" or a descriptor.
 
-        A microphone hears its thing in the second tick. Returns the results.
+        A list has a descriptor for each tick. A microphone hears its thing in the second tick. Returns the results.
         """
         first = len(self.steps)
         things = {view: instead.get(view, thing) for view in self.boots}
         looks = {
-            v: t if isinstance(t, bytes) else look(v, t, self.rng, self.blur)
+            v: t if isinstance(t, bytes | list) else look(v, t, self.rng, self.blur)
             for v, t in things.items()
         }
         for tick in range(ticks):
@@ -103,7 +108,7 @@ class Rig:
             self.feed(Clock())
             for view, seen in things.items():
                 described = {
-                    "descriptor": looks[view],
+                    "descriptor": seen[tick] if isinstance(seen, list) else looks[view],
                     "hints": (hints or {}).get(view, USUAL).pack(),
                 }
                 if seen == "lost":
@@ -128,7 +133,8 @@ class Rig:
     def teach(self, *labels, times=1, thing=None, blocked=None, **options):
         for label in labels * times:
             first = len(self.steps)
-            lesson = Lesson(label, self.now + 1, self.now + 5 * self.tick + 1, blocked)
+            length = options.get("ticks", 5) * self.tick
+            lesson = Lesson(label, self.now + 1, self.now + length + 1, blocked)
             self.visit(thing or label, **options)
             for step in self.steps[first:]:
                 lesson.offer(step.moment)

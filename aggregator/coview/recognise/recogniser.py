@@ -13,11 +13,11 @@ from coview.model.confidence import relative
 from coview.model.kernels import Kernel
 from coview.model.learner import Learner
 from coview.recognise.calibration import Calibration, Sensed, mean_measure
-from coview.recognise.reliability import Evidence, infer, noise_of
+from coview.recognise.reliability import OCCLUDED, Evidence, infer, noise_of
 from coview.recognise.support import Habits, Measure, Row, Support
 
 _SHARPNESS = 8.0  # turns one view's scores into probabilities
-_K = 0.5
+_MISFIT = 0.5  # added to a new sample's noise: a view that has seen the like may yet be wrong
 _PEER = 0.5  # of the best view's reliability, from which a view is believed
 
 
@@ -36,7 +36,9 @@ class Opinion:
 @dataclass(frozen=True)
 class Verdict:
     views: dict[str, Opinion] = field(default_factory=dict)
-    empty: bool = False  # what is seen is likelier a fault than a thing
+    empty: float = (
+        0.0  # its probability, if all that is seen is a fault and other views see nothing
+    )
     scores: Array | None = None  # (C), relative to the best; None if no view knows any class
     stranger: float = 0.0  # the log odds that it is one
     limit: float = math.inf  # above which it is refused
@@ -88,9 +90,12 @@ class Recogniser:
         return self._calibration.named(self._strictness)
 
     def judge(
-        self, sample: Mapping[str, Sensed], past: Mapping[str, tuple[bool, float]], blank: int = 0
+        self,
+        sample: Mapping[str, Sensed],
+        past: Mapping[str, tuple[bool, float]],
+        blank: Sequence[float] = (),
     ) -> Verdict:
-        """`past` is from `Staleness`, and `blank` counts the cameras that see nothing."""
+        """`past` is from `Staleness`, and `blank` is as in `infer`."""
         measures = {
             view: self._supports[view].measure(seen.point[None])
             for view, seen in sample.items()
@@ -103,7 +108,7 @@ class Recogniser:
         belief = infer(evidence, blank, len(self._learner.classes))
         clean = belief.clean if self._weighs else dict.fromkeys(sample, 1.0)
         stale = belief.stale if self._weighs else dict.fromkeys(sample, 0.0)
-        empty = self._weighs and belief.empty > 0.5
+        empty = belief.empty if belief.empty > 0.5 and max(clean.values()) < OCCLUDED else 0.0
         if not measures:
             return Verdict({view: Opinion(clean[view], stale[view]) for view in sample}, empty)
         # A view that never saw the likeliest class cannot speak of it.
@@ -111,8 +116,7 @@ class Recogniser:
         versed = [v for v, m in measures.items() if np.isfinite(m.distances[0, likeliest])]
         versed = versed or list(measures)
         usual = np.array([self._learner.parameters.noise[view] for view in versed])
-        usual = usual + _K
-        noise = noise_of(np.array([clean[view] for view in versed]), usual)
+        noise = noise_of(np.array([clean[view] for view in versed]), usual + _MISFIT)
         fused = self._learner.project({view: sample[view].point for view in versed}).fuse(noise)
         shares = np.maximum(fused.weights, 0)
         weights = dict(zip(versed, (shares / shares.sum()).tolist(), strict=True))

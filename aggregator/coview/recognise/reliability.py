@@ -12,7 +12,8 @@ Summing over the truths gives each view's state exactly. So a stranger, which is
 is told from a cover, which is far in one, and no single sign decides anything.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,13 +21,15 @@ import numpy as np
 from coview.model.arrays import Array
 from coview.model.solver import MOST_NOISE
 
-# Before any evidence. They are round guesses, and halving or doubling one changes little.
+# Before any evidence. They are round guesses, checked on staged faults.
 _STRANGER, _EMPTY = 0.1, 0.2
-_OUT_OF_SIGHT = 0.3
+_OUT_OF_SIGHT = 0.5  # that a camera misses a stranger, or anything until lessons show more
 _SLIP = 0.005  # that a clean view is sure of a wrong class
 SPOILED = 0.25  # odds against clean, as are the next two
 _LATE = 0.03  # that a picture is stale though it has changed
 _LEFT_BEHIND = 1.0  # that it is stale, if another view has changed since it did
+
+CLEAN, OCCLUDED = 0.5, 0.15  # a view is called clean from the one, and occluded under the other
 
 
 class Evidence(NamedTuple):
@@ -46,11 +49,10 @@ class Belief(NamedTuple):
     empty: float
 
 
-def infer(seeing: Mapping[str, Evidence], blank: int, classes: int) -> Belief:
-    """`blank` is how many more views watch the place, and see nothing."""
-    taught = np.full(classes, (1 - _STRANGER - _EMPTY) / max(classes, 1))
-    unseen = _OUT_OF_SIGHT**blank
-    truths = np.append(taught * unseen, (_STRANGER * unseen, _EMPTY * bool(blank)))
+def infer(seeing: Mapping[str, Evidence], blank: Sequence[float], classes: int) -> Belief:
+    """`blank` has an entry for each camera that sees nothing: how often it misses a taught thing."""
+    taught = np.full(classes, (1 - _STRANGER - _EMPTY) / max(classes, 1) * math.prod(blank))
+    truths = np.append(taught, (_STRANGER * _OUT_OF_SIGHT ** len(blank), _EMPTY * bool(blank)))
     states = {view: _likelihoods(evidence, classes) for view, evidence in seeing.items()}
     totals = {view: each.sum(axis=0) for view, each in states.items()}
     for total in totals.values():
@@ -63,6 +65,11 @@ def infer(seeing: Mapping[str, Evidence], blank: int, classes: int) -> Belief:
         truths[:classes] / (truths[:classes].sum() + 1e-300),
         float(truths[-1]),
     )
+
+
+def out_of_sight(lessons: int, missed: int) -> float:
+    """The chance that a camera misses a taught thing, if it missed so many of the lessons."""
+    return (missed + _OUT_OF_SIGHT) / (lessons + 1)
 
 
 def noise_of(clean: Array, usual: Array) -> Array:

@@ -1,7 +1,7 @@
 """Finds views that were spoiled while a class was taught, so that they do not spoil the class.
 
 Each lesson's view is weighed as a sample's would be, against all the other lessons. It is left out
-only if another view of the same example looks sound.
+only if another view of the same example looks far sounder: a new class is far in every view.
 """
 
 from collections.abc import Mapping, Sequence
@@ -23,15 +23,16 @@ def screened(
     hints: Mapping[str, Mapping[int, Array]],
     alike: Mapping[str, float],
 ) -> list[Labelled]:
+    if len(alike) < 2:
+        return list(samples)
     odds: dict[int, dict[str, float]] = {sample.key: {} for sample in samples}
-    for view in alike if len(alike) > 1 else ():
+    for view in alike:
         own = [sample for sample in samples if view in sample.points]
         for sample, each in zip(own, _odds(own, view, hints[view], alike[view]), strict=True):
             odds[sample.key][view] = each
+    limits = {key: _SURE * max(1, min(each.values())) for key, each in odds.items()}
     return [
-        replace(s, points={v: x for v, x in s.points.items() if odds[s.key][v] < _SURE})
-        if min(odds[s.key].values(), default=1) < 1
-        else s
+        replace(s, points={v: x for v, x in s.points.items() if odds[s.key][v] < limits[s.key]})
         for s in samples
     ]
 

@@ -16,6 +16,7 @@ from coview.model.samples import Labelled, Points, Unlabelled
 from coview.model.tuning import confusion, usual_parameters
 from coview.model.variety import varied
 from coview.recognise.recogniser import Recogniser, Verdict, ViewModel
+from coview.recognise.reliability import CLEAN, out_of_sight
 from coview.recognise.screening import screened
 from coview.stream.doubts import with_doubt
 from coview.stream.entries import Restored, Revised
@@ -47,7 +48,8 @@ class Knowledge:
         self.teachings = 0  # counts changes to the examples and views
         self.recollections = 0  # counts changes to the memories and tuning
         self.shown = 0  # counts the samples that became recent
-        self.partial: set[str] = set()  # views that saw nothing in some lessons, and not in all
+        self._lessons: dict[str, int] = {}  # by view, how many of them it saw or heard
+        self._lesson_count = 0
         self._next_memory = 1
         self._learner: Learner | None = None
         self._recogniser: tuple[int, Recogniser] | None = None  # with the learner's revision
@@ -142,11 +144,22 @@ class Knowledge:
         readings = (example.readings.get(view) for example in self.examples.values())
         return sum(not fits(reading, self._views[view]) for reading in readings if reading)
 
+    def sees_in_part(self, view: str) -> bool:
+        """Whether lessons have shown things that it cannot see, beside those that it can."""
+        return 0 < self._lessons.get(view, 0) < self._lesson_count
+
     def judge(
-        self, readings: Mapping[str, Reading], past: Mapping[str, tuple[bool, float]], blank: int
+        self,
+        readings: Mapping[str, Reading],
+        past: Mapping[str, tuple[bool, float]],
+        blank: Collection[str],
     ) -> Judgement:
         sample = to_sample(readings, self._views)
-        verdict = self._recognise().judge(sample, past, blank) if sample else Verdict()
+        verdict = Verdict()
+        if sample:
+            recogniser, count = self._recognise(), self._lesson_count
+            misses = [out_of_sight(count, count - self._lessons[view]) for view in blank]
+            verdict = recogniser.judge(sample, past, misses)
         return Judgement(readings, {view: seen.point for view, seen in sample.items()}, verdict)
 
     def reflect(self, seen: Judgement, time: float, fresh: Collection[str]) -> int | None:
@@ -162,7 +175,7 @@ class Knowledge:
         if self._is_doubtful(verdict):
             doubt = self._memory(time, believed, guess=label)
             self.doubts = with_doubt(self.doubts, doubt, self._views)
-        clean = {v: o for v, o in verdict.views.items() if v in fresh and o.reliability > 0.5}
+        clean = {v: o for v, o in verdict.views.items() if v in fresh and o.reliability >= CLEAN}
         if verdict.stranger > min(verdict.limit, 0) or any(o.dissent for o in clean.values()):
             return None
         before, key = set(learner.window), self._next_memory
@@ -241,8 +254,8 @@ class Knowledge:
         samples = [
             sample for sample in samples if sample.points and not self.examples[sample.key].blocked
         ]
-        seeing = Counter(view for sample in samples for view in sample.points)
-        self.partial = {view for view, count in seeing.items() if count < len(samples)}
+        self._lesson_count = len({sample.lesson for sample in samples})
+        self._lessons = {v: len({s.lesson for s in samples if v in s.points}) for v in self._views}
         chosen = varied(
             [s.points for s in samples], [s.label for s in samples], self._settings.capacity
         )
@@ -269,5 +282,5 @@ class Knowledge:
             self.doubts = {
                 k: d
                 for k, d in self.doubts.items()
-                if self._is_doubtful(self.judge(d.readings, {}, 0).verdict)
+                if self._is_doubtful(self.judge(d.readings, {}, ()).verdict)
             }

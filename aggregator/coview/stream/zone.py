@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from coview.examples import Example, Reading, fingerprints
 from coview.recognise.decision import Decision
 from coview.recognise.recogniser import Opinion
+from coview.recognise.reliability import CLEAN, OCCLUDED
 from coview.recognise.staleness import Staleness
 from coview.recognise.visits import Visits
 from coview.results import Result, State, ViewResult
@@ -21,7 +22,6 @@ from coview_shared.settings import ZoneSettings
 HOW_TO_TEACH = "Nothing is taught yet. Show something, and run `coview teach LABEL`."
 _UNKNOWN = "This is unlike anything taught. If it should be known, run `coview teach LABEL`."
 _NEW_LIGHT = "This light was never taught. Teach each state in it: `coview teach LABEL`."
-_CLEAN, _DEGRADED = 0.5, 0.05  # the least reliability of a view in each state
 _BLINK = SECOND // 4  # a thing that is gone for less has not left
 
 
@@ -99,7 +99,7 @@ class Zone:
         views = {view: self._view_result(view, moment, seen, present) for view in moment.glances}
         label: str | None
         if not present and any(view.label == EMPTY for view in views.values()):
-            label, confidence, advice = EMPTY, 1.0, ""
+            label, confidence, advice = EMPTY, seen.verdict.empty or 1.0, ""
             if self.result and moment.tick - self._last_seen < _BLINK:
                 label, confidence = self.result.label, self.result.confidence
         else:
@@ -151,9 +151,9 @@ class Zone:
 
     def _judge(self, readings: Mapping[str, Reading], blank: list[str], tick: int) -> Judgement:
         past = self._staleness.past(readings, tick)
-        question = (readings, past, len(blank), self.knowledge.tuning)
+        question = (readings, past, blank, self.knowledge.tuning)
         if not self._judged or self._judged[0] != question:
-            self._judged = question, self.knowledge.judge(readings, past, len(blank))
+            self._judged = question, self.knowledge.judge(readings, past, blank)
         return self._judged[1]
 
     def _decide(self, seen: Judgement, tick: int) -> tuple[str | None, float, str]:
@@ -179,7 +179,7 @@ class Zone:
             return self._opinion_result(opinion)
         if not (glance := moment.glances[view]):
             return ViewResult("missing")
-        if present and not self.views[view].events and view not in self.knowledge.partial:
+        if present and not self.views[view].events and not self.knowledge.sees_in_part(view):
             # Cameras are out of phase, so one sees a thing come or go a tick before another.
             overdue = self._empty_since.setdefault(view, moment.tick) < moment.tick
         else:
@@ -194,9 +194,9 @@ class Zone:
         return ViewResult("clean", None if present or blind else EMPTY)
 
     def _opinion_result(self, opinion: Opinion) -> ViewResult:
-        if opinion.reliability < _DEGRADED:
+        if opinion.reliability < OCCLUDED:
             return ViewResult("occluded", None, opinion.weight)
-        state: State = "clean" if opinion.reliability >= _CLEAN else "degraded"
+        state: State = "clean" if opinion.reliability >= CLEAN else "degraded"
         label = None if opinion.column is None else self.knowledge.learner.classes[opinion.column]
         return ViewResult(state, label, opinion.weight)
 

@@ -1,0 +1,150 @@
+"""Refusal at a stated rate, and confidence, on things as varied as real ones."""
+
+import numpy as np
+import pytest
+
+from coview.recognise.refusal import refused_share
+from coview.stream.entries import Tuned
+from tests.support.rig import LAYOUT, Rig, blend, look
+
+THINGS = [f"thing {index}" for index in range(6)]
+
+
+def sight(rig, view, thing, likeness=0.5, blur=16):
+    """Things have much in common, and some sights are far poorer than others."""
+    seen = look(view, thing, rig.rng, blur * rig.rng.lognormal(0, 0.2) / (1 - likeness))
+    return blend(seen, look(view, "any thing"), likeness)
+
+
+def visit(rig, thing, **how):
+    return rig.visit(thing, ticks=3, **{v: sight(rig, v, thing, **how) for v in rig.boots})
+
+
+def taught(*views, lessons=4, blur=16, **settings):
+    rig = Rig(*views, **settings)
+    for thing in THINGS * lessons:
+        rig.teach(thing, **{view: sight(rig, view, thing, blur=blur) for view in views})
+    return rig
+
+
+def nulls(results):
+    return np.mean([result.label is None for result in results])
+
+
+@pytest.mark.parametrize("view", ["cam", "mic"])
+@pytest.mark.parametrize("blur", [5, 25])
+@pytest.mark.parametrize("strictness", [0.5, 1])
+def test_no_more_than_the_stated_share_is_refused_whatever_the_descriptor_expects(
+    strictness, blur, view
+):
+    rig = taught(view, blur=blur, strictness=strictness)
+    refused = nulls(visit(rig, thing, blur=blur) for thing in THINGS * 25)
+    share = refused_share(strictness)
+    assert refused <= share + 2 * np.sqrt(share / 150)
+
+
+def test_a_stricter_zone_refuses_more_and_at_0_nothing():
+    shares = []
+    for strictness in (0, 0.5, 1):
+        rig = taught("cam", blur=25, strictness=strictness)
+        shares.append(nulls(visit(rig, f"stranger {index}", blur=25) for index in range(12)))
+    assert 0 == shares[0] < shares[1] < shares[2]
+
+
+@pytest.mark.parametrize("views", [["cam"], ["mic"], ["left", "right"]])
+def test_strangers_among_taught_things_are_refused(views):
+    rig = taught(*views)
+    results = [visit(rig, thing) for i in range(10) for thing in (*THINGS[:3], f"stranger {i}")]
+    assert nulls(results[3::4]) >= 0.8
+
+
+def test_a_stranger_does_not_become_known_by_returning():
+    rig = taught("left", "right")
+    assert nulls(visit(rig, "stranger") for _ in range(30)) >= 0.9
+
+
+def test_a_stranger_that_is_named_has_little_confidence():
+    rig = taught("cam", strictness=0)
+    strangers = [visit(rig, f"stranger {index}", likeness=0) for index in range(5)]
+    assert nulls(strangers) == 0
+    assert max(result.confidence for result in strangers) < 0.2
+    assert np.median([visit(rig, thing).confidence for thing in THINGS]) > 0.8
+
+
+def test_confidence_is_about_the_share_that_is_right():
+    rig = taught("cam", blur=40, strictness=0)
+    rig.feed(Tuned(zone="default", tuning=rig.zone.knowledge.tuning_job()()))
+    results = [(thing, visit(rig, thing, blur=40)) for thing in THINGS * 30]
+    right = np.mean([result.label == thing for thing, result in results])
+    assert right < 0.9
+    assert np.mean([result.confidence for _, result in results]) == pytest.approx(right, abs=0.12)
+
+
+def test_with_one_lesson_a_class_the_stream_shows_what_is_usual():
+    """These things are far more alike than their descriptor expects."""
+
+    def near(rig, thing):
+        return {"cam": sight(rig, "cam", thing, likeness=0.7, blur=4)}
+
+    rig = Rig("cam")
+    for thing in THINGS:
+        rig.teach(thing, **near(rig, thing))
+    first = rig.visit("stranger", **near(rig, "stranger"))
+    assert nulls(rig.visit(thing, **near(rig, thing)) for thing in THINGS * 5) == 0
+    later = rig.visit("stranger", **near(rig, "stranger"))
+    assert (first.label is None, later.label is None) == (False, True)
+
+
+def test_a_thing_that_never_rests_is_taught_and_named_in_shapes_that_no_lesson_showed():
+    rig = Rig("cam")
+
+    def moving(thing, bend):
+        shapes = (look("cam", f"shape {rig.rng.random()}") for _ in range(15))
+        return [blend(look("cam", thing), shape, bend) for shape in shapes]
+
+    for thing in THINGS[:3]:
+        rig.teach(thing, cam=moving(thing, 0.3), ticks=15)
+    for thing in THINGS[:3] * 2:
+        results = rig.show(thing, cam=moving(thing, 0.55), ticks=15)
+        assert {result.label for result in results[3:]} == {thing}
+        rig.show(None, ticks=2)
+
+
+def weather(rig, state, strength):
+    """A fixed scene, in which the weather moves every state the same way, and far."""
+    signs = np.where(np.arange(32) % 3, 1, -1)
+    still = np.frombuffer(blend(look("cam", state, rig.rng), look("cam", "yard"), 0.7), np.uint8)
+    return {"cam": (still + strength * signs).clip(0, 255).astype(np.uint8).tobytes()}
+
+
+def yard():
+    rig = Rig(kind="states")
+    rig.join("cam", layout=LAYOUT.model_copy(update={"drift": 1}))
+    return rig
+
+
+def test_a_fixed_scene_is_known_in_weather_that_no_lesson_showed():
+    rig = yard()
+    for state in ("free", "busy") * 2:
+        rig.teach(state, **weather(rig, state, 0))
+    for state in ("free", "busy"):
+        assert rig.visit(state, **weather(rig, state, 35)).label == state
+
+
+def test_weather_that_came_with_one_state_in_the_lessons_is_learnt_as_nuisance():
+    rig = yard()
+    for state, strength in (("free", -8), ("free", 0), ("busy", 0), ("busy", 8)):
+        rig.teach(state, **weather(rig, state, strength))
+
+    def answers():
+        hard = (("free", 35), ("busy", -35))
+        return [rig.visit(state, **weather(rig, state, by)).label == state for state, by in hard]
+
+    for state in ("free", "busy") * 10:
+        rig.visit(state, **weather(rig, state, rig.rng.uniform(-15, 15)))
+    tuning = rig.zone.knowledge.tuning_job()()
+    without = tuning.views["cam"].model_copy(update={"nuisance": ""})
+    rig.feed(Tuned(zone="default", tuning=tuning.model_copy(update={"views": {"cam": without}})))
+    assert not all(answers())
+    rig.feed(Tuned(zone="default", tuning=tuning))
+    assert all(answers())
