@@ -80,19 +80,14 @@ def test_confidence_is_about_the_share_that_is_right():
     assert np.mean([result.confidence for _, result in results]) == pytest.approx(right, abs=0.12)
 
 
-def test_with_one_lesson_a_class_the_stream_shows_what_is_usual():
-    """These things are far more alike than their descriptor expects."""
-
-    def near(rig, thing):
-        return {"cam": sight(rig, "cam", thing, likeness=0.7, blur=4)}
-
-    rig = Rig("cam")
-    for thing in THINGS:
-        rig.teach(thing, **near(rig, thing))
-    first = rig.visit("stranger", **near(rig, "stranger"))
-    assert nulls(rig.visit(thing, **near(rig, thing)) for thing in THINGS * 5) == 0
-    later = rig.visit("stranger", **near(rig, "stranger"))
-    assert (first.label is None, later.label is None) == (False, True)
+@pytest.mark.parametrize(("window", "least", "most"), [(0, 0.3, 1), (200, 0, 0.1)])
+def test_with_one_lesson_a_class_the_stream_shows_what_is_usual(window, least, most):
+    """These things vary far more than their descriptor expects."""
+    rig = Rig("cam", window=window)
+    rig.blur = 42
+    rig.teach(*THINGS)
+    results = [rig.visit(thing, ticks=3) for thing in THINGS * 10]
+    assert least <= nulls(results[30:]) <= most
 
 
 def test_a_thing_that_never_rests_is_taught_and_named_in_shapes_that_no_lesson_showed():

@@ -74,7 +74,7 @@ class Teacher(Editor):
         patience = (
             lesson.end - self._service.now() + zone.aligner.period + zone.aligner.deadline
         ) / SECOND
-        self._service.lock.wait_for(lambda: lesson.complete or self._service.stopped, patience + 6)
+        self._service.lock.wait_for(lambda: lesson.complete or self._service.stopped, patience + 12)
         del self._open[lesson]
         if self._service.stopped:
             raise InputError("nothing was taught: the aggregator is stopping")

@@ -28,8 +28,12 @@ def surprise(
     scores: Array, truth: Array, shares: Array, sharpness: float = USUAL_SHARPNESS
 ) -> float:
     """The log loss of held-out scores (N, C), whose rows count `shares` each."""
+    return float(shares @ surprises(scores, truth, sharpness))
+
+
+def surprises(scores: Array, truth: Array, sharpness: float = USUAL_SHARPNESS) -> Array:
     right = probabilities(relative(scores), sharpness)[np.arange(len(truth)), truth]
-    return float(-shares @ np.log(right + _SLIPS / scores.shape[1]))
+    return np.asarray(-np.log(right + _SLIPS / scores.shape[1]))
 
 
 def fit_sharpness(scores: Array, truth: Array, shares: Array) -> float:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from coview.model.arrays import Array
-from coview.model.confidence import USUAL_SHARPNESS, fit_sharpness, surprise
+from coview.model.confidence import USUAL_SHARPNESS, fit_sharpness, surprise, surprises
 from coview.model.dense import inverse, view_precision
 from coview.model.kernels import Kernel, Rbf, gram, squared_distances
 from coview.model.samples import Labelled, Points
@@ -19,6 +19,7 @@ from coview.model.solver import LEAST_NOISE
 
 _NOISES = (0.01, 0.04, 0.16, 0.64, 2.56, 10.24)
 _STEP_COST = 3.0  # log loss that a step of a factor of 4 must save
+_LUCK = 1.5  # standard errors that a change of emphasis must save besides
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,8 @@ class Folds:
             targets - np.linalg.solve(precision * self._together, precision @ targets)
         )
 
-    def loss(self, covariance: Array) -> float:
-        return surprise(self.held_out(covariance), self.truth, self.shares)
+    def losses(self, covariance: Array) -> Array:
+        return surprises(self.held_out(covariance), self.truth)
 
 
 def tune(
@@ -163,14 +164,19 @@ def _tune_kernel(view: str, kernel: Kernel, examples: Sequence[Labelled]) -> Ker
         size = emphasis @ apart.mean(axis=(1, 2)) + 1e-12
         return emphasis, kernel.width * 2.0 ** steps[0] * size / usual_size
 
-    def cost(steps: Array) -> float:
+    def losses(steps: Array) -> Array:
         emphasis, width = settings(steps)
-        matrix = np.exp(np.tensordot(emphasis / -width, apart, 1))
-        return folds.loss(matrix + noise) + _STEP_COST * float(
-            abs(steps[0]) / 2 + abs(steps[1:]).sum()
-        )
+        return folds.losses(np.exp(np.tensordot(emphasis / -width, apart, 1)) + noise)
+
+    def cost(steps: Array) -> float:
+        """Among so many blocks one will help by luck, so a gain must also be steady."""
+        changes = losses(steps) - usual
+        luck = _LUCK * np.sqrt(folds.shares @ changes**2) * steps[1:].any()
+        size = abs(steps[0]) / 2 + abs(steps[1:]).sum()
+        return float(folds.shares @ (usual + changes) + luck + _STEP_COST * size)
 
     steps = np.zeros(len(parts) + 1)
+    usual = losses(steps)
     best = cost(steps)
     for _ in range(4):
         # A block with little weight may do nothing at one step, and everything at three.

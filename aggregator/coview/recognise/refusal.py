@@ -10,16 +10,17 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from coview.model.arrays import Array
 from coview.recognise.spread import Spread
 from coview.recognise.support import Measure
 
-_LEAD = 1.5  # a full lead makes up for this much distance, in logarithms
+_LEAD = 1.0  # a full lead makes up for this much distance, in logarithms
 _SCALE = 0.5  # of strangeness, until lessons measure it
 _STRANGERS, _TRUST = 0.2, 10  # their share, and how many recent samples that guess is worth
-_DRIFT = 0.5
+_DRIFT = 0.5  # of the logarithm of the drift, which is added to the scale
+_TIGHTNESS = 0.3  # lessons given in one pose must not rule out all others, so it counts this much
 _ROUNDS = 5
 
 
@@ -57,6 +58,7 @@ class Refusal:
     taught: Spread
     strangers: Spread
     share: float  # of strangers
+    expected: Spread  # of taught things, by their descriptors alone
 
     @classmethod
     def fitted(
@@ -72,16 +74,21 @@ class Refusal:
         for _ in range(_ROUNDS if len(recent) else 1):  # expectation and maximisation
             taught = Spread.of(values, np.append(lessons.weights, 1 - strange), usual)
             scale = np.hypot(taught.scale, _DRIFT * math.log1p(drift / alike))
-            fit = cls(Spread(taught.middle, scale), strangers, share)
+            fit = cls(Spread(taught.middle, scale), strangers, share, usual)
             strange = expit(fit.log_odds(recent))
             share = (strange.sum() + _STRANGERS * _TRUST) / (len(recent) + _TRUST)
         return fit
 
     def log_odds(self, values: Array) -> Array:
-        """That it is a stranger. Each density is flat on its own side, so the odds only rise."""
-        taught = self.taught.density(np.maximum(self.taught.steps(values), 0))
+        """That it is a stranger. Each density is flat on its own side, so the odds only rise.
+
+        Strangers that look as usual as taught things cannot be counted, and are left out.
+        """
+        steps = self.taught.steps(values)
+        taught = self.taught.density(np.maximum(steps, 0))
         strange = self.strangers.density(np.minimum(self.strangers.steps(values), 0))
-        return np.asarray(np.log(strange * self.share / (1 - self.share)) - np.log(taught))
+        odds = strange / taught * self.share / (1 - self.share)
+        return np.asarray(np.log(odds) + log_expit(3 * (steps - 0.5)))
 
     def limit(self, strictness: float) -> float:
         """The log odds above which a sample is refused.
@@ -90,5 +97,8 @@ class Refusal:
         """
         if not strictness:
             return math.inf
-        rare = self.log_odds(np.array(self.taught.exceeded_by(refused_share(strictness))))
-        return max(float(rare), math.log((1 - strictness) / strictness + 1e-9))
+        share = refused_share(strictness)
+        measured, expected = self.taught.exceeded_by(share), self.expected.exceeded_by(share)
+        rare = max(measured, expected + _TIGHTNESS * (measured - expected))
+        likely = math.log((1 - strictness) / strictness + 1e-9)
+        return max(float(self.log_odds(np.array(rare))), likely)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri
 
 from coview.model.arrays import Array
 
@@ -40,5 +40,5 @@ class Spread(NamedTuple):
         return np.asarray(_PEAK / self.scale * (1 + steps**2 / _TAILS) ** (-(_TAILS + 1) / 2))
 
     def exceeded_by(self, share: float) -> float:
-        """The value that this share of values lie above. Infinite for none."""
-        return float(self.middle + self.scale * stdtrit(_TAILS, 1 - share)) if share else math.inf
+        """The value that this share lie above, but for the strays."""
+        return float(self.middle - self.scale * ndtri(share))

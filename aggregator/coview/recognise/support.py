@@ -17,7 +17,7 @@ from coview.model.kernels import Kernel, Rbf, squared_distances
 _NOISE = 0.02
 _NEAREST = 0.05  # of the usual distance; a copy of an example is no surer than that
 _PRIOR_LESSONS = 1  # how many lessons it is worth that a class varies as most do
-_BENDING = 4
+_BENDING = 4  # drift, for each unit of distance within one lesson
 
 
 class Measure(NamedTuple):

@@ -6,7 +6,7 @@ from coview.examples import Reading
 from coview.stream.align import Glance, Moment
 from coview_shared.messages import SECOND
 
-_RECALL = 6 * SECOND
+_RECALL = 12 * SECOND
 
 
 class HeldEvents:

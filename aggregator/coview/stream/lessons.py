@@ -14,7 +14,7 @@ from coview_shared.messages import SECOND, Flag, ViewInfo
 _KEPT = 128  # moments; a longer span is thinned evenly
 _MOST_STILLS, _MOST_EVENTS = 12, 24
 _NEAR_COPY = 0.02
-_LONGEST_WAIT = 5 * SECOND
+_LONGEST_WAIT = 11 * SECOND  # a node cuts an event after 10 s
 
 
 class Sample(NamedTuple):
