@@ -12,7 +12,6 @@ from tests.support.gestures import GESTURES, gesture, waves
 from tests.support.media import write_spans, write_video
 from tests.support.processes import replayed, until
 
-
 both_editions = pytest.mark.parametrize("edition", [1, 2])
 
 
