@@ -20,8 +20,9 @@ def visit(rig, thing, **how):
     return rig.visit(thing, ticks=3, **{v: sight(rig, v, thing, **how) for v in rig.boots})
 
 
-def taught(*views, lessons=4, blur=16, **settings):
+def taught(*views, lessons=4, blur=16, seed=0, **settings):
     rig = Rig(*views, **settings)
+    rig.rng = np.random.default_rng(seed)
     for thing in THINGS * lessons:
         rig.teach(thing, **{view: sight(rig, view, thing, blur=blur) for view in views})
     return rig
@@ -31,16 +32,15 @@ def nulls(results):
     return np.mean([result.label is None for result in results])
 
 
-@pytest.mark.parametrize("view", ["cam", "mic"])
-@pytest.mark.parametrize("blur", [5, 25])
+@pytest.mark.parametrize(("view", "blur"), [("cam", 5), ("cam", 25), ("mic", 40)])
 @pytest.mark.parametrize("strictness", [0.5, 1])
 def test_no_more_than_the_stated_share_is_refused_whatever_the_descriptor_expects(
     strictness, blur, view
 ):
-    rig = taught(view, blur=blur, strictness=strictness)
-    refused = nulls(visit(rig, thing, blur=blur) for thing in THINGS * 25)
+    rigs = (taught(view, blur=blur, seed=seed, strictness=strictness) for seed in range(4))
+    refused = nulls(visit(rig, thing, blur=blur) for rig in rigs for thing in THINGS * 6)
     share = refused_share(strictness)
-    assert refused <= share + 2 * np.sqrt(share / 150)
+    assert refused <= share + 2 * np.sqrt(share / 144)  # two standard errors
 
 
 def test_a_stricter_zone_refuses_more_and_at_0_nothing():

@@ -1,10 +1,11 @@
 """A steady answer from a run of verdicts.
 
 Evidence adds up over a visit, so one poor frame changes nothing. It is dropped when the visit
-ends, or when the latest verdicts have all said something else for a while.
+ends, or when the latest verdicts have all said something else, for a while or plainly.
 """
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from coview_shared.messages import SECOND
 
 _MEMORY = 2 * SECOND
 _OVERRULED = SECOND // 2
+_PLAINLY = 0.7  # summed lead that overrules it sooner; no one verdict counts for all of it
 _LEAD = 0.1  # by which another class must pass the present one
 _GIVE = 0.3  # log odds by which the limit must be passed, to take an answer or a refusal back
 _SUREST = 6.0  # log odds; no one frame outweighs a visit
@@ -25,6 +27,15 @@ _SUREST = 6.0  # log odds; no one frame outweighs a visit
 class Answer(NamedTuple):
     column: int | None  # of the class
     confidence: float = 0.0
+
+
+@dataclass
+class _Dissent:
+    """A run of verdicts that all differ from the answer in the same way."""
+
+    column: int | None
+    since: int
+    lead: float = 0.0  # over the answer, in all
 
 
 class Decision:
@@ -36,16 +47,19 @@ class Decision:
         self._stranger = self._excess = self._weight = 0.0
         self._index: int | None = None
         self._time = 0
-        self._dissent: tuple[int | None, int] | None = None  # what, and since when
+        self._dissent: _Dissent | None = None
 
     def add(self, verdict: Verdict, time: int, sharpness: float) -> Answer:
         now = verdict.best if verdict.accepted else None
         if now == self._index:
             self._dissent = None
-        elif not self._dissent or (self._dissent[0] != now and verdict.scores is not None):
-            self._dissent = (now, time)
-        elif time - self._dissent[1] >= _OVERRULED:
-            self.start_visit()
+        else:
+            if not self._dissent or (self._dissent.column != now and verdict.scores is not None):
+                self._dissent = _Dissent(now, time)
+            if verdict.scores is not None and now is not None and self._index is not None:
+                self._dissent.lead += min(1 - verdict.scores[self._index], _PLAINLY * 0.9)
+            if time - self._dissent.since >= _OVERRULED or self._dissent.lead >= _PLAINLY:
+                self.start_visit()
         if verdict.scores is not None:
             self._gather(verdict.scores, verdict.stranger, verdict.limit, time)
         if self._index is None or self._scores is None:
