@@ -28,24 +28,24 @@ _MIRRORED = -np.arange(8) % 8
 class FigureAppearance:
     sense: Literal["pictures"] = "pictures"
     # Spreads are means over recordings of people, small things, models and a turntable. `alike`
-    # is their median: it is 0.04 to 0.16 for rigid things, and 0.5 for people's postures.
+    # is their median: it is 0.04 to 0.14 for rigid things, and 0.55 for people's postures.
     layout = Layout(
         name="appearance",
         version=2,
-        alike=0.12,
+        alike=0.1,
         blocks=(
-            Block(name="colour", length=97, spread=45_000, weight=3.8),
-            Block(name="tones", length=6, spread=14_000, weight=0.3),
+            Block(name="colour", length=97, spread=51_000, weight=4.3),
+            Block(name="tones", length=6, spread=17_500, weight=0.35),
             Block(name="edges", length=64, spread=16_000, weight=0.5),
             Block(name="handedness", length=16, spread=9_000, weight=0.03),
-            Block(name="rings", length=30, spread=14_000, weight=0.6),
-            Block(name="outline", length=21, spread=20_000, weight=0.2),
+            Block(name="rings", length=30, spread=12_000, weight=0.55),
+            Block(name="outline", length=21, spread=16_000, weight=0.15),
             Block(name="pattern", length=20, spread=8_000, weight=0.6),
-            Block(name="grain", length=12, spread=12_000, weight=0.7),
-            Block(name="shading", length=8, spread=10_000, weight=0.45),
-            Block(name="proportions", length=5, spread=4_300, weight=0.15),
-            Block(name="size", length=3, spread=1_400, weight=0.15),
-            Block(name="place", length=16, spread=40_000, weight=0.08),
+            Block(name="grain", length=12, spread=11_000, weight=0.65),
+            Block(name="shading", length=8, spread=8_500, weight=0.4),
+            Block(name="proportions", length=5, spread=3_800, weight=0.15),
+            Block(name="size", length=1, spread=700, weight=0.5),
+            Block(name="place", length=16, spread=40_000, weight=0.13),
         ),
     )
 
@@ -79,7 +79,7 @@ class FigureAppearance:
             grain(blurs, inner),
             100 * (bands @ (grey * cover).sum(1)) / (bands @ cover.sum(1) + 1),
             _proportions(cover, aspect),
-            255 + 40 * np.log(np.array([*region.box[2:], math.sqrt(region.fill)]) + 1e-3),
+            np.array([255 + 30 * math.log(region.fill + 1e-6)]),
             _place(region.mask),
         )
 
@@ -114,4 +114,4 @@ def _proportions(cover: Array, aspect: float) -> Array:
         math.atanh(eccentric) / 2,
         math.log(ellipse / area),
     )
-    return 128 + 100 * np.array(measures)
+    return np.asarray(128 + 100 * np.array(measures))
