@@ -84,7 +84,10 @@ class Backgrounds:
                 if (version := int(saved["format"])) != FORMAT:
                     raise ValueError(f"expected format {FORMAT}, got {version}")
                 self._origin = "taught" if saved["taught"] else self._origin
-                self._focus = self._made(saved["background"], saved.get("spread"))
+                empty, spread = saved["background"], saved.get("spread")
+                if spread is not None and spread.shape != empty.shape[:2]:
+                    raise ValueError(f"expected a spread of {empty.shape[:2]}, got {spread.shape}")
+                self._focus = self._made(empty, spread)
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{file}: {error}. Delete it, and teach `empty` again.") from None
 

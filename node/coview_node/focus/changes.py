@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from coview_node.focus.lighting import BLACK, STEP, Light, quartile
+from coview_node.focus.lighting import BLACK, STEP, Light, quartile, share
 from coview_node.focus.scenery import Scenery
 from coview_node.media import Picture
 from coview_node.pictures import halved, strongest_channel
@@ -16,8 +16,11 @@ _SPREADS = 3.0  # a departure of this many spreads is a change
 _SWAY = np.ones((5, 5), np.uint8)  # at half size, so scenery may be 4 pixels from its place
 _LEAST_EVIDENCE = 40.0  # pixels, each counted by how many tolerances it is from any scenery
 _SQUARE = np.ones((3, 3), np.uint8)
+_PAIR = np.ones((2, 2), np.uint8)
 _WIDE = np.ones((7, 7), np.uint8)
 _DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+_GLOW = np.ones((13, 13), np.uint8)  # how far a thing blurs, glows and shades the ground
+_RIM = 0.25  # of the strongest change that near; what is fainter is not the thing itself
 _MOST_PATCHES = 8  # bounds the work on a frame
 
 Box = tuple[slice, slice]
@@ -31,18 +34,24 @@ class Patch:
     mask: Picture  # within the box
     evidence: float
 
+    @property
+    def salience(self) -> float:
+        """A small clear patch is likelier the thing than a wide faint one."""
+        return self.evidence**2 / cv2.countNonZero(self.mask)
+
 
 class Changes:
     def __init__(self, seen: Picture, scenery: Scenery, light: Light, sight: Picture) -> None:
         """`sight` masks the pixels that the frame shows."""
         self.seen, self.expected = seen, light.on(scenery.colour)
         if scenery.saturated is not None:  # there, the truth may be any amount brighter
-            self.expected = cv2.max(self.expected, seen * scenery.saturated)
-        self.departure = strongest_channel(cv2.absdiff(seen, self.expected))
-        self.departure[sight == 0] = 0
+            self.expected = cv2.max(self.expected, cv2.bitwise_and(seen, scenery.saturated))
+        self.departure = (strongest_channel(cv2.absdiff(seen, self.expected)) & sight).astype(
+            np.float32
+        )
         self.sight, self.light, self._spread = sight, light, scenery.spread
         # Rain and a sensor's gain come over the whole frame at once, and are fine-grained.
-        error = seen[::3, :, 1] - self.expected[::3, :, 1]
+        error = seen[::3, :, 1].astype(np.float32) - self.expected[::3, :, 1]
         noise = 2.2 * quartile(abs(error[:, 2:] - error[:, :-2]))  # as for a normal variable
         self._floor = max(_LEAST_CHANGE, _SPREADS * noise)
         slack = scenery.slack * float(light.overall.mean()) + self._floor
@@ -63,7 +72,7 @@ class Changes:
         """Those that show something which the scenery nearby does not, the clearest first."""
         if np.count_nonzero(self.changed) < _LEAST_EVIDENCE / 4:
             return []
-        count, labels, boxes, _ = cv2.connectedComponentsWithStats(self._solid)
+        count, labels = cv2.connectedComponents(self._solid, ltype=cv2.CV_16U)
         if count == 1:
             return []
         evidence = 4 * np.bincount(labels[::2, ::2].ravel(), self._novelty.ravel(), count)
@@ -71,48 +80,76 @@ class Changes:
         found = []
         for label in np.argsort(-evidence, kind="stable")[:_MOST_PATCHES]:
             if evidence[label] >= _LEAST_EVIDENCE:
-                x, y, width, height, _ = boxes[label]
+                mask = (labels == int(label)).view(np.uint8)
+                x, y, width, height = cv2.boundingRect(mask)
                 box = np.s_[max(0, y - 4) : y + height + 4, max(0, x - 4) : x + width + 4]
-                found.append(Patch(box, (labels[box] == label).view(np.uint8), evidence[label]))
+                found.append(Patch(box, mask[box], evidence[label]))
         return found
 
     def is_ghost(self, patch: Patch) -> bool:
         """Whether its outline is in the empty scene and not in the frame, so something has left."""
-        inner = patch.mask - cv2.erode(patch.mask, _DISC)
-        outer = cv2.dilate(patch.mask, _DISC) - cv2.dilate(patch.mask, _SQUARE)
-        rim = (cv2.dilate(patch.mask, _SQUARE) > patch.mask).ravel().nonzero()[0][::2]
-        if not rim.size:
-            return False
-        both = np.dstack([self.seen[patch.box], self.expected[patch.box]])
-        step = abs(_mean_near(both, inner, rim) - _mean_near(both, outer, rim))
-        return bool(np.mean(step[:, :3].max(axis=1) < 0.5 * step[:, 3:].max(axis=1)) > 0.6)
+        outlines = cv2.findContours(patch.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+        points = outlines[0][:, 0] + (patch.box[1].start, patch.box[0].start)
+        along = (np.roll(points, -2, axis=0) - np.roll(points, 2, axis=0))[::2]
+        across = np.rint(along[:, ::-1] * (0.6, -0.6)).astype(int)  # two or three pixels
+        last = np.array(self.changed.shape[::-1]) - 1
+        x, y = np.minimum(np.maximum([points[::2] + across, points[::2] - across], 0), last).T
+        now, then = (
+            abs(sides[:, 0] - sides[:, 1]).max(axis=1)
+            for sides in (self.seen[y, x].astype(int), self.expected[y, x].astype(int))
+        )
+        telling = np.maximum(now, then) > _LEAST_CHANGE
+        return share((2 * now < then)[telling]) > 0.6
 
     def is_light(self, patch: Patch) -> bool:
         """Whether it is a shadow or a sunbeam: of the same hue, and soft or see-through."""
-        gain, step, lit = _as_light(self.seen[patch.box], self.expected[patch.box])
+        gain, step, lit = (plane[patch.box] for plane in self._as_light)
         shown = self.changed[patch.box] & (patch.mask > 0)
         if np.count_nonzero(shown & lit) < 0.7 * np.count_nonzero(shown):
             return False
+        inside = cv2.erode(patch.mask, _DISC, iterations=2) > 0
+        if np.count_nonzero(inside) >= 20:
+            now, then = (_ripples(p[patch.box])[inside] for p in (self.seen, self.expected))
+            if then.std() > 0.015:  # the ground has texture
+                if share(abs(now - then) < 0.5 * abs(then)) > 0.5:
+                    return True
+                if now @ then < 0.4 * (then @ then):
+                    return False
         # A thing's edge makes its whole step within three pixels, and a shadow's about half of it.
         edge = shown & ~(lit & (step < STEP))
         soft = lit & (step < 0.6 * cv2.morphologyEx(gain, cv2.MORPH_GRADIENT, _WIDE))
-        if np.count_nonzero(edge & soft) > 0.65 * np.count_nonzero(edge):
-            return True
-        inside = cv2.erode(patch.mask, _DISC, iterations=2) > 0
-        if np.count_nonzero(inside) < 20:
-            return False
-        now, then = (_ripples(picture[patch.box])[inside] for picture in (self.seen, self.expected))
-        return bool(then.std() > 0.015 and np.mean(abs(now - then) < 0.5 * abs(then)) > 0.5)
+        return share(soft[edge]) > 0.65
+
+    @cached_property
+    def _box(self) -> Box:
+        """Around all that has changed. Most frames need no work outside it."""
+        x, y, width, height = cv2.boundingRect(cv2.erode(self.changed.view(np.uint8), _PAIR))
+        return np.s_[max(0, y - 5) : y + height + 5, max(0, x - 5) : x + width + 5]
+
+    @cached_property
+    def _as_light(self) -> tuple[Picture, Picture, Picture]:
+        """The log gain, its step within three pixels, and where light could give such a gain."""
+        box, shape = self._box, self.changed.shape
+        gain, step = np.zeros((2, *shape), np.float32)
+        now, then = (p[box].astype(np.float32) for p in (self.seen, self.expected))
+        greys = [cv2.cvtColor(p, cv2.COLOR_BGR2GRAY) + BLACK / 4 for p in (now, then)]
+        ratio: Picture = greys[0] / greys[1]
+        relit = then * cv2.cvtColor(ratio, cv2.COLOR_GRAY2BGR)
+        blue, green, red = cv2.split((now + BLACK) / (relit + BLACK))
+        tint = cv2.log(cv2.max(cv2.max(blue, green), red) / cv2.min(cv2.min(blue, green), red))
+        gain[box] = cv2.log(ratio)
+        step[box] = cv2.morphologyEx(gain[box], cv2.MORPH_GRADIENT, _SQUARE)
+        lit, strength = np.zeros(shape, bool), abs(gain[box])
+        lit[box] = (strength < 0.8) & (tint < 0.08 + 0.25 * strength)
+        return gain, step, lit
 
     @cached_property
     def _solid(self) -> Picture:
         """Changed pixels, without shadows and blurred rims, joined into shapes without holes."""
-        x, y, width, height = cv2.boundingRect(self.changed.view(np.uint8))
-        box = np.s_[max(0, y - 3) : y + height + 3, max(0, x - 3) : x + width + 3]
+        box, (_, step, lit) = self._box, self._as_light
         departure = self.departure[box]
-        _, step, lit = _as_light(self.seen[box], self.expected[box])
-        certain = self.changed[box] & ~(lit & (step < STEP))
-        certain &= departure > 0.25 * cv2.dilate(departure, _DISC)
+        certain = self.changed[box] & ~(lit[box] & (step[box] < STEP))
+        certain &= departure > _RIM * cv2.dilate(departure, _GLOW)
         joined = cv2.morphologyEx(certain.view(np.uint8), cv2.MORPH_CLOSE, _DISC)
         outlines = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         cv2.drawContours(joined, outlines, -1, 1, cv2.FILLED)
@@ -133,7 +170,8 @@ class Changes:
 
 
 def _beyond(seen: Picture, expected: Picture, reach: Picture) -> Picture:
-    above, below = seen - cv2.dilate(expected, reach), cv2.erode(expected, reach) - seen
+    above = cv2.subtract(seen, cv2.dilate(expected, reach))
+    below = cv2.subtract(cv2.erode(expected, reach), seen)
     return strongest_channel(cv2.max(above, below))
 
 
@@ -141,25 +179,6 @@ def _opened(mask: Picture) -> Picture:
     return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SQUARE)
 
 
-def _as_light(seen: Picture, expected: Picture) -> tuple[Picture, Picture, Picture]:
-    """The log gain, its step within three pixels, and where light could give such a gain."""
-    expected = cv2.max(expected, 0.0)
-    now, then = (cv2.cvtColor(p, cv2.COLOR_BGR2GRAY) + BLACK / 4 for p in (seen, expected))
-    ratio = now / then
-    gain, relit = cv2.log(ratio), expected * cv2.cvtColor(ratio, cv2.COLOR_GRAY2BGR)
-    blue, green, red = cv2.split(cv2.log((seen + BLACK) / (relit + BLACK)))
-    tint = cv2.max(cv2.max(blue, green), red) - cv2.min(cv2.min(blue, green), red)
-    step = cv2.morphologyEx(gain, cv2.MORPH_GRADIENT, _SQUARE)
-    return gain, step, (abs(gain) < 0.8) & (tint < 0.08 + 0.25 * abs(gain))
-
-
 def _ripples(picture: Picture) -> Picture:
-    level = cv2.log(cv2.max(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), 0.0) + BLACK)
+    level = cv2.log(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) + np.float32(BLACK))
     return np.asarray(cv2.blur(level, (2, 2)) - cv2.blur(level, (6, 6)))
-
-
-def _mean_near(values: Picture, mask: Picture, places: Picture) -> Picture:
-    """The mean of the masked values around each of these flat indices."""
-    weight = mask.astype(np.float32)
-    sums = cv2.blur(values * weight[..., None], (5, 5)).reshape(mask.size, -1)[places]
-    return np.asarray(sums / (cv2.blur(weight, (5, 5)).reshape(-1, 1)[places] + 1e-6))

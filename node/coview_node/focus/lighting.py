@@ -27,13 +27,16 @@ class Light:
     clipped: float  # the share of the frame that is saturated
 
     def on(self, empty: Picture) -> Picture:
-        """The empty scene as it would look now."""
-        lit = (empty + BLACK) * cv2.resize(self.field, empty.shape[1::-1]) - BLACK
-        return np.asarray(cv2.threshold(lit, 255, 255, cv2.THRESH_TRUNC)[1])
+        """The empty scene as it would look now, in bytes."""
+        gain = cv2.resize(self.field, empty.shape[1::-1])
+        lit = cv2.multiply(empty + BLACK, gain)
+        return cv2.addWeighted(lit, 1, lit, 0, -BLACK, dtype=cv2.CV_8U)
 
     def off(self, seen: Picture) -> Picture:
         """The reverse of `on`."""
-        return np.asarray((seen + BLACK) / cv2.resize(self.field, seen.shape[1::-1]) - BLACK)
+        return np.asarray(
+            (seen + np.float32(BLACK)) / cv2.resize(self.field, seen.shape[1::-1]) - BLACK
+        )
 
     def over(self, mask: Picture) -> list[float]:
         """Each channel's gain on a part of the picture."""
@@ -45,7 +48,7 @@ class Light:
         logs = cv2.log(self.field)
         most, least = strongest_channel(logs), -strongest_channel(-logs)
         tinted = (most - least > 0.6) & (not infrared)
-        return bool(np.mean(tinted | (least > np.log(3)) | (most < np.log(0.2))) > 0.4)
+        return share(tinted | (least > np.log(3)) | (most < np.log(0.2))) > 0.4
 
 
 def measure_light(seen: Picture, empty: Picture, spread: Picture) -> Light:
@@ -60,8 +63,12 @@ def measure_light(seen: Picture, empty: Picture, spread: Picture) -> Light:
     overall, agreeing = _commonest(ratios, usable)
     free = _open_ground(sharp, agreeing) & usable
     field = _filled(ratios, (free | agreeing & ~sharp[::2, ::2]).astype(np.float32), overall)
-    clipped = float(np.mean(seen[::4, ::4] >= SATURATED))
-    return Light(cv2.exp(field), np.exp(overall), float(free.mean()), clipped)
+    clipped = share(seen[::4, ::4] >= SATURATED)
+    return Light(cv2.exp(field), np.exp(overall), share(free), clipped)
+
+
+def share(chosen: Picture) -> float:
+    return int(np.count_nonzero(chosen)) / max(1, chosen.size)
 
 
 def quartile(values: Picture) -> float:
@@ -78,8 +85,8 @@ def _commonest(ratios: Picture, usable: Picture) -> tuple[Picture, Picture]:
     voters[2:-2, 2:-2] *= 0.15  # the border is the likeliest to be free
     bins = (cv2.cvtColor(ratios, cv2.COLOR_BGR2GRAY) * 50 + 200.5).astype(int)
     votes = np.convolve(np.bincount(bins.ravel(), voters.ravel(), 401), (1, 2, 3, 2, 1), "same")
-    near = np.sort(ratios[usable & (abs(bins - votes.argmax()) <= 3)], axis=0)
-    overall = near[len(near) // 2]
+    near = (usable & (abs(bins - votes.argmax()) <= 3)).view(np.uint8)
+    overall = np.array(cv2.mean(ratios, near)[:3], np.float32)
     return overall, usable & (strongest_channel(abs(ratios - overall)) < STEP / 2)
 
 
@@ -97,8 +104,11 @@ def _open_ground(sharp: Picture, agreeing: Picture) -> Picture:
 
 def _filled(ratios: Picture, weight: Picture, overall: Picture) -> Picture:
     """A local mean that reaches further where it has less to go on."""
-    fine = cv2.merge([*(plane * weight for plane in cv2.split(ratios - overall)), weight])
+    offsets = (
+        (plane - mean) * weight for plane, mean in zip(cv2.split(ratios), overall, strict=True)
+    )
+    fine = cv2.merge([*offsets, weight])
     wide = cv2.blur(cv2.blur(fine, (11, 11)), (11, 11))
     *sums, total = cv2.split(cv2.scaleAdd(wide, 0.05, cv2.GaussianBlur(fine, (5, 5), 1.2)))
-    total += 1e-4
-    return np.dstack([plane / total + mean for plane, mean in zip(sums, overall, strict=True)])
+    means: list[Picture] = [s / (total + 1e-4) + m for s, m in zip(sums, overall, strict=True)]
+    return cv2.merge(means)

@@ -10,8 +10,8 @@ from coview_node.media import Picture
 
 _FADE = 2.0  # seconds of rest in which a patch loses most of its claim to one that moves
 _AT_REST = 0.05  # the claim that it keeps, so that a moth takes no attention from a parcel
-_SHARE = 0.15  # of the best claim, for a patch to be kept with it
-_REACH = np.ones((9, 9), np.uint8)  # a patch this near the best one may be a limb of it
+_RIVAL = 0.5  # of the best claim, for a patch to be kept wherever it is
+_REACH = 0.12  # of the best patch's length; a patch so near may be a limb of it
 
 
 class Movement:
@@ -42,14 +42,17 @@ class Movement:
             return things
         times = [self.last(thing) for thing in things]
         claims = [
-            thing.evidence * (_AT_REST + math.exp((time - max(times)) / _FADE))
+            thing.salience * (_AT_REST + math.exp((time - max(times)) / _FADE))
             for thing, time in zip(things, times, strict=True)
         ]
         best = things[int(np.argmax(claims))]
-        near = np.zeros(self._moved_at.shape, np.uint8)
-        near[best.box] = cv2.dilate(best.mask, _REACH)
+        near: Picture = np.zeros(self._moved_at.shape, np.uint8)
+        near[best.box] = best.mask
+        near = cv2.dilate(
+            near, np.ones((2 * round(_REACH * max(best.mask.shape)) + 1,) * 2, np.uint8)
+        )
         return [
             thing
             for thing, claim in zip(things, claims, strict=True)
-            if claim >= _SHARE * max(claims) or (near[thing.box] & thing.mask).any()
+            if claim >= _RIVAL * max(claims) or (near[thing.box] & thing.mask).any()
         ]

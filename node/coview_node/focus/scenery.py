@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from coview_node.focus.alignment import STILL, Alignment, steadied
-from coview_node.focus.lighting import BLACK, SATURATED, measure_light, quartile
+from coview_node.focus.lighting import BLACK, SATURATED, measure_light, quartile, share
 from coview_node.media import Picture
 from coview_node.pictures import halved, strongest_channel
 
@@ -32,11 +32,11 @@ class Scenery:
     def of(cls, frames: Sequence[Picture]) -> Self:
         """Medians, so that something passing through leaves no trace."""
         alignment = Alignment(frames[len(frames) // 2])
-        steady = [steadied(f, alignment.pose(f, STILL)).astype(np.float32) for f in frames]
+        steady = [steadied(frame, alignment.pose(frame, STILL)) for frame in frames]
         median = cls(np.median(steady, axis=0))
         departures = []
         for frame in steady:
-            light = measure_light(halved(frame), median.half, median.half_spread)
+            light = measure_light(halved(frame).astype(np.float32), median.half, median.half_spread)
             departures.append(strongest_channel(cv2.absdiff(frame, light.on(median.colour))))
         typical = np.median(departures, axis=0).astype(np.float32)
         return cls(
@@ -68,11 +68,11 @@ class Scenery:
     @cached_property
     def saturated(self) -> Picture | None:
         clipped = self.colour >= SATURATED
-        return clipped.astype(np.float32) if clipped.any() else None
+        return clipped.view(np.uint8) * np.uint8(255) if clipped.any() else None
 
     @cached_property
     def clipped(self) -> float:
-        return 0.0 if self.saturated is None else float(self.saturated.mean())
+        return 0.0 if self.saturated is None else share(self.saturated)
 
     @cached_property
     def colourful(self) -> float:
@@ -83,7 +83,7 @@ class Scenery:
         """The share of the picture that has texture in focus."""
         level = _level(self.half)
         fine = level - cv2.blur(level, (3, 3))
-        return float(np.mean((_by_cell(fine * fine) > _IN_FOCUS**2) & self._texture[2]))
+        return share((_by_cell(fine * fine) > _IN_FOCUS**2) & self._texture[2])
 
     def recognised(self, half: Picture) -> float | None:
         """The share of its texture that a half-size frame shows, in any light. None if plain."""
@@ -92,7 +92,7 @@ class Scenery:
         (slopes, power, textured), now = self._texture, _slopes(half)
         shared = abs(_by_cell(_dot(slopes, now)))  # infrared turns some contrasts round
         kept = (shared > 0.3 * power) & (shared**2 > 0.3 * power * _by_cell(_dot(now, now)))
-        return float(kept[textured].mean())
+        return share(kept[textured])
 
     @cached_property
     def _has_landmarks(self) -> bool:
@@ -115,7 +115,7 @@ def colourful(picture: Picture) -> float:
     """The share of a picture that is not grey. Compression leaves grey up to 3 levels off."""
     blue, green, red = cv2.split(picture)
     tint = cv2.max(cv2.absdiff(blue, green), cv2.absdiff(red, green))
-    return np.count_nonzero(tint > 4) / tint.size
+    return share(tint > 4)
 
 
 def _level(half: Picture) -> Picture:

@@ -9,6 +9,7 @@ import numpy as np
 from coview_node.focus.changes import Changes, Patch
 from coview_node.focus.scenery import Scenery
 from coview_node.media import Picture
+from coview_node.pictures import strongest_channel
 
 _FOLLOW = 20.0  # seconds in which the colours take up a slow change
 _CALM = 10.0  # seconds over which the spread is averaged
@@ -44,7 +45,7 @@ class Upkeep:
         if (since := self._watched - self._renewed) >= min(_RENEW, self._watched / 2) > 0:
             self._renewed, colour = self._watched, self.scenery.colour.copy()
             if changes.light.overall.min() > 0.25:  # a dimmer frame is mostly noise
-                free[changes.seen.max(axis=2) >= 255] = 0
+                free[strongest_channel(changes.seen) == 255] = 0
                 cv2.accumulateWeighted(changes.relit, colour, 1 - math.exp(-since / _FOLLOW), free)
             spread = cv2.GaussianBlur(self._variance, (5, 5), 0)
             self.scenery = Scenery(colour, cv2.sqrt(spread))

@@ -18,6 +18,7 @@ from coview_node.pictures import halved
 _SETTLE = 2.0  # seconds in which a camera finds its exposure
 _GHOST_RESTS, _FURNITURE_RESTS, _POSE_RESTS = 2.0, 10.0, 3.0  # seconds, before each is taken in
 _CHANCE = 0.12  # the share of its texture that another picture may seem to show
+_GREY = 0.01  # the share of an infrared picture that may have colour, as its clock may
 _AROUND = np.ones((15, 15), np.uint8)
 
 
@@ -43,8 +44,8 @@ class Watch:
 
     def look(self, picture: Picture, time: float) -> Sighting:
         self._pose = self.scenery.alignment.pose(picture, self._pose)
-        seen = steadied(picture, self._pose).astype(np.float32)
-        half = halved(seen)
+        seen = steadied(picture, self._pose)
+        half = halved(seen).astype(np.float32)
         known = self.scenery.recognised(half)
         light = measure_light(half, self.scenery.half, self.scenery.half_spread)
         if self._is_settling(light, time) or self._has_switched(half, known):
@@ -53,11 +54,13 @@ class Watch:
             return Sighting(Region.whole(picture), lost=True)
         changes = Changes(seen, self.scenery, light, in_sight(picture.shape, self._pose))
         patches = changes.patches()
-        if known is None and _is_covered(light, patches, half):
+        if known is None and _is_covered(light, patches, seen):
             return Sighting(Region.whole(picture), lost=True)
         moved = self._movement.note(changes, time)
-        things = [patch for patch in patches if self._is_thing(changes, patch, time)]
-        self.waiting = bool(patches) or self._pose is not STILL
+        rests = [time - self._movement.last(patch) for patch in patches]
+        things = [p for p, r in zip(patches, rests, strict=True) if self._is_thing(changes, p, r)]
+        knocked = self._pose is not STILL and time - self._held[1] < _POSE_RESTS
+        self.waiting = knocked or any(rested < _FURNITURE_RESTS for rested in rests)
         self._occupied = _union(things, picture)
         region = self._region(_union(self._movement.foremost(things), picture), light)
         if known is not None and known < 2 * _CHANCE and _spans(self._occupied):
@@ -68,9 +71,8 @@ class Watch:
             self._turn_to(picture, light)
         return Sighting(region)
 
-    def _is_thing(self, changes: Changes, patch: Patch, time: float) -> bool:
+    def _is_thing(self, changes: Changes, patch: Patch, rested: float) -> bool:
         """What is none becomes scenery, once it has rested."""
-        rested = time - self._movement.last(patch)
         ghost = changes.is_ghost(patch)
         if ghost or changes.is_light(patch):
             if rested >= _GHOST_RESTS:
@@ -99,15 +101,16 @@ class Watch:
         """To infrared or back. Surfaces then change by their material, which no light explains."""
         if known is None or known < 2 * _CHANCE or self.scenery.detail < 0.1:
             return False
-        before, now = self.scenery.colourful, colourful(half)
+        if self.scenery.colourful > 0.2:
+            return colourful(half) < _GREY
         # A coloured thing in a grey scene is no dawn, so that way round needs more.
-        return (before > 0.2 and now < 0.01) or (before < 0.01 and now > 0.3 and known > 0.6)
+        return self.scenery.colourful < _GREY and known > 0.6 and colourful(half) > 0.3
 
     def _begin_again(self, picture: Picture, light: Light, time: float) -> Sighting:
         """Take the frame as the scenery, except where a thing was. There, relight the old one."""
         hidden, old = posed(self._occupied, self._pose), self.scenery
         behind = posed(light.on(old.colour), self._pose)
-        if colourful(picture) < 0.01:
+        if colourful(picture) < _GREY:
             behind = cv2.cvtColor(cv2.cvtColor(behind, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
         colour = np.where(cv2.dilate(hidden, _AROUND)[..., None], behind, picture)
         self._restart(Scenery(colour, posed(old.spread, self._pose)))
@@ -126,19 +129,19 @@ class Watch:
         """Move the scenery to the camera's pose, with the frame where it now sees more."""
         old, pose = self.scenery, self._pose
         known = in_sight(picture.shape, cv2.invertAffineTransform(pose))[..., None]
-        colour = np.where(known, posed(old.colour, pose), light.off(picture.astype(np.float32)))
+        colour = np.where(known, posed(old.colour, pose), light.off(picture))
         self._restart(Scenery(colour, posed(old.spread, pose)))
 
     def _restart(self, scenery: Scenery) -> None:
         self._upkeep, self._movement, self._pose = Upkeep(scenery), Movement(), STILL
 
 
-def _is_covered(light: Light, patches: list[Patch], half: Picture) -> bool:
+def _is_covered(light: Light, patches: list[Patch], seen: Picture) -> bool:
     """A plain scene has no texture to know it by, so it is known by a light that makes sense."""
     if light.support < 0.1:
-        return _spans(_union(patches, cv2.resize(half, None, fx=2, fy=2)))
-    stands_out = bool(patches) and light.support > 0.7
-    return light.is_outlandish(infrared=colourful(half) < 0.01) and not stands_out
+        return _spans(_union(patches, seen))
+    stands_out = bool(patches) and light.support > 0.5
+    return light.is_outlandish(infrared=colourful(seen) < _GREY) and not stands_out
 
 
 def _spans(mask: Picture) -> bool:
