@@ -81,7 +81,11 @@ def test_weather_and_light_are_no_thing_and_hide_none(change):
     regions = [focus.find(shot(change(empty, t), t), t) for t in np.arange(0, 6, 0.2)]
     assert regions[10:] == [None] * 20  # a sudden gust takes a moment to learn
     region = focus.find(shot(change(ball(empty), 6), 6), 6)
-    assert region.box == pytest.approx((84 / 160, 44 / 120, 33 / 160, 33 / 120), abs=0.06)
+    truth = abs(change(ball(empty), 6) - change(empty, 6)).max(axis=2) > 0.01
+    found = region.mask > 0
+    assert truth[found].mean() > 0.85
+    # In infrared, half of the red ball is as grey as the ground.
+    assert found[truth].mean() > (0.4 if change is infrared else 0.85)
 
 
 def test_a_thing_rests_for_hours_under_changing_light():

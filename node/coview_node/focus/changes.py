@@ -136,7 +136,8 @@ class Changes:
         ratio: Picture = greys[0] / greys[1]
         relit = then * cv2.cvtColor(ratio, cv2.COLOR_GRAY2BGR)
         blue, green, red = cv2.split((now + BLACK) / (relit + BLACK))
-        tint = cv2.log(cv2.max(cv2.max(blue, green), red) / cv2.min(cv2.min(blue, green), red))
+        most, least = cv2.max(cv2.max(blue, green), red), cv2.min(cv2.min(blue, green), red)
+        tint = cv2.log(cv2.divide(most, least))
         gain[box] = cv2.log(ratio)
         step[box] = cv2.morphologyEx(gain[box], cv2.MORPH_GRADIENT, _SQUARE)
         lit, strength = np.zeros(shape, bool), abs(gain[box])
