@@ -118,7 +118,7 @@ class Changes:
         # A thing's edge makes its whole step within three pixels, and a shadow's about half of it.
         edge = shown & ~(lit & (step < STEP))
         soft = lit & (step < 0.6 * cv2.morphologyEx(gain, cv2.MORPH_GRADIENT, _WIDE))
-        return share(soft[edge]) > 0.65
+        return share(soft[edge]) > 0.85  # a rounded grey thing is soft too, but for its outline
 
     @cached_property
     def _box(self) -> Box:
