@@ -116,9 +116,10 @@ class Changes:
                 if now @ then < 0.4 * (then @ then):
                     return False
         # A thing's edge makes its whole step within three pixels, and a shadow's about half of it.
-        edge = shown & ~(lit & (step < STEP))
-        soft = lit & (step < 0.6 * cv2.morphologyEx(gain, cv2.MORPH_GRADIENT, _WIDE))
-        return share(soft[edge]) > 0.85  # a rounded grey thing is soft too, but for its outline
+        # Only the outline tells, since a rounded grey thing is softly shaded within.
+        rim = patch.mask > cv2.erode(patch.mask, _SQUARE)
+        sharp = step > np.maximum(STEP, 0.75 * cv2.morphologyEx(gain, cv2.MORPH_GRADIENT, _WIDE))
+        return share((sharp | shown & ~lit)[rim]) < 0.15
 
     @cached_property
     def _box(self) -> Box:
