@@ -95,7 +95,8 @@ class Rig:
     def show(self, thing=None, ticks=5, hints=None, **instead):
         """All views sense the thing, unless given another, None, "dark", "lost" or a descriptor.
 
-        A list has a descriptor for each tick. A microphone hears its thing in the second tick. Returns the results.
+        A list has a descriptor for each tick. A microphone hears its thing in the second tick.
+        Returns the results.
         """
         first = len(self.steps)
         things = {view: instead.get(view, thing) for view in self.boots}

@@ -156,11 +156,12 @@ def _tune_kernel(view: str, kernel: Kernel, examples: Sequence[Labelled]) -> Ker
     x = np.array([example.points[view] for example in examples])
     parts = np.split(x, np.cumsum(kernel.blocks)[:-1], axis=1)
     apart = np.array([squared_distances(part, part) for part in parts])
-    usual_size, noise = apart.sum(axis=0).mean() + 1e-12, _NOISES[0] * np.eye(len(x))
+    given, noise = np.array(kernel.emphasis or [1.0] * len(parts)), _NOISES[0] * np.eye(len(x))
+    usual_size = given @ apart.mean(axis=(1, 2)) + 1e-12
 
     def settings(steps: Array) -> tuple[Array, float]:
         """Step 0 is the width's, which keeps its meaning whatever the blocks' emphasis."""
-        emphasis = 4.0 ** steps[1:]
+        emphasis = given * 4.0 ** steps[1:]
         size = emphasis @ apart.mean(axis=(1, 2)) + 1e-12
         return emphasis, kernel.width * 2.0 ** steps[0] * size / usual_size
 

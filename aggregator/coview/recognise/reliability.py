@@ -50,7 +50,7 @@ class Belief(NamedTuple):
 
 
 def infer(seeing: Mapping[str, Evidence], blank: Sequence[float], classes: int) -> Belief:
-    """`blank` has an entry for each camera that sees nothing: how often it misses a taught thing."""
+    """`blank` has, for each camera that sees nothing, how often it misses a taught thing."""
     taught = np.full(classes, (1 - _STRANGER - _EMPTY) / max(classes, 1) * math.prod(blank))
     truths = np.append(taught, (_STRANGER * _OUT_OF_SIGHT ** len(blank), _EMPTY * bool(blank)))
     states = {view: _likelihoods(evidence, classes) for view, evidence in seeing.items()}

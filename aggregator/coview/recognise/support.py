@@ -116,7 +116,7 @@ class Support:
     def _by_class(self, apart: Array) -> Array:
         distances = np.full((len(apart), self._classes), np.inf)
         distances[:, self._taught] = self._logarithm(np.minimum.reduceat(apart, self._starts, 1))
-        return distances - self._room
+        return np.asarray(distances - self._room)
 
     def _logarithm(self, apart: Array) -> Array:
         return np.asarray(np.log(np.maximum(apart, 0) + _NEAREST * self.alike))

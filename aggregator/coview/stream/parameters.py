@@ -13,6 +13,7 @@ from coview.model.kernels import Kernel, PyramidMatch, Rbf
 from coview.model.samples import Labelled, Points
 from coview.model.tuning import Parameters, tune, usual_width
 from coview.recognise.nuisance import Discounted, discounted
+from coview.recognise.relevance import emphasised
 from coview.recognise.support import Habits
 from coview_shared.messages import ViewInfo
 
@@ -59,7 +60,8 @@ def tuned_for(
     views: Mapping[str, ViewInfo],
 ) -> Tuning:
     """`named` are recent samples, with their likely classes."""
-    best, tuned = tune(usual, examples, window), {}
+    kernels = {name: _weighed(name, k, views[name], examples) for name, k in usual.kernels.items()}
+    best, tuned = tune(replace(usual, kernels=kernels), examples, window), {}
     for name, kernel in best.kernels.items():
         found: dict[str, Any] = {"width": 1}
         if isinstance(kernel, Rbf):
@@ -72,3 +74,11 @@ def tuned_for(
             fingerprint=views[name].fingerprint, noise=best.noise[name], **found
         )
     return Tuning(views=tuned, sharpness=best.sharpness)
+
+
+def _weighed(name: str, kernel: Kernel, view: ViewInfo, examples: Sequence[Labelled]) -> Kernel:
+    rows = [(e.points[name], e.label, e.lesson) for e in examples if name in e.points]
+    if not (rows and isinstance(kernel, Rbf)):
+        return kernel
+    weights = [block.weight for block in view.layout.blocks]
+    return emphasised(kernel, weights, *map(np.array, zip(*rows, strict=True)))
