@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import zmq
 
+from coview.examples import fingerprints
 from coview.keyring import Keyring
 from coview.outputs.history import export_history
 from coview.replay.excerpts import timeline
@@ -58,12 +59,10 @@ def test_stored_examples_still_fit_what_a_node_makes():
         senses, duration = ("pictures",), None
 
     settings = configure(sources=["right=camera:0"])
-    [view] = make_views(
-        settings, [Feed(Camera(), settings.views["right"], ("right",))], {}, 0, None
-    ).values()
-    reading = (
-        unpack_examples((GOLDEN / "examples-1.coview").read_bytes()).examples[0].readings["right"]
-    )
+    examples = unpack_examples((GOLDEN / "examples-1.coview").read_bytes()).examples
+    feeds = [Feed(Camera(), settings.views["right"], ("right",))]
+    [view] = make_views(settings, feeds, {}, 0, None, fingerprints(examples)).values()
+    reading = examples[0].readings["right"]
     assert (reading.fingerprint, len(reading.descriptor)) == (
         view.info.fingerprint,
         view.info.layout.length,

@@ -24,7 +24,7 @@ FIGURES = (
     "empty",
 )
 WITHOUT = {
-    "no indicators": "--set=every_zone.indicators=false",
+    "no reliability model": "--set=every_zone.indicators=false",
     "no window": "--set=every_zone.window=0",
 }
 

@@ -8,43 +8,17 @@ The live half plays the film in real time, which takes 140 s.
 """
 
 import os
-import signal
 import sys
-import tempfile
-import time
-from contextlib import ExitStack
 from pathlib import Path
 
-from coview.client import Client
 from coview.replay.spans import read_spans
 from coview_shared.errors import InputError
 from coview_shared.names import DEFAULT_ZONE
 from coview_shared.program import run_program
-from tests.support.processes import Process, Site, replayed, until
+from tests.benchmarks.field.live import played_live
+from tests.support.processes import replayed
 
 TARGET = 0.9
-
-
-def live(video, lessons):
-    """Teach each span as it ends, through HTTP. Returns the results, in the film's time."""
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-
-        def start(words):
-            process = Process(words)
-            stack.callback(process.end, signal.SIGTERM)
-            return process
-
-        site = Site(Path(folder), start)
-        aggregator = site.aggregator("serve")
-        until(lambda: aggregator.said)
-        node = site.node(f"cam={video}")
-        until(lambda: node.said)  # it starts the film, and says at once that it has connected
-        began = time.time()
-        for span in lessons:
-            time.sleep(max(0, began + span.end - time.time()))
-            Client(site.url).teach(span.label, seconds=span.end - span.start, past=True)
-        node.wait()
-    return [result | {"time": result["time"] - began} for result in aggregator.results()]
 
 
 def report(name, results, truth):
@@ -68,7 +42,7 @@ def main():
         raise InputError("the truth must start after the last lesson, or taught ticks would count")
     met = [
         report("replay", replayed(f"cam={video}", "--labels", labels), truth),
-        report("live", live(video, lessons), truth),
+        report("live", played_live({"cam": video}, [span[:3] for span in lessons]), truth),
     ]
     sys.exit(0 if all(met) else 1)
 

@@ -14,6 +14,11 @@ from tests.support.media import hiss, noisy, scene, tone
 from tests.support.networks import write_network
 
 
+@pytest.fixture(params=[1, 2])
+def edition(request):
+    return request.param
+
+
 @pytest.fixture(
     params=[
         ("appearance", {"focus": "foreground"}),
@@ -27,11 +32,11 @@ from tests.support.networks import write_network
     ],
     ids=str,
 )
-def descriptor(request, tmp_path):
+def descriptor(request, edition, tmp_path):
     name, settings = request.param
     if name == "neural":
         settings = settings | {"model": write_network(tmp_path / "net.onnx")}
-    return make_descriptor(name, ViewSettings(source="camera:0", **settings))
+    return make_descriptor(name, ViewSettings(source="camera:0", edition=edition, **settings))
 
 
 def describe(descriptor, which, seed):

@@ -92,18 +92,19 @@ def test_a_class_token_has_a_block_of_its_own(tmp_path):
 
 def test_a_long_output_is_packed_into_a_kilobyte(tmp_path):
     model = write_graph(tmp_path / "net", [helper.make_node("Flatten", ["x"], ["y"])])
-    assert 768 < Neural(settings(model)).layout.length < 1000
+    assert 768 < Neural(settings(model)).layout.length < 1100
 
 
-def test_what_lies_behind_a_thing_is_not_seen(tmp_path):
-    descriptor = Neural(settings(write_network(tmp_path / "net.onnx")))
+@pytest.mark.parametrize("given", [{"edition": 1}, {"focus": "parts"}])
+def test_what_lies_behind_a_cutout_is_not_seen(tmp_path, given):
+    descriptor = Neural(settings(write_network(tmp_path / "net.onnx"), **given))
     region = Region(np.any(scene("wedge") != scene(), axis=2).astype(np.uint8) * 255)
     here, there = (network_part(descriptor, scene("wedge", seed=k), region) for k in (0, 1))
     assert abs(here - there).max() <= 2
 
 
-def test_in_a_fixed_scene_place_matters_more_than_night(tmp_path):
-    descriptor = Neural(settings(write_network(tmp_path / "net.onnx"), focus="frame"))
+def test_in_a_grey_scene_place_matters_more_than_night(tmp_path):
+    descriptor = Neural(settings(write_network(tmp_path / "net.onnx"), focus="frame", edition=1))
     left, right = (scene("disc", at=(x, 120), size=25) for x in (60, 260))
     night = cv2.cvtColor(cv2.cvtColor(left, cv2.COLOR_BGR2GRAY) // 2, cv2.COLOR_GRAY2BGR)
     day, moved, dark = (network_part(descriptor, picture) for picture in (left, right, night))

@@ -70,14 +70,15 @@ def test_the_fingerprint_follows_what_changes_the_numbers():
     assert (len(same), len(same | other)) == (1, 4)
 
 
-def test_a_taught_background_replaces_the_guess_and_survives_a_restart(tmp_path):
-    view = make(home=tmp_path)
-    assert see(view, [scene("disc")] + [scene()] * 9)[-1].content is Content.SAME
+@pytest.mark.parametrize(("edition", "ghost"), [(1, Content.SAME), (2, Content.NOTHING)])
+def test_a_taught_background_replaces_the_guess_and_survives_a_restart(tmp_path, edition, ghost):
+    view = make(f"edition={edition}", home=tmp_path)
+    assert see(view, [scene("disc")] + [scene()] * 9)[-1].content is ghost
     assert view.info.background == "guess"
     assert "no frames" in view.learn_empty(50, 60)
     assert view.learn_empty(0.5, 2) == ""
     assert see(view, [scene()], start=2)[0].content is Content.NOTHING
-    again = make(home=tmp_path)
+    again = make(f"edition={edition}", home=tmp_path)
     assert again.info.background == "taught"
     assert [o.content for o in see(again, [scene("disc"), scene()])] == [
         Content.NEW,
@@ -92,23 +93,32 @@ def test_a_damaged_background_is_named(tmp_path):
         make(home=tmp_path)
 
 
-def test_a_moved_camera_is_reported():
-    view = make("rate=0.2")
-    see(view, [scene()] + [scene(seed=5)] * 8, fps=0.2)
+@pytest.mark.parametrize("edition", [1, 2])
+def test_a_moved_camera_is_reported(edition):
+    view = make("rate=0.2", f"edition={edition}")
+    before, after = (
+        np.random.default_rng(seed)
+        .integers(0, 255, (24, 32, 3), np.uint8)
+        .repeat(10, 0)
+        .repeat(10, 1)
+        for seed in (0, 1)
+    )
+    see(view, [before] + [after] * 8, fps=0.2)
     assert "coview teach empty" in view.info.problem
 
 
-def test_an_event_is_found_with_its_interval_and_a_pause_within_does_not_split_it():
+@pytest.mark.parametrize(("edition", "busy"), [(1, [12, 14, 16]), (2, [10, 12, 14, 16, 18])])
+def test_an_event_is_found_with_its_interval_and_a_pause_within_does_not_split_it(edition, busy):
     sound = hiss(4)
     sound[RATE : RATE + 3200] += tone(500, 0.2)
     sound[RATE + 4800 : RATE + 8000] += tone(900, 0.2)
-    seen = hear(make("sound=events"), sound)
+    seen = hear(make("sound=events", f"edition={edition}"), sound)
     [event] = [o for o in seen if o.content is Content.EVENT]
     assert (event.stamp / 1000 - event.began, event.stamp / 1000 - event.ended) == pytest.approx(
         (1000, 1500), abs=15
     )
     assert len(seen) == pytest.approx(21, abs=1)
-    assert [o.stamp // 100_000 for o in seen if o.flags & Flag.BUSY] == [12, 14, 16]
+    assert [o.stamp // 100_000 for o in seen if o.flags & Flag.BUSY] == busy
 
 
 def test_a_hum_that_stays_becomes_the_quiet():

@@ -14,6 +14,7 @@ from coview_shared.messages import SECOND, Flag, ViewInfo
 _KEPT = 128  # moments; a longer span is thinned evenly
 _MOST_STILLS, _MOST_EVENTS = 12, 24
 _NEAR_COPY = 0.02
+_PASSING = 5  # times the usual distance to the nearest frame
 _LONGEST_WAIT = 11 * SECOND  # a node cuts an event after 10 s
 
 
@@ -95,15 +96,21 @@ class Lesson:
         return samples
 
     def _typical_stills(self, views: Mapping[str, ViewInfo]) -> list[Sample]:
-        """The medoid of each stretch. The least alike frames would be of hands and blur."""
-        stills = self._stills
-        count = min(_MOST_STILLS, max(1, len(stills) // 3))
+        """The medoid of each stretch, leaving out frames in passing, such as those of a hand.
+
+        A frame is in passing if it has no near neighbour while most have. So a thing that never
+        rests keeps all of its frames.
+        """
+        if not self._stills:
+            return []
+        points = [to_points(still.readings, views) for still in self._stills]
+        apart = np.array([[distance(a, b) for b in points] for a in points])
+        nearest = np.sort(apart)[:, min(1, len(apart) - 1)]
+        kept = np.flatnonzero(nearest <= _NEAR_COPY + _PASSING * np.median(nearest))
         typical = []
-        for indices in np.array_split(np.arange(len(stills)), count):
-            points = [to_points(stills[index].readings, views) for index in indices]
-            if points:
-                costs = [sum(distance(a, b) for b in points) - len(a) for a in points]
-                typical.append(stills[indices[np.argmin(costs)]])
+        for stretch in np.array_split(kept, min(_MOST_STILLS, max(1, len(kept) // 3))):
+            costs = apart[np.ix_(stretch, stretch)].sum(axis=1) - [len(points[i]) for i in stretch]
+            typical.append(self._stills[stretch[costs.argmin()]])
         return typical
 
 

@@ -50,38 +50,47 @@ class FigureAppearance:
     )
 
     def describe(self, picture: Picture, region: Region) -> bytes:
-        aspect = region.box[2] * picture.shape[1] / (region.box[3] * picture.shape[0])
-        stretch = math.sqrt(min(max(aspect, 1 / 16), 16))
-        patch, mask = region.cut(picture, round(_SIDE * stretch), round(_SIDE / stretch))
-        # The margin gives the outline an edge also where it runs along the box.
-        patch, mask = (
-            cv2.copyMakeBorder(p, 2, 2, 2, 2, cv2.BORDER_CONSTANT) for p in (patch, mask)
-        )
-        cover = cv2.GaussianBlur(mask.astype(np.float32) / 255, (5, 5), 1)
-        inner = cv2.erode(mask, _DISC) // 128
-        inner = inner if cv2.countNonZero(inner) >= 20 else (mask >= mask.max()).view(np.uint8)
-        grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
-        grey = without_fringe(grey * np.float32(1 / (cv2.mean(grey, inner)[0] + 8)), inner)
-        strength, direction = gradients(grey * cover)
-        grid = edge_grid(strength, direction, bins=8, rows=4, columns=4)
-        mirror = grid[:, ::-1, _MIRRORED]
-        lopsided = (root(grid) - root(mirror))[:, :2].reshape(2, 4, 8).sum(axis=1)
-        bands, blurs = sharing(len(grey), 8), blur_series(grey, cover)
-        ring, bearing = polar(cover)
-        return quantise(
-            *describe_colour(*(np.ascontiguousarray(p[::2, ::2]) for p in (patch, mask))),
-            _tones(patch[inner > 0]),
-            root((grid + mirror)[:, :2]),
-            128 + lopsided / 2,
-            root(rings(strength, direction, ring, bearing)),
-            outline(cover, ring, bearing),
-            root(patterns(blurs[1], inner)),
-            grain(blurs, inner),
-            100 * (bands @ (grey * cover).sum(1)) / (bands @ cover.sum(1) + 1),
-            _proportions(cover, aspect),
-            np.array([255 + 30 * math.log(region.fill + 1e-6)]),
-            _place(region.mask),
-        )
+        return quantise(*describe_figure(picture, region))
+
+
+def figure_blocks(weight: float) -> tuple[Block, ...]:
+    """The same blocks, with this weight together."""
+    blocks = FigureAppearance.layout.blocks
+    share = weight / sum(block.weight for block in blocks)
+    return tuple(block.model_copy(update={"weight": block.weight * share}) for block in blocks)
+
+
+def describe_figure(picture: Picture, region: Region) -> list[Array]:
+    aspect = region.box[2] * picture.shape[1] / (region.box[3] * picture.shape[0])
+    stretch = math.sqrt(min(max(aspect, 1 / 16), 16))
+    patch, mask = region.cut(picture, round(_SIDE * stretch), round(_SIDE / stretch))
+    # The margin gives the outline an edge also where it runs along the box.
+    patch, mask = (cv2.copyMakeBorder(p, 2, 2, 2, 2, cv2.BORDER_CONSTANT) for p in (patch, mask))
+    cover = cv2.GaussianBlur(mask.astype(np.float32) / 255, (5, 5), 1)
+    inner = cv2.erode(mask, _DISC) // 128
+    inner = inner if cv2.countNonZero(inner) >= 20 else (mask >= mask.max()).view(np.uint8)
+    grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    grey = without_fringe(grey * np.float32(1 / (cv2.mean(grey, inner)[0] + 8)), inner)
+    strength, direction = gradients(grey * cover)
+    grid = edge_grid(strength, direction, bins=8, rows=4, columns=4)
+    mirror = grid[:, ::-1, _MIRRORED]
+    lopsided = (root(grid) - root(mirror))[:, :2].reshape(2, 4, 8).sum(axis=1)
+    bands, blurs = sharing(len(grey), 8), blur_series(grey, cover)
+    ring, bearing = polar(cover)
+    return [
+        *describe_colour(*(np.ascontiguousarray(p[::2, ::2]) for p in (patch, mask))),
+        _tones(patch[inner > 0]),
+        root((grid + mirror)[:, :2]),
+        128 + lopsided / 2,
+        root(rings(strength, direction, ring, bearing)),
+        outline(cover, ring, bearing),
+        root(patterns(blurs[1], inner)),
+        grain(blurs, inner),
+        100 * (bands @ (grey * cover).sum(1)) / (bands @ cover.sum(1) + 1),
+        _proportions(cover, aspect),
+        np.array([255 + 30 * math.log(region.fill + 1e-6)]),
+        _place(region.mask),
+    ]
 
 
 def _place(mask: Picture) -> Array:

@@ -7,15 +7,18 @@ import cv2
 import numpy as np
 
 from coview_node.descriptors.colour import chroma, colour_blocks, describe_colour
+from coview_node.descriptors.figure import describe_figure, figure_blocks
 from coview_node.descriptors.histograms import Array
 from coview_node.descriptors.scene_contrast import HEIGHT, WIDTH, describe_scene, scene_blocks
 from coview_node.focus.region import Region
 from coview_node.media import Picture
 from coview_node.models.network import Network
+from coview_node.pictures import crop, shrink
 from coview_shared.messages import Block
 
 _CELLS = 4  # along each side of a fixed scene
 _COLOUR_SIDE = 64  # pixels
+_MARGIN = 1.1  # times the thing's size
 _NOISE = 6  # grey levels; added, so that evening out the light does not make black all speckle
 
 Pooled = dict[str, tuple[Array, float]]  # values and weight, by the end of a block's name
@@ -35,10 +38,10 @@ class Framing(Protocol):
         """The values of `blocks`."""
 
 
-def framing_for(network: Network, fixed_scene: bool, edition: int) -> Framing:
-    if fixed_scene:
+def framing_for(network: Network, focus: str | None, edition: int) -> Framing:
+    if focus == "frame":
         return _GreyScene(network) if edition == 1 else _Scene(network)
-    return _Cutout(network)
+    return _Cutout(network) if edition == 1 or focus == "parts" else _Surroundings(network)
 
 
 class _Cutout:
@@ -59,19 +62,46 @@ class _Cutout:
         scale = min(width / wide, height / high)
         columns, rows = max(1, round(wide * scale)), max(1, round(high * scale))
         patch, mask = region.cut(picture, columns, rows)
-        top, left = (height - rows) // 2, (width - columns) // 2
-        margins = ((top, height - rows - top), (left, width - columns - left))
-        cover = np.pad(mask, margins).astype(np.float32) / 255
-        blank = self._network.blank
-        return blank + (np.pad(patch, (*margins, (0, 0))) - blank) * cover[..., None], cover
+        cover, blank = _centred(mask, width, height) / 255, self._network.blank
+        return blank + (_centred(patch, width, height) - blank) * cover[..., None], cover
 
     def pool(self, features: Array, cover: Array) -> Pooled:
-        shares = cv2.resize(cover, features.shape[1::-1], interpolation=cv2.INTER_AREA) + 1e-3
-        return {"": (np.tensordot(shares / shares.sum(), features, 2), 1)}
+        return {"": (_mean_over(features, cover), 1)}
 
     def measure(self, picture: Picture, region: Region) -> list[Array]:
         colour = describe_colour(*region.cut(picture, _COLOUR_SIDE, _COLOUR_SIDE))
         return [*colour, np.array(255 + 20 * math.log(region.fill + 1e-6))]
+
+
+class _Surroundings:
+    """A thing in the square around it, which a ragged mask cannot spoil, beside its appearance.
+
+    Feature maps are averaged over the thing, and over each quarter, which keeps its pose.
+    """
+
+    alike, drift = 0.2, 0.0
+    blocks = figure_blocks(weight=0.25)
+
+    def __init__(self, network: Network) -> None:
+        self._size = np.array([network.width, network.height])
+
+    def show(self, picture: Picture, region: Region) -> tuple[Array, Array]:
+        whole = np.array(picture.shape[1::-1])
+        corner, size = np.reshape(region.box, (2, 2)) * whole
+        sides = np.maximum(_MARGIN * (size / self._size).max() * self._size, 2)
+        middle, window = (corner + size / 2 - 0.5).tolist(), np.rint(sides).astype(int).tolist()
+        patch = shrink(cv2.getRectSubPix(picture, window, middle), *self._size.tolist())
+        columns, rows = np.maximum(size / sides * self._size, 1).astype(int)
+        mask = cv2.resize(crop(region.mask, region.box), (columns, rows))
+        return patch / np.array(region.light, np.float32), _centred(mask, *self._size) / 255
+
+    def pool(self, features: Array, cover: Array) -> Pooled:
+        if features.shape[:2] == (1, 1):
+            return {"": (features, 1)}
+        return {"": (_mean_over(features, cover), 1.5), "-halves": (_grid(features, 2), 1.5)}
+
+    def measure(self, picture: Picture, region: Region) -> list[Array]:
+        return describe_figure(picture, region)
 
 
 class _GreyScene:
@@ -130,6 +160,18 @@ class _Scene:
 
     def measure(self, picture: Picture, region: Region) -> list[Array]:
         return describe_scene(region.cut(picture, WIDTH, HEIGHT)[0])
+
+
+def _centred(patch: Array, width: int, height: int) -> Array:
+    rows, columns = patch.shape[:2]
+    top, left = (height - rows) // 2, (width - columns) // 2
+    margins = [(top, height - rows - top), (left, width - columns - left), (0, 0)]
+    return np.pad(patch, margins[: patch.ndim]).astype(np.float32)
+
+
+def _mean_over(features: Array, cover: Array) -> Array:
+    shares = cv2.resize(cover, features.shape[1::-1], interpolation=cv2.INTER_AREA) + 1e-3
+    return np.tensordot(shares / shares.sum(), features, 2)
 
 
 def _grid(features: Array, cells: int) -> Array:

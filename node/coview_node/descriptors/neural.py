@@ -29,7 +29,7 @@ class Neural:
     def __init__(self, settings: ViewSettings) -> None:
         edition = settings.edition or EDITION
         self._network = network = Network(settings)
-        self._framing = framing = framing_for(network, settings.focus == "frame", edition)
+        self._framing = framing = framing_for(network, settings.focus, edition)
         self.files = network.files
         self.choices = (
             (network.width, network.height, settings.model_channels),

@@ -1,0 +1,67 @@
+"""The tasks, and how their results are scored."""
+
+import csv
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from statistics import mean
+
+from tests.benchmarks.data import data_folder
+
+
+@dataclass(frozen=True)
+class Task:
+    folder: str
+    kind: str = "objects"
+    events: bool = False  # a span is judged by its commonest answer other than `empty`
+    presence: bool = False  # nothing is taught, so any answer other than `empty` is `something`
+    descriptor: str = ""
+
+    @property
+    def takes(self):
+        return sorted((data_folder() / "field" / self.folder).iterdir())
+
+
+TASKS = {
+    "parking": Task("parking", "states"),
+    "cat-flap": Task("cat-flap", "states"),
+    "postures": Task("postures", "states"),
+    "postures-objects": Task("postures"),
+    "table": Task("table"),
+    "outdoors": Task("outdoors", presence=True),
+    "actions": Task("actions", events=True, descriptor="motion"),
+    "kitchen": Task("kitchen", "states"),
+    "office": Task("office", events=True),
+}
+WITH_STRANGERS = ("table", "actions", "kitchen", "office")
+
+
+def media(take):
+    return sorted([*take.glob("*.mp4"), *take.glob("*.wav")])
+
+
+def spans(file):
+    rows = csv.DictReader(file.read_text().splitlines())
+    return [(float(row["start"]), float(row["end"]), row["label"]) for row in rows]
+
+
+def every_third_class(take):
+    return sorted({label for *_, label in spans(take / "labels.csv")} - {"empty"})[2::3]
+
+
+def score(task, take, results, untaught=()):
+    """Percentages, as means over the classes. A null answer is wrong."""
+    answers = defaultdict(list)
+    for start, end, true in spans(take / "truth.csv"):
+        labels = [r["label"] for r in results if start <= r["time"] < end] or ["no result"]
+        if task.presence:
+            labels = [label if label == "empty" else "something" for label in labels]
+        if task.events and true != "empty":
+            said = Counter(label for label in labels if label != "empty").most_common(1)
+            labels = [said[0][0] if said else "empty"]
+        answers[true] += labels
+    strangers = [answers.pop(true) for true in untaught]
+    return {
+        "accuracy": 100 * mean(said.count(true) / len(said) for true, said in answers.items()),
+        "null": 100 * mean(said.count(None) / len(said) for said in answers.values()),
+        "refused": 100 * mean([said.count(None) / len(said) for said in strangers] or [0]),
+    }
