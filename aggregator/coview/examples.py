@@ -34,15 +34,6 @@ class Example(Frozen):
     blocked: bool = False  # it shows no class, but what its one view looks like when blocked
 
 
-def fingerprints(examples: Iterable[Example]) -> dict[str, tuple[str, ...]]:
-    """For each view, those that it was last taught with."""
-    found: dict[str, dict[str, None]] = {}
-    for example in sorted(examples, key=lambda example: -example.id):
-        for view, reading in example.readings.items():
-            found.setdefault(view, {})[reading.fingerprint] = None
-    return {view: tuple(sorted(islice(each, _MOST_FINGERPRINTS))) for view, each in found.items()}
-
-
 class Memory(Frozen):
     """A sample that nobody labelled, kept from the stream."""
 
@@ -57,6 +48,15 @@ class Memory(Frozen):
     @property
     def is_doubt(self) -> bool:
         return self.anchor is None and not self.recent
+
+
+def fingerprints(samples: Iterable[Example | Memory]) -> dict[str, tuple[str, ...]]:
+    """For each view, those that it last learnt with."""
+    found: dict[str, dict[str, None]] = {}
+    for sample in sorted(samples, key=lambda sample: -sample.time):
+        for view, reading in sample.readings.items():
+            found.setdefault(view, {})[reading.fingerprint] = None
+    return {view: tuple(sorted(islice(each, _MOST_FINGERPRINTS))) for view, each in found.items()}
 
 
 class ViewTuning(Frozen):

@@ -126,6 +126,18 @@ def test_a_fixed_scene_is_known_in_weather_that_no_lesson_showed():
         assert rig.visit(state, **weather(rig, state, 35)).label == state
 
 
+def test_states_that_differ_only_slightly_are_told_apart_however_often_each_was_taught():
+    rig = yard()
+
+    def lamp(state):
+        return blend(look("cam", state, rig.rng), look("cam", "yard"), 0.88)
+
+    for state in ("on", "off", "off", "off", "off"):
+        rig.teach(state, cam=lamp(state))
+    for state in ("on", "off") * 3:
+        assert rig.visit(state, cam=lamp(state)).label == state
+
+
 def test_weather_that_came_with_one_state_in_the_lessons_is_learnt_as_nuisance():
     rig = yard()
     for state, strength in (("free", -8), ("free", 0), ("busy", 0), ("busy", 8)):

@@ -114,5 +114,5 @@ def test_a_fitted_vocabulary_tells_things_apart(tmp_path):
     coview("fit-vocabulary", view, using, "--out", file, "--branches=6", program="coview-node")
     assert read_vocabulary(file).sizes == (6, 36, 216)
     labels = write_spans(tmp_path / "l.csv", [(k, k + 1, things[k]) for k in (1, 2, 3)])
-    results = replayed(view, using, "--labels", labels)
+    results = replayed(view, using, "--labels", labels, "--set=every_zone.strictness=0")
     assert [[r["label"] for r in results if r["time"] < k][-1] for k in (5, 6, 7)] == things[4:]

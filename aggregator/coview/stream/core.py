@@ -93,11 +93,11 @@ class Core:
             self._run(zone)
         elif isinstance(entry, Revised):
             zone = self.zone(entry.zone)
-            taught = zone.fingerprints
+            taught = zone.fingerprints()
             zone.revise(entry)
             for name in entry.dropped_views:
                 self.claims.pop((entry.zone, name), None)
-            if entry.kind or taught != zone.fingerprints:  # nodes may have to describe anew
+            if entry.kind or taught != zone.fingerprints():  # nodes may have to describe anew
                 for session in self.sessions.values():
                     session.needs_welcome = True
             self._run(zone)

@@ -17,15 +17,19 @@ from coview.recognise.relevance import emphasised
 from coview.recognise.support import Habits
 from coview_shared.messages import ViewInfo
 
+_WIDEST = 10  # times the median distance; beyond it, a slight difference drowns in the noise
+
 
 def usual_kernel(view: ViewInfo, points: Sequence[Array]) -> Kernel:
     if view.layout.kernel == "pyramid":
         return PyramidMatch()
     width = 4 * view.layout.alike
     if len(points) > 1:
-        width = usual_width(np.array(points), 2 * view.layout.alike)
-    # Under a narrow kernel, a scene that has drifted would be like nothing at all.
-    return Rbf(width + 2 * view.layout.drift, tuple(block.length for block in view.layout.blocks))
+        median = usual_width(np.array(points), 1e-6)
+        # Under a narrow kernel, a scene that has drifted would be like nothing at all.
+        drifted = min(median + 2 * view.layout.drift, _WIDEST * median)
+        width = max(2 * view.layout.alike, drifted)
+    return Rbf(width, tuple(block.length for block in view.layout.blocks))
 
 
 def habits(view: ViewInfo) -> Habits:

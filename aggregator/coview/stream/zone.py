@@ -32,7 +32,6 @@ class Zone:
         self.aligner = Aligner(settings.rate, settings.deadline, phase)
         self.knowledge = Knowledge(self.views, settings)
         self.result: Result | None = None
-        self.fingerprints: dict[str, tuple[str, ...]] = {}  # of the examples, by view
         self._teachings = 0
         self._judged: tuple[object, Judgement] | None
         self._stills: Mapping[str, Reading]
@@ -44,6 +43,10 @@ class Zone:
     @property
     def examples(self) -> dict[int, Example]:
         return self.knowledge.examples
+
+    def fingerprints(self) -> dict[str, tuple[str, ...]]:
+        """Of each view's examples, and of what it has learnt from the other views."""
+        return fingerprints([*self.examples.values(), *self.knowledge.window.values()])
 
     def join(self, view: ViewInfo, now: int, awaited: bool = True) -> None:
         old = self.views.get(view.name)
@@ -58,14 +61,12 @@ class Zone:
 
     def restore(self, known: Restored) -> None:
         self.knowledge.restore(known)
-        self.fingerprints = fingerprints(known.examples)
         self._start_afresh()
 
     def revise(self, change: Revised) -> None:
         if change.kind:
             self.settings = self.settings.model_copy(update={"kind": change.kind})
         self.knowledge.revise(change)
-        self.fingerprints = fingerprints(self.examples.values())
         for view in change.dropped_views:
             if self.views.pop(view, None):
                 self.aligner.leave(view)

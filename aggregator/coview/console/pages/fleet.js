@@ -19,6 +19,9 @@ const FIGURES = {
   Delay: (view) => time(view.delay),
   "Clock offset": (view) => time(view.clock_offset),
 };
+const OUTDATED =
+  "It keeps an older edition of its descriptor. To switch, set its edition on its node. " +
+  "It must then learn every class again; its present examples are kept.";
 
 function askKind(zone) {
   const choices = Object.keys(KINDS).map((kind) =>
@@ -95,8 +98,9 @@ function viewRow(first) {
     );
     setText(origin, `${node} · ${view.descriptor}`);
     Object.values(FIGURES).forEach((figure, index) => setText(cells[index], figure(view)));
-    redraw(trouble, [view.problem, view.last_error], () => [
+    redraw(trouble, [view.problem, view.last_error, view.outdated], () => [
       view.problem && callout(view.problem),
+      view.outdated && h("p.hint", OUTDATED),
       h("p.hint", `Last error: ${view.last_error || "none"}`),
     ]);
     redraw(action, gone, () =>
