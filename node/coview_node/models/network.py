@@ -1,21 +1,18 @@
 """Runs an ONNX image model in OpenCV, whatever the layout of its input and outputs."""
 
 import math
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 
 import cv2
 import numpy as np
 
 from coview_node.descriptors.histograms import Array
+from coview_node.models.blame import blaming
 from coview_node.models.signature import FLOAT, FLOAT16, UINT8, read_signature
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
 
 _USUAL_SIZE = 224
-_SILENT = 0  # OpenCV's log level
 _LEADING_TOKENS = (0, 1, 2, 5)  # none; class; and distillation; or and four registers
 
 
@@ -41,7 +38,7 @@ class Network:
         self._reversed = settings.model_channels == "rgb"
         self._mean = 255 * np.array(settings.model_mean, np.float32)
         self._std = 255 * np.array(settings.model_std, np.float32)
-        with self._blaming_the_model("load it"):
+        with blaming(self.path, "load it"):
             self._net = cv2.dnn.readNetFromONNX(str(self.path))
 
     @property
@@ -67,7 +64,7 @@ class Network:
 
     def try_out(self, pictures: list[Array]) -> list[list[Array]]:
         """As `run`, for the first pictures, on which a model that cannot work will fail."""
-        with self._blaming_the_model(f"run it at {self.width} x {self.height} pixels"):
+        with blaming(self.path, f"run it at {self.width} x {self.height} pixels"):
             results = [self.run(picture) for picture in pictures]
         if not results[0]:
             raise InputError(f"{self.path}: it gives no embedding or feature map")
@@ -108,21 +105,6 @@ class Network:
             yield from _from_tokens(values)
         else:
             yield values.reshape(1, 1, -1)
-
-    @contextmanager
-    def _blaming_the_model(self, doing: str) -> Iterator[None]:
-        log: Any = getattr(cv2.utils, "logging", cv2)  # OpenCV 4.10 has it at the top
-        level = log.setLogLevel(_SILENT)
-        try:
-            yield
-        except cv2.error as error:
-            cause = re.sub(r"(?s).*error: \(.*?\)| in function '.*", "", str(error))
-            cause = " ".join(cause.replace(">", " ").split())[:200]
-            raise InputError(
-                f"{self.path}: OpenCV {cv2.__version__} cannot {doing}: {cause}"
-            ) from None
-        finally:
-            log.setLogLevel(level)
 
 
 def _from_tokens(tokens: Array) -> Iterator[Array]:
