@@ -87,15 +87,18 @@ def devices() -> None:
 
 @app.command()
 def fetch_model(
+    sound: Annotated[
+        bool, typer.Option("--sound", help="Get the model for microphones, Whisper-tiny.")
+    ] = False,
     weights: Annotated[
         Path | None, typer.Option(help="Its model.safetensors, if downloaded elsewhere.")
     ] = None,
     home: Home = None,
 ) -> None:
-    """Download the default model of the neural descriptor, DINOv2-small, from Hugging Face."""
+    """Download a model for the neural descriptor from Hugging Face: DINOv2-small, for cameras."""
     from coview_node.models.fetch import fetch_model
 
-    path = fetch_model(configure(home=home).home, weights)
+    path = fetch_model(configure(home=home).home, weights, "sound" if sound else "pictures")
     print(f"Saved {path}. Use it with --set VIEW.descriptor=neural.")
 
 

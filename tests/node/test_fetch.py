@@ -1,8 +1,9 @@
-"""Fetching and converting, with a small made-up DINOv2 in place of the download."""
+"""Fetching and converting, with a small made-up models in place of the downloads."""
 
 import hashlib
 import math
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -16,9 +17,11 @@ from scipy.special import erf, softmax
 from coview_node.descriptors.neural import Neural
 from coview_node.models import default_model, fetch
 from coview_node.models.dinov2 import convert
+from coview_node.models.sound_encoder import is_sound_encoder
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
 from tests.support.processes import coview
+from tests.support.whisper import whisper_weights
 
 WIDTH, PATCH, TAUGHT, DEPTH = 128, 4, 11, 4
 
@@ -45,16 +48,21 @@ def weights():
 
 @pytest.fixture
 def published(tmp_path, weights, monkeypatch):
-    path = tmp_path / "published.safetensors"
+    return publish(tmp_path / "published.safetensors", weights, "pictures", monkeypatch)
+
+
+def publish(path, weights, sense, monkeypatch):
+    release = fetch.RELEASES[sense]
     save_file(weights, path)
 
     def download(repository, name, revision, cache_dir, token):
-        assert (len(revision), token) == (40, False)
+        assert (repository, len(revision), token) == (release.repository, 40, False)
         (Path(cache_dir) / name).write_bytes(path.read_bytes())
         return str(Path(cache_dir) / name)
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    monkeypatch.setattr(fetch, "SHA256", hashlib.sha256(path.read_bytes()).hexdigest())
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    monkeypatch.setitem(fetch.RELEASES, sense, replace(release, sha256=digest))
     return path
 
 
@@ -106,6 +114,21 @@ def test_it_leaves_one_usable_file_which_is_always_the_same(tmp_path, published)
     assert fetch.fetch_model(tmp_path / "offline", published).read_bytes() == model.read_bytes()
     blocks = Neural(ViewSettings(source="camera:0", model=model)).layout.blocks
     assert [block.name for block in blocks[:3]] == ["network1", "network2", "colour"]
+
+
+def test_the_sound_model_is_kept_beside_the_other(tmp_path, published, monkeypatch):
+    pictures = fetch.fetch_model(tmp_path / "home")
+    copy = publish(tmp_path / "whisper.safetensors", whisper_weights(), "sound", monkeypatch)
+    sound = fetch.fetch_model(tmp_path / "home", sense="sound")
+    assert sorted(sound.parent.iterdir()) == [pictures, default_model(tmp_path / "home", "sound")]
+    assert (is_sound_encoder(pictures), is_sound_encoder(sound)) == (False, True)
+    assert fetch.fetch_model(tmp_path / "offline", copy, "sound").read_bytes() == sound.read_bytes()
+
+
+def test_the_command_checks_weights_against_the_model_asked_for(tmp_path, published):
+    words = ("fetch-model", "--sound", "--home", tmp_path, "--weights", published)
+    (line,) = coview(*words, program="coview-node", status=2).stderr.splitlines()
+    assert "not the published weights of openai/whisper-tiny" in line
 
 
 def test_an_altered_download_is_refused_and_the_old_model_stays(tmp_path, published):

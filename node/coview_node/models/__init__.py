@@ -1,7 +1,9 @@
-"""ONNX image models: reading and running any, and fetching the default."""
+"""ONNX models of pictures and of sound: reading and running them, and fetching the defaults."""
 
 from pathlib import Path
 
+from coview_node.media import Sense
 
-def default_model(home: Path) -> Path:
-    return home / "models/dinov2-small.onnx"
+
+def default_model(home: Path, sense: Sense = "pictures") -> Path:
+    return home / "models" / ("whisper-tiny.onnx" if sense == "sound" else "dinov2-small.onnx")

@@ -1,36 +1,65 @@
-"""Downloads the default model from Hugging Face, checks it, and stores it as ONNX."""
+"""Downloads a default model from Hugging Face, checks it, and stores it as ONNX."""
 
 import hashlib
 import importlib.util
 import logging
 import os
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 
+from coview_node.media import Sense
 from coview_node.models import default_model
 from coview_shared.errors import InputError
 
-REPOSITORY = "facebook/dinov2-small"  # Apache-2.0
-REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+
+@dataclass(frozen=True)
+class Release:
+    repository: str
+    revision: str
+    sha256: str  # of its weights
+    megabytes: int
+    licence: str  # as its model card states it
+    converter: str  # imported only when needed, since it needs the extra
+
+
+RELEASES: dict[Sense, Release] = {
+    "pictures": Release(
+        repository="facebook/dinov2-small",
+        revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+        sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+        megabytes=88,
+        licence="Apache-2.0",
+        converter="coview_node.models.dinov2:convert",
+    ),
+    "sound": Release(
+        repository="openai/whisper-tiny",
+        revision="169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+        sha256="7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395",
+        megabytes=151,
+        licence="Apache-2.0",
+        converter="coview_node.models.whisper:convert",
+    ),
+}
 WEIGHTS = "model.safetensors"
-SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 _EXTRA = ("huggingface_hub", "onnx", "safetensors")
 
 log = logging.getLogger(__name__)
 
 
-def fetch_model(home: Path, weights: Path | None = None) -> Path:
+def fetch_model(home: Path, weights: Path | None = None, sense: Sense = "pictures") -> Path:
     """`weights` is a copy of the published file, for a machine that cannot download it."""
     if not all(importlib.util.find_spec(package) for package in _EXTRA):
         raise InputError("fetch-model needs the neural extra: pip install 'coview[neural]'")
-    target = default_model(home)
+    release, target = RELEASES[sense], default_model(home, sense)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target, so that the last step is a rename, and no second copy is left behind.
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fetch-") as scratch:
             draft = Path(scratch) / target.name
             with draft.open("wb") as file:
-                file.write(_converted(weights or _download(Path(scratch))))
+                file.write(_converted(release, weights or _download(release, Path(scratch))))
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
@@ -39,36 +68,36 @@ def fetch_model(home: Path, weights: Path | None = None) -> Path:
     return target
 
 
-def _download(folder: Path) -> Path:
+def _download(release: Release, folder: Path) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub
 
     huggingface_hub.logging.set_verbosity(logging.ERROR)  # it warns of every retry
-    log.info("downloading %s (88 MB, Apache-2.0) from Hugging Face", REPOSITORY)
+    about = (release.repository, release.megabytes, release.licence)
+    log.info("downloading %s (%d MB, %s) from Hugging Face", *about)
     try:
         path = huggingface_hub.hf_hub_download(
-            REPOSITORY, WEIGHTS, revision=REVISION, cache_dir=folder, token=False
+            release.repository, WEIGHTS, revision=release.revision, cache_dir=folder, token=False
         )
     except Exception as error:  # its errors come from whichever HTTP library its version uses
         cause = " ".join(str(error.__cause__ or error).split())[:200]
         raise InputError(
-            f"cannot download {REPOSITORY}: {cause}. Check the network, or get "
-            f"https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{WEIGHTS} "
+            f"cannot download {release.repository}: {cause}. Check the network, or get "
+            f"https://huggingface.co/{release.repository}/resolve/{release.revision}/{WEIGHTS} "
             "elsewhere and give it with --weights."
         ) from None
     return Path(path)
 
 
-def _converted(weights: Path) -> bytes:
+def _converted(release: Release, weights: Path) -> bytes:
     from safetensors.numpy import load_file
-
-    from coview_node.models.dinov2 import convert
 
     with weights.open("rb") as file:
         found = hashlib.file_digest(file, "sha256").hexdigest()
-    if found != SHA256:
+    if found != release.sha256:
         raise InputError(
-            f"{weights}: not the published weights of {REPOSITORY}: "
-            f"expected SHA-256 {SHA256}, found {found}"
+            f"{weights}: not the published weights of {release.repository}: "
+            f"expected SHA-256 {release.sha256}, found {found}"
         )
+    convert = resolve_name(release.converter)
     return bytes(convert(load_file(weights)).SerializeToString())
