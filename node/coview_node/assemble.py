@@ -14,6 +14,7 @@ from coview_node.focus.backgrounds import Backgrounds
 from coview_node.focus.parts import Parts
 from coview_node.media import Sense, Source
 from coview_node.models import default_model
+from coview_node.models.sound_encoder import is_sound_encoder
 from coview_node.parts.model import load_model
 from coview_node.sources import make_source
 from coview_node.sources.timing import timed
@@ -78,7 +79,7 @@ def make_views(
             kind = kinds.get(view.zone, zone.kind)
             view = view.model_copy(update={"rate": view.rate or zone.rate})
             try:
-                view = _with_parts(_with_model(_with_vocabulary(view), settings.home))
+                view = _with_parts(_with_model(_with_vocabulary(view), feed.source, settings.home))
                 make = partial(_make_view, name, view, feed.source, kind, boot, len(views), home)
                 editions = [view.edition] if view.edition else range(newest, 0, -1)
                 views[name] = _as_taught(make, editions, (taught or {}).get(name, ()))
@@ -111,19 +112,29 @@ def _with_vocabulary(view: ViewSettings) -> ViewSettings:
     return view
 
 
-def _with_model(view: ViewSettings, home: Path) -> ViewSettings:
+def _with_model(view: ViewSettings, source: Source, home: Path) -> ViewSettings:
     """A model implies the neural descriptor, which alone implies the default model."""
     if view.model:
         return view.model_copy(update={"descriptor": view.descriptor or "neural"})
     if view.descriptor != "neural":
         return view
-    if not (model := default_model(home)).exists():
+    sense = _model_sense(view, source)
+    if not (model := default_model(home, sense)).exists():
         option = "" if home == default_home() else f" --home {shlex.quote(str(home))}"
-        raise InputError(
-            f"there is no default model at {model}. "
-            f"Run `coview-node fetch-model{option}`, or set model=FILE.onnx."
-        )
+        remedy = f"`coview-node fetch-model{option}`, or set model=FILE.onnx"
+        if sense == "sound":
+            remedy = f"`coview-node fetch-model --sound{option}`"
+        raise InputError(f"there is no default model at {model}. Run {remedy}.")
     return view.model_copy(update={"model": model})
+
+
+def _model_sense(view: ViewSettings, source: Source) -> Sense:
+    """A source's pictures come first, even if `sound` is set, unless the model is for sound."""
+    if "pictures" not in source.senses:
+        return "sound"
+    if view.descriptor == "neural" and view.model:
+        return "sound" if is_sound_encoder(view.model) else "pictures"
+    return "pictures"
 
 
 def _with_parts(view: ViewSettings) -> ViewSettings:
@@ -150,7 +161,8 @@ def _make_view(
     settings = given.model_copy(
         update={"focus": given.focus or focus, "sound": given.sound or sound, "edition": edition}
     )
-    descriptor = make_descriptor(given.descriptor or ("mfcc" if hears else "appearance"), settings)
+    chosen = given.descriptor or ("mfcc" if hears else "appearance")
+    descriptor = make_descriptor(chosen, settings, _model_sense(given, source))
     sense: Sense = "sound" if descriptor.sense == "sound" else "pictures"
     if sense not in source.senses:
         raise InputError(f"{descriptor.layout.name} needs {sense}; {given.source} has none")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coview_node.focus.region import Region
-from coview_node.media import Picture, Samples
+from coview_node.media import Picture, Samples, Sense
 from coview_node.plugins import load_factory
 from coview_shared.messages import Layout
 from coview_shared.settings import ViewSettings
@@ -22,6 +22,7 @@ BUILT_IN = {
     "neural": "coview_node.descriptors.neural:Neural",
     "words": "coview_node.descriptors.words:Words",
 }
+_FOR_SOUND = {"neural": "coview_node.descriptors.neural_sound:neural_sound"}
 REVISED = ("appearance", "mfcc", "motion", "neural")  # those that differ by `settings.edition`
 
 
@@ -50,8 +51,10 @@ class MovementDescriptor(Protocol):
 Descriptor = PictureDescriptor | SoundDescriptor | MovementDescriptor
 
 
-def make_descriptor(name: str, settings: ViewSettings) -> Descriptor:
-    made: Descriptor = load_factory("descriptor", name, BUILT_IN)(settings)
+def make_descriptor(name: str, settings: ViewSettings, sense: Sense = "pictures") -> Descriptor:
+    """`sense` chooses between the forms of a descriptor that has one for each."""
+    built_in = BUILT_IN | _FOR_SOUND if sense == "sound" else BUILT_IN
+    made: Descriptor = load_factory("descriptor", name, built_in)(settings)
     return made
 
 
