@@ -140,7 +140,7 @@ def test_states_that_differ_only_slightly_are_told_apart_however_often_each_was_
 
 def test_weather_that_came_with_one_state_in_the_lessons_is_learnt_as_nuisance():
     rig = yard()
-    for state, strength in (("free", -8), ("free", 0), ("busy", 0), ("busy", 8)):
+    for state, strength in (("free", -16), ("free", 0), ("busy", 0), ("busy", 16)):
         rig.teach(state, **weather(rig, state, strength))
 
     def answers():

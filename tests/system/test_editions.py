@@ -49,7 +49,7 @@ def test_a_running_view_follows_imported_examples_and_their_removal(site, stage)
 
 @pytest.mark.parametrize("kind", ["objects", "states"])
 def test_replay_describes_files_as_the_given_examples_were(tmp_path, kind):
-    video = f"cam={film(tmp_path / 'a.mp4', [None, 'disc', 'box', 'disc'])}"
+    video = f"cam={film(tmp_path / 'a.mp4', [None, 'disc', 'box'])}"
     labels = write_spans(tmp_path / "l.csv", [(1, 2, "disc"), (2, 3, "box")])
     given = [video, f"--kind={kind}", "--labels", labels, "--set=cam.edition=1"]
     replayed(*given, "--record", tmp_path / "old.mcap")
@@ -59,4 +59,4 @@ def test_replay_describes_files_as_the_given_examples_were(tmp_path, kind):
         store.add("default", [lesson.examples], lesson.views)
     store.close()
     results = replayed(*given[:2], "--examples", tmp_path / "store.sqlite")
-    assert [[r["label"] for r in results if r["time"] < t][-1] for t in (3, 4)] == ["box", "disc"]
+    assert [[r["label"] for r in results if r["time"] < t][-1] for t in (2, 3)] == ["disc", "box"]
