@@ -18,8 +18,9 @@ def test_after_a_week_memory_is_flat_and_the_solver_is_exact():
     learner, count = rig.zone.knowledge.learner, len(learner.examples)
     samples = [*learner.examples.values(), *learner.window.values()]
     grams = view_grams(learner.parameters.kernels, [sample.points for sample in samples])
+    loose = learner.looseness * (np.arange(len(samples)) >= count)
     noises = [
-        np.where(present, learner.parameters.noise[view], np.inf)
+        np.where(present, learner.parameters.noise[view] + loose, np.inf)
         for view, (_, present) in grams.items()
     ]
     targets = np.array(

@@ -189,7 +189,9 @@ class Service:
             kinds={name: zone.settings.kind for name, zone in zones.items()},
             trip=session.clock.trip,
             edition=EDITION,
-            taught={view.name: zones[view.zone].fingerprints().get(view.name, ()) for view in views},
+            taught={
+                view.name: zones[view.zone].fingerprints().get(view.name, ()) for view in views
+            },
         )
 
     def _hand_on(self) -> None:

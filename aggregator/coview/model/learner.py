@@ -8,15 +8,16 @@ from coview.model.arrays import Array
 from coview.model.consensus import Consensus, Member
 from coview.model.kernels import squared_distance
 from coview.model.samples import Labelled, Points, Unlabelled
-from coview.model.solver import Projection
+from coview.model.solver import MOST_NOISE, Projection
 from coview.model.tuning import Parameters
 
 _HUNCH_NOISE = 1.0
 
 
 class Learner:
-    def __init__(self, window_size: int) -> None:
-        self._window_size = window_size
+    def __init__(self, window_size: int, looseness: float = 0) -> None:
+        """`looseness` is added to the noise of unlabelled samples, which nobody has checked."""
+        self._window_size, self.looseness = window_size, looseness
         self.parameters = Parameters({}, {})
         self.classes: list[str] = []
         self.examples: dict[int, Labelled] = {}
@@ -36,10 +37,12 @@ class Learner:
         self._taught = {(view, example.label) for example in examples for view in example.points}
         same_kernels, self.parameters = parameters.kernels == self.parameters.kernels, parameters
         members: dict[Hashable, Member] = {
-            e.key: self._member(e.points, e.noise, e.label) for e in examples
+            e.key: self._member(e.points, e.noise, e.label, 0) for e in examples
         }
         members |= {
-            (s.key,): replace(self._member(s.points, s.noise, s.hunch), label_noise=_HUNCH_NOISE)
+            (s.key,): replace(
+                self._member(s.points, s.noise, s.hunch, self.looseness), label_noise=_HUNCH_NOISE
+            )
             for s in self.window.values()
         }
         if same_kernels:
@@ -109,7 +112,7 @@ class Learner:
             labels = [self._label(held) for held in self.window.values()]
             self.unlearn([list(self.window)[labels.index(max(labels, key=labels.count))]])
         self.window[key] = sample
-        self._model.absorb((key,), self._member(kept, noise))
+        self._model.absorb((key,), self._member(kept, noise, None, self.looseness))
         self.revision += bool(self._pupils(sample))
         return True
 
@@ -127,8 +130,7 @@ class Learner:
         return [view for view in sample.points if (view, self._label(sample)) not in self._taught]
 
     def _member(
-        self, points: Points, noise: Mapping[str, float] | None, label: str | None = None
+        self, points: Points, noise: Mapping[str, float] | None, label: str | None, more: float
     ) -> Member:
-        return Member(
-            points, {view: (noise or self.parameters.noise)[view] for view in points}, label
-        )
+        known = noise or self.parameters.noise
+        return Member(points, {view: min(known[view] + more, MOST_NOISE) for view in points}, label)

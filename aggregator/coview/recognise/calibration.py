@@ -39,7 +39,9 @@ class Calibration:
     ) -> None:
         """`hints` are those of each view's examples, by key."""
         self._supports = supports
-        self._lessons = {v: _held_out(s, *s.without_lessons()) for v, s in supports.items()}
+        held_out = {view: support.without_lessons() for view, support in supports.items()}
+        self.skills = {view: supports[view].skill(*each) for view, each in held_out.items()}
+        self._lessons = {view: _held_out(supports[view], *each) for view, each in held_out.items()}
         self._classes = {v: _held_out(s, *s.without_classes()) for v, s in supports.items()}
         self._hints = {
             view: Sights(np.array([hints[view][key] for key in s.keys]), _shares(s.lessons))

@@ -116,7 +116,10 @@ class Recogniser:
         versed = [v for v, m in measures.items() if np.isfinite(m.distances[0, likeliest])]
         versed = versed or list(measures)
         usual = np.array([self._learner.parameters.noise[view] for view in versed])
-        noise = noise_of(np.array([clean[view] for view in versed]), usual + _MISFIT)
+        merits = [
+            clean[v] * self._calibration.skills[v] * _decisiveness(measures[v]) for v in versed
+        ]
+        noise = noise_of(np.array(merits), usual + _MISFIT)
         fused = self._learner.project({view: sample[view].point for view in versed}).fuse(noise)
         shares = np.maximum(fused.weights, 0)
         weights = dict(zip(versed, (shares / shares.sum()).tolist(), strict=True))
@@ -125,6 +128,8 @@ class Recogniser:
         together = mean_measure([measures[view] for view in believed])
         scores = relative(np.where(np.isfinite(together.distances[0]), fused.scores, 0))
         best = int(np.where(np.isfinite(together.distances[0]), scores, -np.inf).argmax())
+        # The window may have made the class clear, so its lead is HBCT's.
+        together = together._replace(scores=(scores * abs(together.scores).max())[None])
         refusal = self._calibration.refusal(believed)
         opinions = {
             view: Opinion(
@@ -170,3 +175,9 @@ class Recogniser:
             0
         ] > refusal.limit(self._strictness)
         return None if refused else int(measure.scores.argmax())
+
+
+def _decisiveness(measure: Measure) -> float:
+    """From 0.3 for a view that cannot choose between two classes, to 1.3 for one that is sure."""
+    second, best = np.sort(np.append(measure.scores, 0))[-2:]
+    return float(1.3 - max(second, 0) / max(best, 1e-9))

@@ -72,13 +72,12 @@ def out_of_sight(lessons: int, missed: int) -> float:
     return (missed + _OUT_OF_SIGHT) / (lessons + 1)
 
 
-def noise_of(clean: Array, usual: Array) -> Array:
-    """HBCT's noise for views with these probabilities of being clean, and this noise if they are.
+def noise_of(merits: Array, usual: Array) -> Array:
+    """HBCT's noise for views with these merits, which are in proportion to their reliability.
 
-    It grows with the odds against a view. The most reliable one keeps its usual noise, since
-    only the views' shares matter to the answer.
+    The best view keeps its `usual` noise, since only the views' shares matter to the answer.
     """
-    return np.asarray(np.minimum(usual + clean.max() / (clean + 1e-12) - 1, MOST_NOISE))
+    return np.asarray(np.minimum(usual + (merits.max() + 1e-12) / (merits + 1e-12) - 1, MOST_NOISE))
 
 
 def _likelihoods(view: Evidence, classes: int) -> Array:

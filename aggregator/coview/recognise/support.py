@@ -93,6 +93,12 @@ class Support:
         measure = self._without(self.lessons)
         return measure, np.isfinite(measure.distances[np.arange(len(self.keys)), self._columns])
 
+    def skill(self, held_out: Measure, usable: Array) -> float:
+        """The odds that it names a held-out lesson rightly, from `without_lessons`."""
+        shares = usable / (self.lessons[:, None] == self.lessons).sum(axis=1)
+        right = held_out.scores.argmax(axis=1) == self._columns
+        return float((shares @ right + 1) / (shares @ ~right + 1))
+
     def without_classes(self) -> tuple[Measure, Array]:
         """Each example as a stranger, and whether there is another class."""
         return self._without(self._columns), np.full(len(self.keys), len(self._taught) > 1)

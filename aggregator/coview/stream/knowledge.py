@@ -26,6 +26,7 @@ from coview.stream.recent import Recent
 from coview_shared.messages import ViewInfo
 from coview_shared.settings import ZoneSettings
 
+_LOOSENESS = 0.1  # a camera that misses the thing looks the same for many classes
 _SURE = 0.7  # confidence under which a moment is doubtful
 
 
@@ -60,7 +61,7 @@ class Knowledge:
     @property
     def learner(self) -> Learner:
         if not self._learner:
-            self._learner, self._recogniser = Learner(self._settings.window), None
+            self._learner, self._recogniser = Learner(self._settings.window, _LOOSENESS), None
         if self._stale:
             self._stale = False
             self._fit(self._learner)

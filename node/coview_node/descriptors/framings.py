@@ -143,7 +143,7 @@ class _Scene:
     """
 
     alike, drift = 0.2, 0.5
-    blocks = scene_blocks(weight=0.15)
+    blocks = scene_blocks(weight=0.08)
 
     def __init__(self, network: Network) -> None:
         self._size = network.width, network.height
