@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
+from coview.model.kernels import Rbf, gram
+from coview.recognise.nuisance import discounted
 from coview.recognise.refusal import refused_share
+from coview.recognise.relevance import emphasised
 from coview.stream.entries import Tuned
 from tests.support.rig import LAYOUT, Rig, blend, look
 
@@ -143,15 +146,35 @@ def test_weather_that_came_with_one_state_in_the_lessons_is_learnt_as_nuisance()
     for state, strength in (("free", -16), ("free", 0), ("busy", 0), ("busy", 16)):
         rig.teach(state, **weather(rig, state, strength))
 
-    def answers():
+    def confidences():
         hard = (("free", 35), ("busy", -35))
-        return [rig.visit(state, **weather(rig, state, by)).label == state for state, by in hard]
+        results = [(state, rig.visit(state, **weather(rig, state, by))) for state, by in hard]
+        return [result.confidence * (result.label == state) for state, result in results]
 
     for state in ("free", "busy") * 10:
         rig.visit(state, **weather(rig, state, rig.rng.uniform(-15, 15)))
     tuning = rig.zone.knowledge.tuning_job()()
     without = tuning.views["cam"].model_copy(update={"nuisance": ""})
     rig.feed(Tuned(zone="default", tuning=tuning.model_copy(update={"views": {"cam": without}})))
-    assert not all(answers())
+    before = confidences()
     rig.feed(Tuned(zone="default", tuning=tuning))
-    assert all(answers())
+    assert min(confidences()) > max(before)
+
+
+def test_what_varies_within_classes_in_the_stream_counts_for_less():
+    rng, (state, light) = np.random.default_rng(0), np.eye(8)[:2]
+    examples = [(0 * state, "free"), (state, "busy")]
+    seen = [(point + rng.normal(0, 1) * light, label) for point, label in examples * 10]
+    kernel = discounted(Rbf(4, (8,)), examples, seen)
+    relit, changed = -np.log(gram(kernel, np.zeros((1, 8)), np.array([light, state]))[0])
+    assert changed == pytest.approx(1 / 4, rel=0.01)
+    assert relit < changed / 10
+    assert discounted(Rbf(4, (8,)), examples, []) is None
+
+
+def test_a_block_that_varies_between_lessons_of_one_class_is_given_less_say():
+    """Two postures, each taught in three outfits."""
+    rng, labels = np.random.default_rng(0), np.repeat(["lying", "standing"], 3)
+    points = np.c_[rng.normal(0, 0.3, (6, 5)), 0.3 * (labels == "lying")]
+    clothes, shape = emphasised(Rbf(1, (5, 1)), (10, 1), points, labels, np.arange(6)).emphasis
+    assert shape > 5 * clothes

@@ -50,7 +50,7 @@ class Decision:
         self._dissent: _Dissent | None = None
 
     def add(self, verdict: Verdict, time: int, sharpness: float) -> Answer:
-        now = verdict.best if verdict.accepted else None
+        now = verdict.guess if verdict.accepted or verdict.guess == self._index else None
         if now == self._index:
             self._dissent = None
         else:

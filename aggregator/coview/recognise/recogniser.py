@@ -18,6 +18,7 @@ from coview.recognise.support import Habits, Measure, Row, Support
 
 _SHARPNESS = 8.0  # turns one view's scores into probabilities
 _MISFIT = 0.5  # added to a new sample's noise: a view that has seen the like may yet be wrong
+_PLAINLY = 2.0  # log odds
 _PEER = 0.5  # of the best view's reliability, from which a view is believed
 
 
@@ -52,6 +53,11 @@ class Verdict:
     @property
     def accepted(self) -> bool:
         return self.scores is not None and self.stranger <= self.limit
+
+    @property
+    def guess(self) -> int | None:
+        """The best class, unless it is plainly a stranger. A slight excess is left to the visit."""
+        return None if self.scores is None or self.stranger > self.limit + _PLAINLY else self.best
 
 
 class ViewModel(NamedTuple):

@@ -8,7 +8,7 @@ from coview.model.samples import Points
 from coview.recognise.recogniser import Verdict
 from coview_shared.messages import SECOND
 
-_ANOTHER_THING = 2.0  # usual distances, from one tick to the next
+_ANOTHER_THING = 1.0  # usual distances, from one tick to the next
 _LOOSEST = 0.25  # of a usual distance; unrelated things, at 1, must still count as a change
 _AT_REST = 0.3
 _SETTLED = 2 * SECOND // 5  # a visit's first moments show the thing coming in
@@ -41,7 +41,7 @@ class Visits(Generic[Sample]):
 
         A thing that moves or bends jumps too, but stays in its class. `blank` views see nothing.
         """
-        before, best = self._believed, verdict.best if verdict.accepted else None
+        before, best = self._believed, verdict.guess
         now = {v: stills[v] for v, o in verdict.views.items() if o.believed and not verdict.empty}
         if not now and not before.keys() & set(blank):
             return False  # they are lost or blocked, which says nothing about the thing
