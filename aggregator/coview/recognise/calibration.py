@@ -1,7 +1,6 @@
 """What is usual in a zone, by its held-out lessons and its recent samples."""
 
 from collections.abc import Collection, Mapping, Sequence
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,10 @@ from scipy.special import expit
 from coview.model.arrays import Array
 from coview.recognise.expectation import Expectation, Sights
 from coview.recognise.refusal import Refusal, Weighed, Yardstick, strangeness
-from coview.recognise.support import Measure, Support
+from coview.recognise.support import Measure, Support, lesson_shares
 
+_STALE = 8  # it fits again when one recent sample in so many is new
+_MOST_SETS = 64  # of views, whose fits are kept
 _CLEAR = 0.6  # of the best score, which the second must stay under
 
 
@@ -26,7 +27,7 @@ class _Table(NamedTuple):
     """One view's measures of several samples."""
 
     keys: Array
-    lessons: Array  # rows of one lesson are near copies, and count as one together
+    lessons: Array
     measure: Measure
 
 
@@ -36,96 +37,77 @@ class Calibration:
         supports: Mapping[str, Support],
         hints: Mapping[str, Mapping[int, Array]],
         recent: Mapping[int, Mapping[str, Sensed]],
+        strictness: float,
     ) -> None:
         """`hints` are those of each view's examples, by key."""
-        self._supports = supports
+        self._supports, self._strictness = supports, strictness
         held_out = {view: support.without_lessons() for view, support in supports.items()}
         self.skills = {view: supports[view].skill(*each) for view, each in held_out.items()}
         self._lessons = {view: _held_out(supports[view], *each) for view, each in held_out.items()}
         self._classes = {v: _held_out(s, *s.without_classes()) for v, s in supports.items()}
         self._hints = {
-            view: Sights(np.array([hints[view][key] for key in s.keys]), _shares(s.lessons))
+            view: Sights(np.array([hints[view][key] for key in s.keys]), lesson_shares(s.lessons))
             for view, s in supports.items()
         }
-        self._measured: dict[str, dict[int, tuple[Array, Array, Array]]] = {v: {} for v in supports}
+        self._followed: set[int] = set()
         self.follow(recent)
 
     def follow(self, recent: Mapping[int, Mapping[str, Sensed]]) -> None:
-        """These are now the recent samples."""
+        """These are now the recent samples. A few new ones among many are not worth a new fit."""
+        if len(recent.keys() - self._followed) < len(recent) // _STALE:
+            return
+        self._followed = set(recent)
         self._recent: dict[str, _Table] = {}
+        self._recent_hints: dict[str, Array] = {}
         self._refusals: dict[frozenset[str], Refusal] = {}
         self._expectations: dict[str, Expectation] = {}
         for view, support in self._supports.items():
-            own = {key: sample[view] for key, sample in recent.items() if view in sample}
-            known = self._measured[view]
-            if new := [key for key in own if key not in known]:
-                measure = support.measure(np.array([own[key].point for key in new]))
-                rows = zip(*measure, (own[key].hints for key in new), strict=True)
-                known.update(zip(new, rows, strict=True))
-            self._measured[view] = known = {key: known[key] for key in own}
-            if known:
-                distances, scores, _ = map(np.array, zip(*known.values(), strict=True))
-                keys = np.array(list(known))
-                self._recent[view] = _Table(keys, keys, Measure(distances, scores))
+            if own := [(key, *sample[view]) for key, sample in recent.items() if view in sample]:
+                keys, points, self._recent_hints[view] = map(np.array, zip(*own, strict=True))
+                self._recent[view] = _Table(keys, keys, support.measure(points))
 
     def refusal(self, views: Collection[str]) -> Refusal:
         """For samples in which these views are believed. One view alone scatters more."""
         if (among := frozenset(views)) not in self._refusals:
-            self._refusals[among] = Refusal.fitted(
-                self._weighed(self._lessons, among),
-                self._weighed(self._classes, among),
-                self._weighed(self._recent, among).values,
-                self._yardstick(among),
+            if len(self._refusals) >= _MOST_SETS:
+                self._refusals.clear()
+            supports = [self._supports[view] for view in sorted(among)]
+            yardstick = Yardstick(*np.mean([(s.alike, s.floor, s.drift) for s in supports], axis=0))
+            lessons, classes, recent = (
+                _weighed([tables[v] for v in sorted(among) if v in tables], yardstick.floor)
+                for tables in (self._lessons, self._classes, self._recent)
             )
+            fit = Refusal.fitted(lessons, classes, recent.values, yardstick, self._strictness)
+            self._refusals[among] = fit
         return self._refusals[among]
-
-    def named(self, strictness: float) -> dict[int, int]:
-        """The class of each recent sample that has a clear one, by key."""
-        if not self._recent:
-            return {}
-        keys, _, measure = _joined(list(self._recent.values()))
-        refusal = self.refusal(self._recent)
-        ranked = np.sort(np.pad(measure.scores, ((0, 0), (0, 1))))
-        clear = ranked[:, -2] < _CLEAR * ranked[:, -1]
-        clear &= refusal.log_odds(self.strangeness(measure, self._recent)) < refusal.limit(
-            strictness
-        )
-        return dict(
-            zip(keys[clear].tolist(), measure.scores[clear].argmax(axis=1).tolist(), strict=True)
-        )
-
-    def strangeness(
-        self, measure: Measure, views: Collection[str], columns: Array | None = None
-    ) -> Array:
-        return strangeness(measure, self._yardstick(views).floor, columns)
-
-    def _yardstick(self, views: Collection[str]) -> Yardstick:
-        supports = [self._supports[view] for view in sorted(views)]
-        return Yardstick(
-            *map(fmean, zip(*((s.alike, s.floor, s.drift) for s in supports), strict=True))
-        )
-
-    def _weighed(self, tables: Mapping[str, _Table], views: Collection[str]) -> Weighed:
-        """Every sample that has any of these views, by those of them that it has."""
-        if not (chosen := [tables[view] for view in sorted(views) if view in tables]):
-            return Weighed(np.zeros(0), np.zeros(0))
-        _, lessons, measure = _joined(chosen)
-        return Weighed(self.strangeness(measure, views), _shares(lessons))
 
     def expectation(self, view: str) -> Expectation:
         if view not in self._expectations:
             lessons, hints = self._lessons[view], self._hints[view]
-            distances = Sights(lessons.measure.distances.min(axis=1), _shares(lessons.lessons))
+            distances = Sights(
+                lessons.measure.distances.min(axis=1), lesson_shares(lessons.lessons)
+            )
             if recent := self._recent.get(view):
-                taught = expit(
-                    -self.refusal([view]).log_odds(self.strangeness(recent.measure, [view]))
-                )
+                taught = expit(-self.refusal([view]).log_odds(recent.measure))
                 distances = distances.joined(recent.measure.distances.min(axis=1), taught)
-                hints = hints.joined(
-                    np.array([m[2] for m in self._measured[view].values()]), taught
-                )
+                hints = hints.joined(self._recent_hints[view], taught)
             self._expectations[view] = Expectation.of(distances, hints, self._supports[view].alike)
         return self._expectations[view]
+
+    def named(self) -> dict[int, int]:
+        """The class of each recent sample that has a clear one, by key."""
+        if not self._recent:
+            return {}
+        keys, _, measure = _joined(list(self._recent.values()))
+        refusal, ranked = (
+            self.refusal(self._recent),
+            np.sort(np.pad(measure.scores, ((0, 0), (0, 1)))),
+        )
+        clear = (ranked[:, -2] < _CLEAR * ranked[:, -1]) & (
+            refusal.log_odds(measure) < refusal.limit
+        )
+        columns = measure.scores[clear].argmax(axis=1)
+        return dict(zip(keys[clear].tolist(), columns.tolist(), strict=True))
 
 
 def mean_measure(measures: Sequence[Measure]) -> Measure:
@@ -142,7 +124,15 @@ def _held_out(support: Support, measure: Measure, usable: Array) -> _Table:
     return _Table(support.keys[usable], support.lessons[usable], rows)
 
 
+def _weighed(tables: Sequence[_Table], floor: float) -> Weighed:
+    if not tables:
+        return Weighed(np.zeros(0), np.zeros(0))
+    _, lessons, measure = _joined(tables)
+    return Weighed(strangeness(measure, floor), lesson_shares(lessons))
+
+
 def _joined(chosen: Sequence[_Table]) -> _Table:
+    """Every sample that any of these has, by those of them that have it."""
     if len(chosen) == 1:
         return chosen[0]
     keys = np.unique(np.concatenate([table.keys for table in chosen]))
@@ -153,8 +143,3 @@ def _joined(chosen: Sequence[_Table]) -> _Table:
         whole.distances[rows], whole.scores[rows] = table.measure
         lessons[rows] = table.lessons
     return _Table(keys, lessons, mean_measure(measures))
-
-
-def _shares(lessons: Array) -> Array:
-    _, which, sizes = np.unique(lessons, return_inverse=True, return_counts=True)
-    return np.asarray(1 / sizes[which])

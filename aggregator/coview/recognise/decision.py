@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from coview.model.arrays import Array
 from coview.model.confidence import probabilities
-from coview.recognise.recogniser import Verdict
+from coview.recognise.verdict import Verdict
 from coview_shared.messages import SECOND
 
 _MEMORY = 2 * SECOND

@@ -1,63 +1,23 @@
 """Judges one sample: weighs its views, fuses them by HBCT, and says how strange it is."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from coview.model.arrays import Array
-from coview.model.confidence import relative
+from coview.model.confidence import probabilities, relative
 from coview.model.kernels import Kernel
 from coview.model.learner import Learner
 from coview.recognise.calibration import Calibration, Sensed, mean_measure
 from coview.recognise.reliability import OCCLUDED, Evidence, infer, noise_of
 from coview.recognise.support import Habits, Measure, Row, Support
+from coview.recognise.verdict import Opinion, Verdict
 
 _SHARPNESS = 8.0  # turns one view's scores into probabilities
 _MISFIT = 0.5  # added to a new sample's noise: a view that has seen the like may yet be wrong
-_PLAINLY = 2.0  # log odds
+_RULED_OUT = 0.02  # probability of a class
 _PEER = 0.5  # of the best view's reliability, from which a view is believed
-
-
-@dataclass(frozen=True)
-class Opinion:
-    """One view's part in a verdict."""
-
-    reliability: float  # the probability that it is clean
-    stale: float = 0.0  # the probability that it is stale
-    believed: bool = True  # it is among the most reliable
-    weight: float = 0.0
-    column: int | None = None  # the class that it would name alone
-    dissent: bool = False  # it all but rules out the zone's best class
-
-
-@dataclass(frozen=True)
-class Verdict:
-    views: dict[str, Opinion] = field(default_factory=dict)
-    empty: float = (
-        0.0  # its probability, if all that is seen is a fault and other views see nothing
-    )
-    scores: Array | None = None  # (C), relative to the best; None if no view knows any class
-    stranger: float = 0.0  # the log odds that it is one
-    limit: float = math.inf  # above which it is refused
-    oddest: int | None = None  # the hint that is most unusual, if any is
-
-    @property
-    def best(self) -> int:
-        assert self.scores is not None
-        return int(self.scores.argmax())
-
-    @property
-    def accepted(self) -> bool:
-        return self.scores is not None and self.stranger <= self.limit
-
-    @property
-    def guess(self) -> int | None:
-        """The best class, unless it is plainly a stranger. A slight excess is left to the visit."""
-        return None if self.scores is None or self.stranger > self.limit + _PLAINLY else self.best
 
 
 class ViewModel(NamedTuple):
@@ -80,20 +40,13 @@ class Recogniser:
 
         Unless it `weighs` them, every view is taken to be clean.
         """
-        self._learner, self._strictness, self._weighs = learner, strictness, weighs
+        self._learner, self._weighs = learner, weighs
         self._supports = {
             name: Support([Row(*row) for row in rows], len(learner.classes), *view)
             for name, view in views.items()
             if (rows := learner.rows(name))
         }
-        self._calibration = Calibration(self._supports, hints, recent)
-
-    def follow(self, recent: Mapping[int, Mapping[str, Sensed]]) -> None:
-        self._calibration.follow(recent)
-
-    def named(self) -> dict[int, int]:
-        """The class of each recent sample that has a clear one, by key."""
-        return self._calibration.named(self._strictness)
+        self.calibration = Calibration(self._supports, hints, recent, strictness)
 
     def judge(
         self,
@@ -112,56 +65,60 @@ class Recogniser:
             for view, seen in sample.items()
         }
         belief = infer(evidence, blank, len(self._learner.classes))
-        clean = belief.clean if self._weighs else dict.fromkeys(sample, 1.0)
-        stale = belief.stale if self._weighs else dict.fromkeys(sample, 0.0)
+        if not self._weighs:
+            belief = belief._replace(
+                clean=dict.fromkeys(sample, 1.0), stale=dict.fromkeys(sample, 0.0)
+            )
+        clean, stale = belief.clean, belief.stale
         empty = belief.empty if belief.empty > 0.5 and max(clean.values()) < OCCLUDED else 0.0
         if not measures:
             return Verdict({view: Opinion(clean[view], stale[view]) for view in sample}, empty)
+
         # A view that never saw the likeliest class cannot speak of it.
         likeliest = belief.classes.argmax()
-        versed = [v for v, m in measures.items() if np.isfinite(m.distances[0, likeliest])]
-        versed = versed or list(measures)
-        usual = np.array([self._learner.parameters.noise[view] for view in versed])
-        merits = [
-            clean[v] * self._calibration.skills[v] * _decisiveness(measures[v]) for v in versed
-        ]
-        noise = noise_of(np.array(merits), usual + _MISFIT)
-        fused = self._learner.project({view: sample[view].point for view in versed}).fuse(noise)
-        shares = np.maximum(fused.weights, 0)
-        weights = dict(zip(versed, (shares / shares.sum()).tolist(), strict=True))
+        versed = {v: m for v, m in measures.items() if np.isfinite(m.distances[0, likeliest])}
+        versed = versed or measures
+        mean, weights = self._fuse(sample, versed, clean)
+
         least = _PEER * max(clean[view] for view in versed)
         believed = [view for view in versed if clean[view] >= least]
         together = mean_measure([measures[view] for view in believed])
-        scores = relative(np.where(np.isfinite(together.distances[0]), fused.scores, 0))
-        best = int(np.where(np.isfinite(together.distances[0]), scores, -np.inf).argmax())
+        scores = relative(np.where(np.isfinite(together.distances[0]), mean, 0))
         # The window may have made the class clear, so its lead is HBCT's.
         together = together._replace(scores=(scores * abs(together.scores).max())[None])
-        refusal = self._calibration.refusal(believed)
+        refusal = self.calibration.refusal(believed)
+        stranger = float(refusal.log_odds(together)[0])
+
         opinions = {
             view: Opinion(
                 clean[view],
                 stale[view],
                 clean[view] >= least,
                 weights.get(view, 0.0),
-                self._own_answer(view, measures[view]) if view in versed else None,
-                view in versed and evidence[view].classes[best] < 0.02,
+                self._own_answer(view, versed[view]) if view in versed else None,
+                bool(evidence[view].classes[scores.argmax()] < _RULED_OUT),
             )
             for view in sample
         }
-        leader = max(weights, key=weights.__getitem__)
-        odd = self._calibration.expectation(leader).each_odd(sample[leader].hints)
-        return Verdict(
-            opinions,
-            empty,
-            scores,
-            float(
-                refusal.log_odds(
-                    self._calibration.strangeness(together, believed, np.array([best]))
-                )[0]
-            ),
-            refusal.limit(self._strictness),
-            int(odd.argmax()) if odd.max() > 1 else None,
-        )
+        leader, oddest = max(weights, key=weights.__getitem__), None
+        if evidence[leader].odd > 1:
+            usual = self.calibration.expectation(leader)
+            oddest = int(usual.each_odd(sample[leader].hints).argmax())
+        return Verdict(opinions, empty, scores, stranger, refusal.limit, oddest)
+
+    def _fuse(
+        self,
+        sample: Mapping[str, Sensed],
+        measures: Mapping[str, Measure],
+        clean: Mapping[str, float],
+    ) -> tuple[Array, dict[str, float]]:
+        """HBCT's scores (C) from the views that have `measures`, and each one's share in them."""
+        skills, usual = self.calibration.skills, self._learner.parameters.noise
+        merits = np.array([clean[v] * skills[v] * _decisiveness(m) for v, m in measures.items()])
+        noise = noise_of(merits, np.array([usual[view] + _MISFIT for view in measures]))
+        fused = self._learner.project({view: sample[view].point for view in measures}).fuse(noise)
+        shares = np.maximum(fused.weights, 0)
+        return fused.scores, dict(zip(measures, (shares / shares.sum()).tolist(), strict=True))
 
     def _evidence(
         self, view: str, seen: Sensed, measure: Measure | None, old: bool, blame: float
@@ -170,16 +127,14 @@ class Recogniser:
         if measure is None:
             return Evidence(classes)
         known = np.isfinite(measure.distances[0])
-        classes[known] = softmax(_SHARPNESS * measure.scores[0, known])
-        usual = self._calibration.expectation(view)
+        classes[known] = probabilities(measure.scores[0, known], _SHARPNESS)
+        usual = self.calibration.expectation(view)
         far, odd = usual.far(measure.distances.min()), usual.odd(seen.hints)
         return Evidence(classes, float(far), float(odd), old, blame)
 
     def _own_answer(self, view: str, measure: Measure) -> int | None:
-        refusal = self._calibration.refusal([view])
-        refused = refusal.log_odds(self._calibration.strangeness(measure, [view]))[
-            0
-        ] > refusal.limit(self._strictness)
+        refusal = self.calibration.refusal([view])
+        refused = refusal.log_odds(measure)[0] > refusal.limit
         return None if refused else int(measure.scores.argmax())
 
 

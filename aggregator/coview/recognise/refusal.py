@@ -7,6 +7,7 @@ are. The zone's recent samples are a mixture of the two, which refines both and 
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -29,11 +30,11 @@ def refused_share(strictness: float) -> float:
     return 0.2 * strictness**2
 
 
-def strangeness(measure: Measure, floor: float, columns: Array | None = None) -> Array:
-    """(M): for the class in `columns` (M), or else the best by its scores."""
+def strangeness(measure: Measure, floor: float) -> Array:
+    """(M): for the class that has the best score."""
     rows = np.arange(len(measure.scores))
     scores = np.where(np.isfinite(measure.distances), measure.scores, -np.inf)
-    columns = scores.argmax(axis=1) if columns is None else columns
+    columns = scores.argmax(axis=1)
     own = scores[rows, columns]
     scores[rows, columns] = 0
     distances = np.logaddexp(measure.distances[rows, columns], math.log(floor))
@@ -59,10 +60,17 @@ class Refusal:
     strangers: Spread
     share: float  # of strangers
     expected: Spread  # of taught things, by their descriptors alone
+    floor: float  # as in `Yardstick`
+    strictness: float
 
     @classmethod
     def fitted(
-        cls, lessons: Weighed, classes: Weighed, recent: Array, yardstick: Yardstick
+        cls,
+        lessons: Weighed,
+        classes: Weighed,
+        recent: Array,
+        yardstick: Yardstick,
+        strictness: float,
     ) -> Self:
         """Each is strangeness: of held-out lessons, of held-out classes, and of recent samples."""
         alike, floor, drift = yardstick
@@ -74,13 +82,17 @@ class Refusal:
         for _ in range(_ROUNDS if len(recent) else 1):  # expectation and maximisation
             taught = Spread.of(values, np.append(lessons.weights, 1 - strange), usual)
             scale = np.hypot(taught.scale, _DRIFT * math.log1p(drift / alike))
-            fit = cls(Spread(taught.middle, scale), strangers, share, usual)
-            strange = expit(fit.log_odds(recent))
+            fit = cls(Spread(taught.middle, scale), strangers, share, usual, floor, strictness)
+            strange = expit(fit._log_odds(recent))
             share = (strange.sum() + _STRANGERS * _TRUST) / (len(recent) + _TRUST)
         return fit
 
-    def log_odds(self, values: Array) -> Array:
-        """That it is a stranger. Each density is flat on its own side, so the odds only rise.
+    def log_odds(self, measure: Measure) -> Array:
+        """(M): that each is a stranger."""
+        return self._log_odds(strangeness(measure, self.floor))
+
+    def _log_odds(self, values: Array) -> Array:
+        """Of strangeness. Each density is flat on its own side, so the odds only rise.
 
         Strangers that look as usual as taught things cannot be counted, and are left out.
         """
@@ -90,15 +102,16 @@ class Refusal:
         odds = strange / taught * self.share / (1 - self.share)
         return np.asarray(np.log(odds) + log_expit(3 * (steps - 0.5)))
 
-    def limit(self, strictness: float) -> float:
+    @cached_property
+    def limit(self) -> float:
         """The log odds above which a sample is refused.
 
         It must be rarer among taught things than the stated share, and likely to be a stranger.
         """
-        if not strictness:
+        if not (strictness := self.strictness):
             return math.inf
         share = refused_share(strictness)
         measured, expected = self.taught.exceeded_by(share), self.expected.exceeded_by(share)
         rare = max(measured, expected + _TIGHTNESS * (measured - expected))
         likely = math.log((1 - strictness) / strictness + 1e-9)
-        return max(float(self.log_odds(np.array(rare))), likely)
+        return max(float(self._log_odds(np.array(rare))), likely)

@@ -56,18 +56,21 @@ class Support:
         self.keys, self.lessons, self._columns, points = map(np.array, zip(*rows, strict=True))
         self.alike, self._classes, self._kernel = habits.alike, classes, kernel
         self._taught, self._starts = np.unique(self._columns, return_index=True)
-        self._scales = _emphasis(kernel, points)
-        self._points = points * self._scales
+        self._scales, self._width = _emphasis(kernel, points)
+        scaled = points * self._scales
+        self._middle = scaled.mean(axis=0)
+        # Reading them is most of the cost. Once they are centred, single precision is ample.
+        self._points = (scaled - self._middle).astype(np.float32)
         self._squares = np.vecdot(self._points, self._points)
+        self._apart = squared_distances(scaled, scaled)
         self._blocked = np.array(blocked) * self._scales if len(blocked) else None
-        self._embedded = kernel.embed(points)
-        matrix = kernel.compare(self._embedded, self._embedded)
+        self._embedded = None if self._width else kernel.embed(points)
+        matrix = self._likeness(points, self._apart)
         self._precision = inverse(matrix + _NOISE * np.eye(len(matrix)))
         self._targets = np.eye(classes)[self._columns]
         self._weights = self._precision @ self._targets
-        self._apart = squared_distances(self._points, self._points)
         together = self.lessons[:, None] == self.lessons
-        shares = 1 / together.sum(axis=1)
+        shares = lesson_shares(self.lessons)
         # What changes its shape within one lesson will have other shapes that no lesson showed.
         bending = np.average((self._apart * together).max(axis=1), weights=shares)
         self.drift = habits.drift + _BENDING * habits.bends * float(bending)
@@ -80,13 +83,13 @@ class Support:
     def measure(self, points: Array) -> Measure:
         """Of rows (M, D)."""
         scaled = points * self._scales
-        apart = np.vecdot(scaled, scaled)[:, None] + self._squares - 2 * scaled @ self._points.T
+        x = (scaled - self._middle).astype(np.float32)
+        apart = (np.vecdot(x, x)[:, None] + self._squares - 2 * (x @ self._points.T)).astype(float)
         distances = self._by_class(apart)
         if self._blocked is not None:  # the paper's rule, as a matter of degree
             blockage = self._logarithm(squared_distances(scaled, self._blocked).min(axis=1))
             distances += 2 * np.maximum(distances.min(axis=1) - blockage, 0)[:, None]
-        alikeness = self._kernel.compare(self._kernel.embed(points), self._embedded)
-        return Measure(distances, alikeness @ self._weights)
+        return Measure(distances, self._likeness(points, apart) @ self._weights)
 
     def without_lessons(self) -> tuple[Measure, Array]:
         """Each example without its lesson, and whether its class has another lesson."""
@@ -95,13 +98,19 @@ class Support:
 
     def skill(self, held_out: Measure, usable: Array) -> float:
         """The odds that it names a held-out lesson rightly, from `without_lessons`."""
-        shares = usable / (self.lessons[:, None] == self.lessons).sum(axis=1)
+        shares = usable * lesson_shares(self.lessons)
         right = held_out.scores.argmax(axis=1) == self._columns
         return float((shares @ right + 1) / (shares @ ~right + 1))
 
     def without_classes(self) -> tuple[Measure, Array]:
         """Each example as a stranger, and whether there is another class."""
         return self._without(self._columns), np.full(len(self.keys), len(self._taught) > 1)
+
+    def _likeness(self, points: Array, apart: Array) -> Array:
+        """The kernel's values. An RBF's follow from the distances."""
+        if self._embedded is None:
+            return np.exp(apart / -self._width)
+        return self._kernel.compare(self._kernel.embed(points), self._embedded)
 
     def _without(self, groups: Array) -> Measure:
         together = groups[:, None] == groups
@@ -128,9 +137,19 @@ class Support:
         return np.asarray(np.log(np.maximum(apart, 0) + _NEAREST * self.alike))
 
 
-def _emphasis(kernel: Kernel, points: Array) -> Array:
-    """Factors that give the blocks their tuned say, and leave the points as far apart in all."""
+def lesson_shares(lessons: Array) -> Array:
+    """Weights by which the rows of one lesson, being near copies, count as one together."""
+    _, which, sizes = np.unique(lessons, return_inverse=True, return_counts=True)
+    return np.asarray(1 / sizes[which])
+
+
+def _emphasis(kernel: Kernel, points: Array) -> tuple[Array, float]:
+    """Factors that give the blocks their tuned say, and leave the points as far apart in all.
+
+    With them comes an RBF kernel's width for the points so scaled, or 0 for another kernel.
+    """
     if not (isinstance(kernel, Rbf) and kernel.emphasis):
-        return np.ones(points.shape[1])
+        return np.ones(points.shape[1]), kernel.width if isinstance(kernel, Rbf) else 0
     emphasis, variances = np.repeat(kernel.emphasis, kernel.blocks), points.var(axis=0) + 1e-12
-    return np.asarray(np.sqrt(emphasis * variances.sum() / (emphasis @ variances)))
+    gain = float(variances.sum() / (emphasis @ variances))
+    return np.sqrt(emphasis * gain), kernel.width * gain

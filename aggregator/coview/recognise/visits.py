@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from coview.model.kernels import squared_distance
 from coview.model.samples import Points
-from coview.recognise.recogniser import Verdict
+from coview.recognise.verdict import Verdict
 from coview_shared.messages import SECOND
 
 _ANOTHER_THING = 1.0  # usual distances, from one tick to the next

@@ -15,9 +15,10 @@ from coview.model.learner import Learner
 from coview.model.samples import Labelled, Points, Unlabelled
 from coview.model.tuning import confusion, usual_parameters
 from coview.model.variety import varied
-from coview.recognise.recogniser import Recogniser, Verdict, ViewModel
+from coview.recognise.recogniser import Recogniser, ViewModel
 from coview.recognise.reliability import CLEAN, out_of_sight
 from coview.recognise.screening import screened
+from coview.recognise.verdict import Verdict
 from coview.stream.doubts import with_doubt
 from coview.stream.entries import Restored, Revised
 from coview.stream.parameters import applied, habits, plain, tuned_for, usual_kernel
@@ -120,7 +121,7 @@ class Knowledge:
                 {view: seen.point for view, seen in self.recent.samples[key].items()},
                 learner.classes[column],
             )
-            for key, column in self._recognise().named().items()
+            for key, column in self._recognise().calibration.named().items()
         ]
         examples = list(learner.examples.values())
         return partial(tuned_for, self._usual, examples, held, named, dict(self._views))
@@ -171,7 +172,7 @@ class Knowledge:
         believed = {v: seen.readings[v] for v, opinion in verdict.views.items() if opinion.believed}
         label = learner.classes[verdict.best]
         if self.recent.add(self._memory(time, believed, recent=True)):
-            self._recognise().follow(self.recent.samples)
+            self._recognise().calibration.follow(self.recent.samples)
             self.shown += 1
         if self._is_doubtful(verdict):
             doubt = self._memory(time, believed, guess=label)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from coview.examples import Example, Reading, fingerprints
 from coview.recognise.decision import Decision
-from coview.recognise.recogniser import Opinion
 from coview.recognise.reliability import CLEAN, OCCLUDED
 from coview.recognise.staleness import Staleness
+from coview.recognise.verdict import Opinion
 from coview.recognise.visits import Visits
 from coview.results import Result, State, ViewResult
 from coview.stream.align import Aligner, Moment
