@@ -88,11 +88,13 @@ def main():
     parser.add_argument("--descriptor", default="appearance")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--ablate", action="store_true", help="also score it without each part")
+    parser.add_argument("--alone", action="store_true", help="also score each view by itself")
     parser.add_argument(
         "--keep", type=Path, help="keep staged files and descriptors here, and reuse them"
     )
     options = parser.parse_args()
-    headings = ["scene", *FIGURES, *([*WITHOUT, "each view alone"] if options.ablate else [])]
+    headings = ["scene", *FIGURES, *(WITHOUT if options.ablate else ())]
+    headings += ["each view alone"] * options.alone
     print("|", " | ".join(headings), "|\n" + "|---" * len(headings) + "|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.scenes:
@@ -105,8 +107,9 @@ def main():
             figures = trial(recordings)
             cells = [figures.get(figure, "") for figure in FIGURES]
             if options.ablate:
-                views = [file.stem for file in listing(folder, "*.mp4") + listing(folder, "*.wav")]
                 cells += [trial(recordings, word)["accuracy"] for word in WITHOUT.values()]
+            if options.alone:
+                views = [file.stem for file in listing(folder, "*.mp4") + listing(folder, "*.wav")]
                 cells.append(
                     ", ".join(trial(recordings, "--only", view)["accuracy"] for view in views)
                 )
