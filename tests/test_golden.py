@@ -24,6 +24,7 @@ from coview_node.pictures import working_copy
 from coview_shared.configure import configure
 from tests.support.media import scene
 from tests.support.processes import replayed
+from tests.support.rig import Rig
 
 GOLDEN = Path(__file__).parent / "golden"
 BOX = "Kästchen 箱"
@@ -52,6 +53,16 @@ def test_store_and_export(copy):
         for seen in (*known.examples, known.memories[1])
     )
     assert unpack_examples((GOLDEN / "examples-1.coview").read_bytes()).examples == known.examples
+
+
+def test_store_with_recent_samples_and_nuisance(copy):
+    """This one is from made-up descriptors."""
+    rig = Rig("cam")
+    rig.feed(Store(copy("store-1-nuisance.sqlite")).restore("default"))
+    known = rig.zone.knowledge
+    assert (len(known.recent.samples), len(known.doubts)) == (6, 0)
+    assert len(known.learner.parameters.kernels["cam"].axes) == 2 * 32 * 8
+    assert [rig.visit(thing).label for thing in ("ball", "mug")] == ["ball", "mug"]
 
 
 def test_stored_examples_still_fit_what_a_node_makes():

@@ -4,12 +4,14 @@ import shutil
 import signal
 from pathlib import Path
 
+import msgpack
 import pytest
+import zmq
 
 from coview import Client
 from coview.replay.excerpts import recorded_lesson
 from coview.store import Store
-from coview_shared.messages import EDITION
+from coview_shared.messages import EDITION, decode
 from tests.support.media import film, write_spans
 from tests.support.processes import replayed, until
 
@@ -45,6 +47,20 @@ def test_a_running_view_follows_imported_examples_and_their_removal(site, stage)
     until(lambda: views(site)["right"].outdated)
     site.coview("undo")
     until(lambda: not views(site)["right"].outdated)
+
+
+def test_under_an_aggregator_that_names_no_edition_a_node_uses_the_first(site, stage):
+    with zmq.Context() as context, context.socket(zmq.ROUTER) as control:
+        control.linger, control.rcvtimeo = 0, 30_000
+        control.bind(f"tcp://127.0.0.1:{site.ports['node']}")
+        site.node(stage.source("cam"))
+        route, data = control.recv_multipart()
+        first = hello = decode(data)
+        welcome = [2, 1, site.ports["observation"], {"default": "objects"}]
+        control.send_multipart([route, msgpack.packb(welcome)])
+        while hello.boot == first.boot:
+            hello = decode(control.recv_multipart()[1])
+    assert [said.views[0].layout.version for said in (first, hello)] == [EDITION, 1]
 
 
 @pytest.mark.parametrize("kind", ["objects", "states"])
