@@ -40,6 +40,14 @@ def test_a_view_added_later_learns_from_the_others():
     assert rig.visit("stranger", old="lost").label is None
 
 
+def test_a_view_does_not_gain_the_upper_hand_by_agreeing_with_its_own_guesses():
+    rig = taught("old")
+    rig.join("new")
+    for thing in THINGS * 12:
+        result = rig.visit(thing)
+    assert result.views["new"].weight < 0.5
+
+
 def test_a_new_view_that_is_frozen_learns_nothing_wrong():
     rig = taught("old")
     rig.join("new")

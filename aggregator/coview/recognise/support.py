@@ -97,8 +97,12 @@ class Support:
         return measure, np.isfinite(measure.distances[np.arange(len(self.keys)), self._columns])
 
     def skill(self, held_out: Measure, usable: Array) -> float:
-        """The odds that it names a held-out lesson rightly, from `without_lessons`."""
-        shares = usable * lesson_shares(self.lessons)
+        """The odds that it names a held-out lesson rightly, from `without_lessons`.
+
+        Rows that came from the window are only guesses, and count as one lesson a class.
+        """
+        lessons = np.where(self.lessons < 0, -1 - self._columns, self.lessons)
+        shares = usable * lesson_shares(lessons)
         right = held_out.scores.argmax(axis=1) == self._columns
         return float((shares @ right + 1) / (shares @ ~right + 1))
 
