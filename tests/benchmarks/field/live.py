@@ -1,11 +1,13 @@
 """Plays a take in real time through a node, and teaches it with `coview teach`."""
 
 import signal
+import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 
+from coview.cli.teach import teach
 from tests.support.processes import Process, Site, until
 
 
@@ -21,12 +23,13 @@ def played_live(files, lessons, kind="objects"):
         site = Site(Path(folder), start)
         aggregator = site.aggregator("serve", "--kind", kind)
         until(lambda: aggregator.said)
-        site.coview("status")  # later commands then start without delay
         node = site.node(*(f"{name}={file}" for name, file in files.items()))
         until(lambda: node.said)  # it starts the files, and says at once that it has connected
         began = time.time()
         for first, last, label in lessons:
             time.sleep(max(0, began + last - time.time()))
-            site.coview("teach", label, "--last", f"{last - first:.2f}s")
+            # The command runs in this process: a lesson may be over before another has started.
+            with redirect_stdout(sys.stderr):
+                teach(label, last=f"{last - first:.2f}s", home=site.home)
         node.wait()
     return [result | {"time": result["time"] - began} for result in aggregator.results()]
