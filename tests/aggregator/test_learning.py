@@ -70,6 +70,13 @@ def test_forgetting_a_class_removes_what_the_window_learnt_from_it():
     assert rig.visit("mug").label is None
 
 
+def test_a_zone_can_be_tuned_whenever_its_recent_samples_have_moved_on():
+    rig = taught("cam", window=16)
+    for thing in THINGS * 8:
+        rig.visit(thing)
+        assert rig.zone.knowledge.tuning_job()().views["cam"].nuisance
+
+
 def test_the_window_cannot_be_flooded():
     rig = taught("left", "right", window=12)
     rig.show("ball", ticks=300)

@@ -116,12 +116,11 @@ class Knowledge:
         """It shares nothing that changes, so it may run on another thread."""
         learner = self.learner
         held = [sample.points for sample in learner.window.values()]
+        columns = self._recognise().calibration.named()  # it may lag behind the recent samples
         named = [
-            (
-                {view: seen.point for view, seen in self.recent.samples[key].items()},
-                learner.classes[column],
-            )
-            for key, column in self._recognise().calibration.named().items()
+            ({view: seen.point for view, seen in sample.items()}, learner.classes[columns[key]])
+            for key, sample in self.recent.samples.items()
+            if key in columns
         ]
         examples = list(learner.examples.values())
         return partial(tuned_for, self._usual, examples, held, named, dict(self._views))
