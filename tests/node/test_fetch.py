@@ -113,7 +113,12 @@ def test_it_leaves_one_usable_file_which_is_always_the_same(tmp_path, published)
     assert list(model.parent.iterdir()) == [default_model(tmp_path / "home")]
     assert fetch.fetch_model(tmp_path / "offline", published).read_bytes() == model.read_bytes()
     blocks = Neural(ViewSettings(source="camera:0", model=model)).layout.blocks
-    assert [block.name for block in blocks[:3]] == ["network1", "network2", "colour"]
+    assert [block.name for block in blocks[:4]] == [
+        "network1",
+        "network2",
+        "network2-halves",
+        "colour",
+    ]
 
 
 def test_the_sound_model_is_kept_beside_the_other(tmp_path, published, monkeypatch):
