@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 import zmq
 
-from coview.examples import fingerprints
-from coview.keyring import Keyring
+from coview.live.keyring import Keyring
 from coview.outputs.history import export_history
-from coview.replay.excerpts import timeline
-from coview.store import Store
-from coview.transfer import unpack_examples
+from coview.recording.excerpts import timeline
+from coview.teaching.store import Store
+from coview.teaching.transfer import unpack_examples
+from coview.types.examples import fingerprints
 from coview_node import drawn
 from coview_node.assemble import Feed, make_views
 from coview_node.focus.backgrounds import Backgrounds

@@ -15,9 +15,9 @@ _PUBLIC = {
     "KernelCombinationClassifier": "coview.estimators.kernel_combination",
     "SingleViewGPClassifier": "coview.estimators.single_view",
     "SummedScoresClassifier": "coview.estimators.summed_scores",
-    "Kernel": "coview.model.kernels",
-    "Rbf": "coview.model.kernels",
-    "PyramidMatch": "coview.model.kernels",
+    "Kernel": "coview.hbct.kernels",
+    "Rbf": "coview.hbct.kernels",
+    "PyramidMatch": "coview.hbct.kernels",
 }
 __all__ = ["__version__", *_PUBLIC]
 

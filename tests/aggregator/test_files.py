@@ -9,13 +9,13 @@ import pytest
 from coview.cli.arrays import arrays
 from coview.cli.info import info
 from coview.cli.tapes import open_player
+from coview.recording.recordings import recording_tape
 from coview.replay.pacing import Pace
 from coview.replay.player import Player
-from coview.replay.recordings import recording_tape
 from coview.replay.spans import Span
-from coview.store import Store
-from coview.summary import summarise
-from coview.transfer import pack_examples
+from coview.replay.summary import summarise
+from coview.teaching.store import Store
+from coview.teaching.transfer import pack_examples
 from coview_node import taping
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND, Content, Observation

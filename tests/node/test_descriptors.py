@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from coview.stream.points import to_point
+from coview.recognise.points import to_point
 from coview_node.descriptors import make_descriptor
 from coview_node.focus.region import Region
 from coview_shared.settings import ViewSettings

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from coview.stream.points import to_point
+from coview.recognise.points import to_point
 from tests.node.test_sounds import fan, laid, sound
 from tests.node.test_views import hear, make, see
 from tests.support.gestures import gesture

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from coview.stream.points import to_point
+from coview.recognise.points import to_point
 from coview_node.descriptors.figure import FigureAppearance
 from coview_node.focus.region import Region
 from tests.support.media import backdrop

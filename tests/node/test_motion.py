@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 
-from coview.stream.points import to_point
+from coview.recognise.points import to_point
 from coview_node.capture import Describer
 from coview_node.media import Frame
 from coview_shared.messages import SECOND, Content, Flag

@@ -13,7 +13,7 @@ import onnx
 import pytest
 from scipy.special import erf, softmax
 
-from coview.stream.points import to_point
+from coview.recognise.points import to_point
 from coview_node.assemble import Feed, make_views
 from coview_node.descriptors import make_descriptor
 from coview_node.models import default_model

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from coview.stream.points import to_point
+from coview.recognise.points import to_point
 from coview_node.media import Sound
 from coview_shared.hints import Hints
 from coview_shared.messages import SECOND, Content, Flag

@@ -14,7 +14,7 @@ _CONTEXT.set_forkserver_preload(
     [
         "pytest",  # a child imports the parent's main module
         "coview.cli.main",
-        "coview.live.aggregator",
+        "coview.app.aggregator",
         "coview.replay.player",
         "coview_node.cli",
         "coview_node.node",

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from coview.stream.core import Core
-from coview.stream.entries import Clock, Revised, Started
-from coview.stream.lessons import Lesson
+from coview.types.entries import Clock, Revised, Started
+from coview.zone.core import Core
+from coview.zone.lessons import Lesson
 from coview_shared.hints import Hints
 from coview_shared.messages import (
     PROTOCOL,

@@ -1,7 +1,7 @@
 """A long simulated stream. Its ticks are ten seconds apart, so that a week takes a minute."""
 
-from coview.stream.entries import Tuned
-from coview.stream.schedule import TuningSchedule
+from coview.recognise.schedule import TuningSchedule
+from coview.types.entries import Tuned
 from coview_shared.messages import SECOND
 from tests.support.rig import Rig
 

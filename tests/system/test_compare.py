@@ -8,9 +8,9 @@ import pytest
 
 from coview.cli.compare import compare
 from coview.cli.tapes import open_player
-from coview.compare.methods import answers_by_method, usable_examples
-from coview.compare.trial import run_trial
-from coview.stream.entries import Revised
+from coview.replay.compare.methods import answers_by_method, usable_examples
+from coview.replay.compare.trial import run_trial
+from coview.types.entries import Revised
 from coview_shared.errors import InputError
 from tests.support.media import film, write_spans
 from tests.support.processes import coview

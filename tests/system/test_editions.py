@@ -9,8 +9,8 @@ import pytest
 import zmq
 
 from coview import Client
-from coview.replay.excerpts import recorded_lesson
-from coview.store import Store
+from coview.recording.excerpts import recorded_lesson
+from coview.teaching.store import Store
 from coview_shared.messages import EDITION, decode
 from tests.support.media import film, write_spans
 from tests.support.processes import replayed, until

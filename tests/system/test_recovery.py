@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 
 from coview import Client
-from coview.store import Store
+from coview.teaching.store import Store
 from tests.support.media import film
 from tests.support.namespaces import need_root
 from tests.support.processes import command, replayed, until

@@ -12,7 +12,7 @@ import typer
 
 from coview.cli.options import Kinds, ZoneName
 from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, open_player
-from coview.compare.report import OURS, Tally, as_csv, as_plot
+from coview.replay.compare.report import OURS, Tally, as_csv, as_plot
 from coview_shared.errors import InputError
 from coview_shared.options import Changes
 
@@ -52,8 +52,8 @@ def compare(
         player, spans = open_player(stack, arguments, labels, truth, examples, only, kinds, changes)
         name = _zone_to_score(zone, spans, truth)
 
-        from coview.compare.methods import answers_by_method, usable_examples
-        from coview.compare.trial import run_trial
+        from coview.replay.compare.methods import answers_by_method, usable_examples
+        from coview.replay.compare.trial import run_trial
 
         progress = Progress(console=console, transient=True, disable=not console.is_terminal)
         if console.is_terminal:

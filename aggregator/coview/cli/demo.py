@@ -14,8 +14,8 @@ import typer
 
 from coview.cli.run import start_node
 from coview.outputs.tables import make_console, table
-from coview.reports import TeachReport
-from coview.requests import Teach
+from coview.types.reports import TeachReport
+from coview.types.requests import Teach
 from coview_shared.configure import configure
 from coview_shared.demo_script import LEAD, SHORTEST, Visit, script, write_cue
 from coview_shared.errors import InputError
@@ -23,7 +23,7 @@ from coview_shared.messages import SECOND
 from coview_shared.names import EMPTY
 
 if TYPE_CHECKING:
-    from coview.live.aggregator import Aggregator
+    from coview.app.aggregator import Aggregator
 
 _VIEWS = ("left", "right", "mic")
 _START_UP, _WIND_DOWN = 3.0, 1.5  # seconds, as a rule
@@ -53,7 +53,7 @@ def demo(
     The scene is simulated, so it needs no camera, microphone or network.
     """
     ends = time.monotonic() + seconds - _WIND_DOWN
-    from coview.live.aggregator import running
+    from coview.app.aggregator import running
 
     console = make_console()
     console.print(
@@ -140,8 +140,8 @@ def _accuracies(
     recording: Path, visits: list[Visit], origin: float, only: Sequence[str]
 ) -> list[str]:
     """Replay the run with just these views."""
+    from coview.recording.recordings import recording_tape
     from coview.replay.player import Player
-    from coview.replay.recordings import recording_tape
 
     marks: dict[str, list[bool]] = {act: [] for act in _ACTS}
     for moment, result in Player(recording_tape([recording])[0], only=only).play():

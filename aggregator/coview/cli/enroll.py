@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from coview.cli.options import Json
-from coview.keyring import Keyring
+from coview.live.keyring import Keyring
 from coview.outputs.tables import make_console, table
-from coview.requests import checked
+from coview.types.requests import checked
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.names import DEFAULT_ZONE, check_name

@@ -18,7 +18,7 @@ def info(
 ) -> None:
     """Summarise a recording, even a cut or damaged one, or a file of examples."""
     from coview.outputs.tables import make_console, table
-    from coview.summary import summarise
+    from coview.replay.summary import summarise
 
     facts = summarise(file)
     if as_json:

@@ -82,7 +82,7 @@ def _play(
         task, began = progress.add_task("Replaying", total=player.tape.seconds), time.monotonic()
         steps, pace = player.play(), Pace(speed or 1)
         if speed:
-            from coview.replay.showing import Showing
+            from coview.app.showing import Showing
 
             steps = (showing := Showing(player)).play()
             steps = chain(list(islice(steps, 1)), steps)  # there is a core to show only after this

@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from coview.cli.options import Json, Kinds, Record
-from coview.node_process import NodeProcess
 from coview.outputs.relay import relayed_stderr
 from coview.web.access import local_address
 from coview_shared.configure import configure, split_arguments
 from coview_shared.errors import InputError
 from coview_shared.jobs import Job
+from coview_shared.node_process import NodeProcess
 from coview_shared.options import Changes, Home
 from coview_shared.settings import Settings
 from coview_shared.watchdog import Watchdog
 
 if TYPE_CHECKING:
-    from coview.live.aggregator import Aggregator
+    from coview.app.aggregator import Aggregator
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ def _addresses(aggregator: "Aggregator", settings: Settings) -> str:
 
 
 def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool) -> None:
-    from coview.live.aggregator import running
+    from coview.app.aggregator import running
     from coview.outputs.terminal import Printer
 
     gc.freeze()  # the modules stay for good, so no collection need walk them

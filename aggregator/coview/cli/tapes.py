@@ -37,11 +37,11 @@ def open_player(
     changes: list[str] | None,
 ) -> tuple["Player", list["Span"]]:
     """The player, and the true spans. Any nodes that it starts end with `stack`."""
+    from coview.recording.recordings import recording_tape
     from coview.replay.media import media_tape
-    from coview.replay.recordings import recording_tape
     from coview.replay.spans import read_spans
-    from coview.store import Store
-    from coview.transfer import read_examples_file, unpack_examples
+    from coview.teaching.store import Store
+    from coview.teaching.transfer import read_examples_file, unpack_examples
 
     config, words = split_arguments(arguments)
     recordings = [Path(word) for word in words if "=" not in word or os.path.isfile(word)]  # noqa: PTH113

@@ -10,12 +10,12 @@ from typing import Annotated
 import typer
 from pydantic import BaseModel
 
+from coview.cli.connect import connect, running
 from coview.cli.options import Json, ZoneName
-from coview.cli.reach import reach, running
 from coview.cli.times import instant, length
 from coview.outputs.tables import make_console, status_panel, table
-from coview.requests import LONGEST_LESSON, ForgetView, Rename, Resolve, Selection, checked
-from coview.transfer import pack_examples
+from coview.teaching.transfer import pack_examples
+from coview.types.requests import LONGEST_LESSON, ForgetView, Rename, Resolve, Selection, checked
 from coview_shared.errors import InputError
 from coview_shared.names import check_label
 from coview_shared.options import Home
@@ -63,7 +63,7 @@ def teach(
         _teach_recorded(check_label(label), start, end, recording, zone, home)
         return
     if doubt is not None:
-        with reach(home) as catalogue:
+        with connect(home) as catalogue:
             catalogue.change(checked(Resolve, doubt=doubt, label=label, zone=zone))
         print(f"Taught doubt {doubt}.")
         return
@@ -91,14 +91,14 @@ def teach(
 def _teach_recorded(
     label: str, start: str, end: str, recording: Path | None, zone: str | None, home: Path | None
 ) -> None:
-    from coview.replay.excerpts import recorded_lesson, timeline
+    from coview.recording.excerpts import recorded_lesson, timeline
 
     if recording:
         origin = timeline(recording).start
         known = recorded_lesson(
             recording, zone, label, origin + length(start), origin + length(end)
         )
-        with reach(home, create=True) as catalogue:
+        with connect(home, create=True) as catalogue:
             report = catalogue.import_examples(pack_examples(known))
     else:
         report = running(home).teach_recording(label, instant(start), instant(end), zone=zone)
@@ -124,7 +124,7 @@ def status(as_json: Json = False, home: Home = None) -> None:
 
 def classes(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> None:
     """List the classes that were taught."""
-    with reach(home) as catalogue:
+    with connect(home) as catalogue:
         found = catalogue.classes(zone)
     rows = [(row.zone, row.label, row.lessons, row.examples) for row in found]
     _list(found, ("zone", "class", "lessons", "examples"), rows, as_json)
@@ -140,7 +140,7 @@ def examples(
 ) -> None:
     """List the examples. `rename` and `forget` take their numbers."""
     wanted = checked(Selection, label=label).label if label else None
-    with reach(home) as catalogue:
+    with connect(home) as catalogue:
         found = [row for row in catalogue.examples(zone) if wanted in (None, row.label)]
     rows = [
         (
@@ -158,7 +158,7 @@ def examples(
 
 def doubts(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> None:
     """List the doubtful moments most worth a label. Give one with `teach LABEL --doubt NUMBER`."""
-    with reach(home) as catalogue:
+    with connect(home) as catalogue:
         found = catalogue.doubts(zone)
     rows = [
         (d.id, d.zone, f"{datetime.fromtimestamp(d.time):%F %T}", d.sightings, d.guess or "-")
@@ -184,7 +184,7 @@ def rename(
     request = checked(
         Rename, zone=zone, label=old, lesson=lesson, examples=numbers or [], to=names[-1]
     )
-    with reach(home) as catalogue:
+    with connect(home) as catalogue:
         print(f"Labelled {_count(catalogue.change(request).examples)} as {request.to}.")
 
 
@@ -201,7 +201,7 @@ def forget(
     """Delete a class, a lesson or examples."""
     if view and (label or lesson or numbers):
         raise InputError("--view goes by itself")
-    with reach(home) as catalogue:
+    with connect(home) as catalogue:
         if view:
             catalogue.change(checked(ForgetView, view=view, zone=zone))
             print(f"Forgot the view {view}. It is listed again if its node still sends it.")

@@ -10,12 +10,12 @@ from typing import Annotated
 
 import typer
 
+from coview.cli.connect import connect, running
 from coview.cli.options import Json, ZoneName
-from coview.cli.reach import reach, running
 from coview.cli.times import instant
 from coview.outputs.history import FILE_NAME, export_history
 from coview.outputs.tables import make_console, table
-from coview.transfer import read_examples_file
+from coview.teaching.transfer import read_examples_file
 from coview_shared.errors import InputError
 from coview_shared.options import Home
 from coview_shared.settings import default_home
@@ -37,8 +37,8 @@ def export(
     home: Home = None,
 ) -> None:
     """Write a zone's examples to a file, for `coview import` or `replay --examples`."""
-    with reach(home) as reached:
-        data = reached.export_examples(zone)
+    with connect(home) as connected:
+        data = connected.export_examples(zone)
     try:
         with file.open("xb") as out:
             out.write(data)
@@ -56,8 +56,8 @@ def import_(
 ) -> None:
     """Add exported examples. Those that are already there are skipped."""
     data = read_examples_file(file)
-    with reach(home, create=True) as reached:
-        report = reached.import_examples(data, zone)
+    with connect(home, create=True) as connected:
+        report = connected.import_examples(data, zone)
     print(f"Added {len(report.examples)} examples to {report.zone}.")
 
 

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from coview.model.arrays import Array
+from coview.hbct.arrays import Array
 
 ROUNDS = (0.2, 0.4, 0.6, 0.8)  # share of each class that is given a soft label
 _FEWEST = 10  # samples a class

@@ -17,10 +17,10 @@ from coview.estimators.inputs import (
     check_views,
     present,
 )
-from coview.model.arrays import Array
-from coview.model.confidence import USUAL_SHARPNESS, probabilities, relative
-from coview.model.kernels import Kernel, Rbf
-from coview.model.tuning import usual_width
+from coview.hbct.arrays import Array
+from coview.hbct.confidence import USUAL_SHARPNESS, probabilities, relative
+from coview.hbct.kernels import Kernel, Rbf
+from coview.hbct.tuning import usual_width
 
 _MOST_ROWS = 5_000
 

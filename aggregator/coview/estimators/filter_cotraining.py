@@ -8,8 +8,8 @@ from scipy.special import entr, softmax
 
 from coview.estimators.batch import Batch, BatchClassifier
 from coview.estimators.inputs import present
-from coview.model.arrays import Array
-from coview.model.kernels import Kernel
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import Kernel
 
 _PRIOR_ROWS = 2  # how many rows the variance over all classes is worth in each class's own
 

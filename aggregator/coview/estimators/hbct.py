@@ -10,7 +10,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from coview.estimators import balance
-from coview.estimators.backing import Backing
 from coview.estimators.indicators import QUORUM
 from coview.estimators.inputs import (
     Scaler,
@@ -21,12 +20,13 @@ from coview.estimators.inputs import (
     present,
 )
 from coview.estimators.judge import Judge, Verdict
-from coview.model.arrays import Array
-from coview.model.confidence import probabilities, relative
-from coview.model.kernels import Kernel, Rbf
-from coview.model.learner import Learner
-from coview.model.samples import Labelled, Points, Unlabelled
-from coview.model.tuning import tune, usual_parameters, usual_width
+from coview.estimators.top_scores import TopScores
+from coview.hbct.arrays import Array
+from coview.hbct.confidence import probabilities, relative
+from coview.hbct.kernels import Kernel, Rbf
+from coview.hbct.learner import Learner
+from coview.hbct.samples import Labelled, Points, Unlabelled
+from coview.hbct.tuning import tune, usual_parameters, usual_width
 
 _MOST_LABELLED = 5_000
 
@@ -90,7 +90,7 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._weigh = Judge(self._learner, self.indicators)
         self._labels: dict[str, Any] = {}
         self._seen = 0
-        self._backing: Backing | None = None
+        self._top_scores: TopScores | None = None
         rows = self._rows(views, noise)
         examples, unlabelled = self._split(rows, y)
         if not examples:
@@ -103,14 +103,14 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._learner.fit(usual, examples, [])
         keys = _some(np.array(unlabelled, int), self.window).tolist()
         if self.indicators and noise is None:
-            self._backing = Backing(usual, examples, [rows[key].points for key in keys])
-        held = [sample for key in keys if (sample := self._believed(key, rows[key]))]
+            self._top_scores = TopScores(usual, examples, [rows[key].points for key in keys])
+        trusted = [sample for key in keys if (sample := self._trusted(key, rows[key]))]
         fixed = [str(j) for j, kernel in enumerate(given) if kernel]
         self._learner.fit(
-            tune(usual, examples, [sample.points for sample in held], fixed), examples, held
+            tune(usual, examples, [sample.points for sample in trusted], fixed), examples, trusted
         )
-        if held and len(self._labels) > 1 and self.balance:
-            self._self_train(examples, held)
+        if trusted and len(self._labels) > 1 and self.balance:
+            self._self_train(examples, trusted)
         self._transduce(rows, examples)
         return self
 
@@ -123,12 +123,12 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         learner, first, classes = self._learner, self._seen, len(self._labels)
         rows = self._rows(check_views(Xs, self.n_features_), noise)
         examples, unlabelled = self._split(rows, y)
-        held = list(learner.window.values())
+        trusted = list(learner.window.values())
         if len(self._labels) > classes:  # the balance that was assumed no longer holds
-            self._backing = None
-            self._standardiser, held = None, [replace(sample, hunch=None) for sample in held]
+            self._top_scores = None
+            self._standardiser, trusted = None, [replace(sample, hunch=None) for sample in trusted]
         if examples:
-            learner.fit(learner.parameters, [*learner.examples.values(), *examples], held)
+            learner.fit(learner.parameters, [*learner.examples.values(), *examples], trusted)
         for key in unlabelled:
             row = rows[key - first]
             if (verdict := self._judge(row)).mean is not None and not verdict.conflict:
@@ -177,30 +177,39 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 examples.append(Labelled(first + i, first + i, name, *rows[i]))
         return examples, [first + i for i, row in enumerate(rows) if row.points and not labelled[i]]
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The first release pickled a learner that did its own judging."""
+        if "_backing" in state:
+            learner = state["_learner"]
+            learner.looseness, learner.revision = 0, 0
+            state["_top_scores"] = state.pop("_backing")
+            state["_weigh"] = Judge(learner, state["indicators"])
+        super().__setstate__(state)
+
     def _judge(self, row: _Row) -> Verdict:
-        backing = None if row.noise or len(row.points) >= QUORUM else self._backing
-        given = backing.levels(row.points) if backing else {}
+        tops = None if row.noise or len(row.points) >= QUORUM else self._top_scores
+        given = tops.levels(row.points) if tops else {}
         return self._weigh(row.points, given, row.noise)
 
-    def _believed(self, key: int, row: _Row) -> Unlabelled | None:
+    def _trusted(self, key: int, row: _Row) -> Unlabelled | None:
         verdict, learner = self._judge(row), self._learner
         label = None if verdict.mean is None else learner.classes[verdict.mean.argmax()]
         anchor = next((e.key for e in learner.examples.values() if e.label == label), None)
         return None if anchor is None else Unlabelled(key, anchor, verdict.clean, row.noise)
 
-    def _self_train(self, examples: list[Labelled], held: list[Unlabelled]) -> None:
+    def _self_train(self, examples: list[Labelled], trusted: list[Unlabelled]) -> None:
         learner = self._learner
-        scores = np.array([learner.scores_of(sample.key) for sample in held])
+        scores = np.array([learner.scores_of(sample.key) for sample in trusted])
         if self.balance == "auto" and not balance.looks_balanced(scores):
             return
         for share in balance.ROUNDS:
             hunches = balance.surest(balance.Standardiser.of(scores)(scores), share)
             soft = [
                 replace(s, hunch=learner.classes[hunches[i]]) if i in hunches else s
-                for i, s in enumerate(held)
+                for i, s in enumerate(trusted)
             ]
             learner.fit(learner.parameters, examples, soft)
-            scores = np.array([learner.scores_of(sample.key) for sample in held])
+            scores = np.array([learner.scores_of(sample.key) for sample in trusted])
         self._standardiser = balance.Standardiser.of(scores)
 
     def _scores(self, row: _Row) -> Array | None:

@@ -9,8 +9,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from coview.model.arrays import Array
-from coview.model.solver import MOST_NOISE, Projection
+from coview.hbct.arrays import Array
+from coview.hbct.solver import MOST_NOISE, Projection
 
 FAMILIAR = 2.5  # times the usual distance
 QUORUM = 3  # views, below which none can be outvoted

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coview.model.arrays import Array
-from coview.model.kernels import Kernel
-from coview.model.solver import LEAST_NOISE, MOST_NOISE
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import Kernel
+from coview.hbct.solver import LEAST_NOISE, MOST_NOISE
 
 
 def check_views(Xs: Sequence[ArrayLike], widths: Sequence[int] | None = None) -> list[Array]:

@@ -8,15 +8,15 @@ import numpy as np
 from coview.estimators import indicators
 from coview.estimators.indicators import FAMILIAR, Level
 from coview.estimators.support import Support
-from coview.model.arrays import Array
-from coview.model.learner import Learner
-from coview.model.samples import Points
+from coview.hbct.arrays import Array
+from coview.hbct.learner import Learner
+from coview.hbct.samples import Points
 
 
 class Verdict(NamedTuple):
-    clean: Points  # the views that are believed
-    mean: Array | None  # (C): the scores as Eq. 9 gives them; None if no view is believed
-    conflict: bool = False  # a believed view plainly shows another class: a wrong pairing
+    clean: Points  # the views that are trusted
+    mean: Array | None  # (C): the scores as Eq. 9 gives them; None if no view is trusted
+    conflict: bool = False  # a trusted view plainly shows another class: a wrong pairing
 
 
 class Judge:
@@ -50,10 +50,10 @@ class Judge:
                 levels = np.where(silent, levels, indicators.by_support(levels, strange))
             levels = indicators.by_agreement(levels, projection, np.where(silent, np.inf, usual))
         clean = {v: x for (v, x), level in zip(points.items(), levels, strict=True) if not level}
-        if not (believed := (levels == Level.CLEAN) & ~silent).any():
+        if not (trusted := (levels == Level.CLEAN) & ~silent).any():
             return Verdict(clean, None)
         mean = projection.fuse(np.where(silent, np.inf, indicators.noise_of(levels, usual))).scores
-        own, named = strange[believed].min(axis=1), strange[believed, mean.argmax()]
+        own, named = strange[trusted].min(axis=1), strange[trusted, mean.argmax()]
         return Verdict(clean, mean, bool(np.any((own < FAMILIAR) & (named > 3 * own.clip(0.5)))))
 
     def _supports(self) -> dict[str, Support]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from coview.estimators import search
 from coview.estimators.batch import Batch
-from coview.model.arrays import Array
-from coview.model.dense import inverse, view_precision
+from coview.hbct.arrays import Array
+from coview.hbct.dense import inverse, view_precision
 
 
 def from_nearest(gram: Array, known: Array, values: Array, otherwise: float) -> Array:

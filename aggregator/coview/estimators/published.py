@@ -12,10 +12,10 @@ from coview.estimators import search
 from coview.estimators.batch import Batch, BatchClassifier
 from coview.estimators.inputs import check_covariances, check_levels, check_noise, present
 from coview.estimators.noise_levels import consensus_model, from_nearest
-from coview.model.arrays import Array
-from coview.model.dense import consensus_kernel, posterior
-from coview.model.kernels import Kernel
-from coview.model.solver import LEAST_NOISE, MOST_NOISE, Solver
+from coview.hbct.arrays import Array
+from coview.hbct.dense import consensus_kernel, posterior
+from coview.hbct.kernels import Kernel
+from coview.hbct.solver import LEAST_NOISE, MOST_NOISE, Solver
 
 Tuning = Literal["cross-validation", "likelihood"] | None
 Multiclass = Literal["one-against-all", "one-against-one"]

@@ -6,8 +6,8 @@ import numpy as np
 
 from coview.estimators import search
 from coview.estimators.batch import Batch, View
-from coview.model.arrays import Array
-from coview.model.dense import inverse
+from coview.hbct.arrays import Array
+from coview.hbct.dense import inverse
 
 _WEIGHT_RANGE = (1e-3, 1e3)
 

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import xlogy
 
-from coview.model.arrays import Array
-from coview.model.dense import inverse
-from coview.model.solver import LEAST_NOISE, MOST_NOISE
+from coview.hbct.arrays import Array
+from coview.hbct.dense import inverse
+from coview.hbct.solver import LEAST_NOISE, MOST_NOISE
 
 Criterion = Callable[[Array], tuple[float, Array]]
 Model = Callable[[Array], tuple[Array, Callable[[Array], Array]]]

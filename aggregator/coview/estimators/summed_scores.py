@@ -6,8 +6,8 @@ import numpy as np
 
 from coview.estimators.batch import Batch, BatchClassifier
 from coview.estimators.regression import Regression
-from coview.model.arrays import Array
-from coview.model.kernels import Kernel
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import Kernel
 
 
 class SummedScoresClassifier(BatchClassifier):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from coview.model.arrays import Array
-from coview.model.kernels import squared_distances
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import squared_distances
 
 _PRIOR_LESSONS = 2  # how many held-out lessons the expected distance is worth
 _UNMEASURED = 1.3  # allowance on the expected distance, until held-out lessons measure it

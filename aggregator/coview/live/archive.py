@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from coview.live.service import Service
-from coview.reports import RecordingReport
+from coview.types.reports import RecordingReport
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND
 from coview_shared.recording import Recorder
@@ -56,7 +56,7 @@ class Archive:
             if self._active:
                 self._service.stop_recording(self._active)
             elif self._wanted:  # it was paused, and is no longer waiting for room
-                self._service.taping.problem = ""
+                self._service.writer.problem = ""
             self._wanted = False
         return self.recordings()
 
@@ -67,7 +67,7 @@ class Archive:
 
     @property
     def _active(self) -> Recorder | None:
-        return self._recorder if self._recorder in self._service.taping.recorders else None
+        return self._recorder if self._recorder in self._service.writer.recorders else None
 
     def _begin(self) -> None:
         try:
@@ -96,6 +96,6 @@ class Archive:
             if shutil.disk_usage(self._folder.parent).free > 2 * self._opening + 2**20:
                 self._begin()
             else:
-                self._service.taping.problem = "recording is paused, as the disk is full"
+                self._service.writer.problem = "recording is paused, as the disk is full"
         except (InputError, OSError) as error:
-            self._service.taping.problem = f"recording is paused: {error}"
+            self._service.writer.problem = f"recording is paused: {error}"

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from coview.listing import pick_zone
 from coview.live.service import Service
-from coview.reports import RoiReport
-from coview.requests import DrawRoi
-from coview.store import Store
-from coview.stream.core import Claim, Step
+from coview.teaching.store import Store
+from coview.types.moments import Step
+from coview.types.reports import RoiReport
+from coview.types.requests import DrawRoi, pick_zone
+from coview.zone.core import Claim
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND, Learnt, Look, Preview, SetRoi

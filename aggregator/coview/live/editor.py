@@ -6,14 +6,13 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import groupby
 
-from coview.catalogue import Catalogue
-from coview.examples import Example, Memory
-from coview.listing import pick_zone
 from coview.live.service import Service
-from coview.reports import ChangeReport
-from coview.requests import Resolve, SetKind
-from coview.store import Store
-from coview.stream.entries import Restored, Revised
+from coview.teaching.catalogue import Catalogue
+from coview.teaching.store import Store
+from coview.types.entries import Restored, Revised
+from coview.types.examples import Example, Memory
+from coview.types.reports import ChangeReport
+from coview.types.requests import Resolve, SetKind, pick_zone
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.messages import ViewInfo
 from coview_shared.settings import Settings

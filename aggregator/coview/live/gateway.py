@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from coview.keyring import Keyring
+from coview.ingest.sessions import Session
+from coview.live.keyring import Keyring
 from coview.live.ports import Arrival, Ports
-from coview.stream.sessions import Session
 from coview_shared.errors import ProtocolError
 from coview_shared.messages import (
     PROTOCOL,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import zmq
 from zmq.utils import z85
 
-from coview.keyring import Keyring
-from coview.results import Result
+from coview.live.keyring import Keyring
+from coview.types.results import Result
 from coview_shared.errors import InputError
 from coview_shared.settings import AggregatorSettings
 from coview_shared.sockets import make_socket

@@ -6,13 +6,14 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 
+from coview.ingest.sessions import Session
 from coview.live.gateway import Gateway
 from coview.live.ports import Arrival
-from coview.live.taping import Taping
-from coview.stream.core import Core, Step
-from coview.stream.entries import Clock, Entry, Started
-from coview.stream.prelude import Prelude
-from coview.stream.sessions import Session
+from coview.recording.lead_in import LeadIn
+from coview.recording.writer import RecordingWriter
+from coview.types.entries import Clock, Entry, Started
+from coview.types.moments import Step
+from coview.zone.core import Core
 from coview_shared.errors import ProtocolError
 from coview_shared.messages import (
     EDITION,
@@ -41,7 +42,7 @@ class Service:
     def __init__(
         self, gateway: Gateway, start: Started, known: Iterable[Entry], recorder: Recorder | None
     ) -> None:
-        self.gateway, self.taping = gateway, Taping()
+        self.gateway, self.writer = gateway, RecordingWriter()
         self.lock = threading.Condition()
         self.on_step: list[Callable[[Step], None]] = []
         self.on_tend: list[Callable[[], None]] = []
@@ -51,13 +52,13 @@ class Service:
         self.epoch = (time.time_ns() - time.monotonic_ns()) // 1000
         self._clocked = self._clock()
         self._welcomed: dict[int, int] = {}
-        self._prelude = Prelude()
+        self._lead_in = LeadIn()
         self._requests = itertools.count(1)
         self._replies: dict[int, Learnt | Preview] = {}
         self._asked: dict[int, int] = {}  # by request, the boot id that may reply
         self.core = Core(start, self._clocked)
         if recorder:
-            self.taping.start(recorder, self._clocked, [start])
+            self.writer.start(recorder, self._clocked, [start])
         for entry in known:
             self.feed(entry)
 
@@ -73,7 +74,7 @@ class Service:
             self._clocked, offset = now, time.time_ns() // 1000 - now
             stepped = abs(offset - self.core.offset) > SECOND // 2
             self._feed(Clock(offset=offset if stepped else self.core.offset), now)
-            self._prelude.keep_only(self.core.sessions)
+            self._lead_in.keep_only(self.core.sessions)
         return now
 
     def feed(self, entry: Entry) -> None:
@@ -101,15 +102,15 @@ class Service:
         start = self.core.start.model_copy(
             update={"zones": {name: zone.settings for name, zone in zones.items()}}
         )
-        self.taping.start(
-            recorder, now, [start, self._prelude.entry(), Clock(offset=self.core.offset)]
+        self.writer.start(
+            recorder, now, [start, self._lead_in.entry(), Clock(offset=self.core.offset)]
         )
         for zone in list(zones.values()):
             self._feed(zone.recall(), now)
 
     def stop_recording(self, recorder: Recorder) -> None:
         self.feed(Clock(offset=self.core.offset))
-        self.taping.stop(recorder)
+        self.writer.stop(recorder)
 
     def run(self, stop: threading.Event) -> None:
         try:
@@ -121,14 +122,14 @@ class Service:
             with self.lock:
                 self.stopped = True
                 self.lock.notify_all()
-                for recorder in list(self.taping.recorders):
+                for recorder in list(self.writer.recorders):
                     self.stop_recording(recorder)
 
     def _clock(self) -> int:
         return time.monotonic_ns() // 1000 + self.epoch
 
     def _feed(self, entry: Entry, now: int) -> None:
-        self.taping.entry(now, entry)
+        self.writer.entry(now, entry)
         self.core.feed(entry, now)
         self._hand_on()
 
@@ -141,7 +142,7 @@ class Service:
             for listener in self.on_tend:
                 listener()
             self.gateway.send_posted()
-            self.taping.flush()
+            self.writer.flush()
             self.gateway.probe(now := self._clock(), self.core.sessions, self.core.is_strained)
             times = (self.core.next_due(), self.gateway.next_probe(), now + _LONGEST_WAIT)
             return max(0, min(time for time in times if time is not None) - now + 999)
@@ -163,14 +164,14 @@ class Service:
                 self._replies[message.request] = message
                 self.lock.notify_all()
             return
-        self.taping.entry(now, data)
+        self.writer.entry(now, data)
         try:
             self.core.receive(message, len(data), now)
         except ProtocolError as error:
             if arrival.route:
                 self.gateway.turn_away(arrival.route, error)
             raise
-        self._prelude.note(now, data, message)
+        self._lead_in.note(now, data, message)
 
     def _welcome(self, now: int) -> None:
         """Only once a node's clock is fitted, so that its first observation can be used."""
@@ -196,6 +197,6 @@ class Service:
 
     def _hand_on(self) -> None:
         for step in self.core.take_steps():
-            self.taping.result(self.core.now, step.result)
+            self.writer.result(self.core.now, step.result)
             for listener in self.on_step:
                 listener(step)

@@ -2,19 +2,17 @@
 
 from collections import defaultdict, deque
 
-from coview.listing import pick_zone
 from coview.live.archive import Archive
 from coview.live.cameras import Cameras
 from coview.live.editor import Editor
 from coview.live.service import Service
-from coview.replay.excerpts import recorded_lesson, timeline
-from coview.reports import ChangeReport, TeachReport
-from coview.requests import LONGEST_LESSON, Teach, TeachRecording
-from coview.store import Store
-from coview.stream.align import Moment
-from coview.stream.core import Step
-from coview.stream.lessons import Lesson
-from coview.stream.zone import Zone
+from coview.recording.excerpts import recorded_lesson, timeline
+from coview.teaching.store import Store
+from coview.types.moments import Moment, Step
+from coview.types.reports import ChangeReport, TeachReport
+from coview.types.requests import LONGEST_LESSON, Teach, TeachRecording, pick_zone
+from coview.zone.lessons import Lesson
+from coview.zone.zone import Zone
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND, LearnEmpty

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from coview.examples import Tuning
 from coview.live.service import Service
-from coview.store import Store
-from coview.stream.core import Step
-from coview.stream.entries import Tuned
-from coview.stream.schedule import TuningSchedule
+from coview.recognise.schedule import TuningSchedule
+from coview.teaching.store import Store
+from coview.types.entries import Tuned
+from coview.types.examples import Tuning
+from coview.types.moments import Step
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND
 

@@ -14,7 +14,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
-from coview.results import Result
+from coview.types.results import Result
 from coview_shared.errors import InputError
 
 FORMAT = 1

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import Any, get_args
 
-from coview.results import Result, State
+from coview.types.results import Result, State
 from coview_shared import __version__
 from coview_shared.settings import MqttSettings
 

@@ -7,8 +7,8 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from coview.reports import Status
-from coview.results import State
+from coview.types.reports import Status
+from coview.types.results import State
 
 _OF_ZONES = {
     "classes": "Classes taught.",

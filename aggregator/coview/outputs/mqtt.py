@@ -11,7 +11,7 @@ import paho.mqtt.client as paho
 from paho.mqtt.enums import CallbackAPIVersion
 
 from coview.outputs.home_assistant import Topics
-from coview.results import Result
+from coview.types.results import Result
 from coview_shared.settings import MqttSettings
 
 _REFRESH = 10.0  # seconds after which an unchanged state is sent again, for its age

@@ -7,8 +7,8 @@ from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
-from coview.reports import Status
-from coview.results import Result
+from coview.types.reports import Status
+from coview.types.results import Result
 from coview_shared.messages import EDITION
 
 _STATES = {"clean": "green", "degraded": "yellow", "occluded": "red", "missing": "dim"}

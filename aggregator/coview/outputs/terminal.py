@@ -10,7 +10,7 @@ from rich.live import Live
 from rich.text import Text
 
 from coview.outputs.tables import answer_panel, headline, make_console
-from coview.results import Result
+from coview.types.results import Result
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from coview.model.arrays import Array
+from coview.hbct.arrays import Array
 from coview.recognise.expectation import Expectation, Sights
 from coview.recognise.refusal import Refusal, Weighed, Yardstick, strangeness
 from coview.recognise.support import Measure, Support, lesson_shares
@@ -67,7 +67,7 @@ class Calibration:
                 self._recent[view] = _Table(keys, keys, support.measure(points))
 
     def refusal(self, views: Collection[str]) -> Refusal:
-        """For samples in which these views are believed. One view alone scatters more."""
+        """For samples in which these views are trusted. One view alone scatters more."""
         if (among := frozenset(views)) not in self._refusals:
             if len(self._refusals) >= _MOST_SETS:
                 self._refusals.clear()

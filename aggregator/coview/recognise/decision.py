@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from coview.model.arrays import Array
-from coview.model.confidence import probabilities
+from coview.hbct.arrays import Array
+from coview.hbct.confidence import probabilities
 from coview.recognise.verdict import Verdict
 from coview_shared.messages import SECOND
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit
 
-from coview.model.arrays import Array
+from coview.hbct.arrays import Array
 from coview.recognise.spread import Spread
 
 _DISTANCE_SCALE, _HINT_SCALE = 0.4, 0.05  # until lessons measure them

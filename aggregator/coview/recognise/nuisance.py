@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from coview.model.arrays import Array
-from coview.model.kernels import Rbf, squared_distances
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import Rbf, squared_distances
 
 _MOST_AXES = 16
 _SHRINKAGE = 0.1  # an axis with this share of the scatter counts half as much as before

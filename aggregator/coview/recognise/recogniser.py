@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coview.model.arrays import Array
-from coview.model.confidence import probabilities, relative
-from coview.model.kernels import Kernel
-from coview.model.learner import Learner
+from coview.hbct.arrays import Array
+from coview.hbct.confidence import probabilities, relative
+from coview.hbct.kernels import Kernel
+from coview.hbct.learner import Learner
 from coview.recognise.calibration import Calibration, Sensed, mean_measure
 from coview.recognise.reliability import OCCLUDED, Evidence, infer, noise_of
 from coview.recognise.support import Habits, Measure, Row, Support
@@ -17,7 +17,7 @@ from coview.recognise.verdict import Opinion, Verdict
 _SHARPNESS = 8.0  # turns one view's scores into probabilities
 _MISFIT = 0.5  # added to a new sample's noise: a view that has seen the like may yet be wrong
 _RULED_OUT = 0.02  # probability of a class
-_PEER = 0.5  # of the best view's reliability, from which a view is believed
+_PEER = 0.5  # of the best view's reliability, from which a view is trusted
 
 
 class ViewModel(NamedTuple):
@@ -81,12 +81,12 @@ class Recogniser:
         mean, weights = self._fuse(sample, versed, clean)
 
         least = _PEER * max(clean[view] for view in versed)
-        believed = [view for view in versed if clean[view] >= least]
-        together = mean_measure([measures[view] for view in believed])
+        trusted = [view for view in versed if clean[view] >= least]
+        together = mean_measure([measures[view] for view in trusted])
         scores = relative(np.where(np.isfinite(together.distances[0]), mean, 0))
         # The window may have made the class clear, so its lead is HBCT's.
         together = together._replace(scores=(scores * abs(together.scores).max())[None])
-        refusal = self.calibration.refusal(believed)
+        refusal = self.calibration.refusal(trusted)
         stranger = float(refusal.log_odds(together)[0])
 
         opinions = {

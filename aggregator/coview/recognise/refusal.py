@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit, log_expit
 
-from coview.model.arrays import Array
+from coview.hbct.arrays import Array
 from coview.recognise.spread import Spread
 from coview.recognise.support import Measure
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from coview.model.arrays import Array
-from coview.model.kernels import Rbf, squared_distances
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import Rbf, squared_distances
 
 _PRIOR_LESSONS = 2  # how many it is worth that half of a block's scatter is within classes
 _SLIGHT = 0.1  # of a block's spread; scatter well under this says nothing either way

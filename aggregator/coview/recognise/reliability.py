@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coview.model.arrays import Array
-from coview.model.solver import MOST_NOISE
+from coview.hbct.arrays import Array
+from coview.hbct.solver import MOST_NOISE
 
 # Before any evidence. They are round guesses, checked on staged faults.
 _STRANGER, _EMPTY = 0.1, 0.2

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from coview.model.arrays import Array
-from coview.model.kernels import squared_distances
-from coview.model.samples import Labelled
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import squared_distances
+from coview.hbct.samples import Labelled
 from coview.recognise.expectation import Expectation, Sights
 from coview.recognise.reliability import SPOILED
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import ndtri
 
-from coview.model.arrays import Array
+from coview.hbct.arrays import Array
 
 _TAILS = 7  # degrees of freedom; real values stray more often than normal ones
 _PEAK = math.gamma((_TAILS + 1) / 2) / math.gamma(_TAILS / 2) / math.sqrt(_TAILS * math.pi)

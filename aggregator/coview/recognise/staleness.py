@@ -9,9 +9,9 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from coview.model.arrays import Array
-from coview.model.kernels import squared_distance
-from coview.model.samples import Points
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import squared_distance
+from coview.hbct.samples import Points
 from coview_shared.messages import SECOND
 
 _SAME_PICTURE = 0.2  # of the usual distance between two sights of one thing

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coview.model.arrays import Array
-from coview.model.dense import inverse
-from coview.model.kernels import Kernel, Rbf, squared_distances
+from coview.hbct.arrays import Array
+from coview.hbct.dense import inverse
+from coview.hbct.kernels import Kernel, Rbf, squared_distances
 
 _NOISE = 0.02
 _NEAREST = 0.05  # of the usual distance; a copy of an example is no surer than that

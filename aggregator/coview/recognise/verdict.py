@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from coview.model.arrays import Array
+from coview.hbct.arrays import Array
 
 _PLAINLY = 2.0  # log odds beyond the limit
 
@@ -14,7 +14,7 @@ class Opinion:
 
     reliability: float  # the probability that it is clean
     stale: float = 0.0  # the probability that it is stale
-    believed: bool = True  # it is among the most reliable
+    trusted: bool = True  # it is among the most reliable
     weight: float = 0.0
     column: int | None = None  # the class that it would name alone
     dissent: bool = False  # it all but rules out the zone's best class

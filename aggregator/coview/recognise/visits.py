@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Generic, TypeVar
 
-from coview.model.kernels import squared_distance
-from coview.model.samples import Points
+from coview.hbct.kernels import squared_distance
+from coview.hbct.samples import Points
 from coview.recognise.verdict import Verdict
 from coview_shared.messages import SECOND
 
@@ -21,7 +21,7 @@ Sample = TypeVar("Sample")
 class Visits(Generic[Sample]):
     def __init__(self, alike: Mapping[str, float]) -> None:
         self._alike = alike
-        self._believed: Points = {}
+        self._trusted: Points = {}
         self._best: int | None = None
         self._began = 0
         self._resting: Points = {}
@@ -32,21 +32,21 @@ class Visits(Generic[Sample]):
 
     @property
     def occupied(self) -> bool:
-        return bool(self._believed)
+        return bool(self._trusted)
 
     def has_ended(
         self, stills: Points, verdict: Verdict, blank: Collection[str], tick: int
     ) -> bool:
-        """It ends when believed views jump to another class, or none that is left sees anything.
+        """It ends when trusted views jump to another class, or none that is left sees anything.
 
         A thing that moves or bends jumps too, but stays in its class. `blank` views see nothing.
         """
-        before, best = self._believed, verdict.guess
-        now = {v: stills[v] for v, o in verdict.views.items() if o.believed and not verdict.empty}
+        before, best = self._trusted, verdict.guess
+        now = {v: stills[v] for v, o in verdict.views.items() if o.trusted and not verdict.empty}
         if not now and not before.keys() & set(blank):
             return False  # they are lost or blocked, which says nothing about the thing
         jumped = best != self._best and self._moved(now, before) > _ANOTHER_THING
-        self._believed, self._best = now, best
+        self._trusted, self._best = now, best
         if now.keys() != self._resting.keys() or self._moved(now, self._resting) > _AT_REST:
             self._resting, self._rest_began = now, tick
         if ended := jumped or not now.keys() & before.keys():

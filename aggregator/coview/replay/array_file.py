@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from coview.model.arrays import Array
+from coview.hbct.arrays import Array
 from coview.replay.arrays import Samples
 from coview.replay.player import Player
 from coview.replay.scoring import Timeline
 from coview.replay.spans import Span
-from coview.stream.zone import Zone
+from coview.zone.zone import Zone
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coview.examples import Reading
-from coview.model.arrays import Array
+from coview.hbct.arrays import Array
+from coview.ingest.recent_events import RecentEvents
+from coview.recognise.points import to_points
 from coview.replay.scoring import Timeline
 from coview.replay.spans import Span
-from coview.stream.core import Step
-from coview.stream.held import HeldEvents
-from coview.stream.points import to_points
-from coview.stream.zone import Zone
+from coview.types.examples import Reading
+from coview.types.moments import Step
+from coview.zone.zone import Zone
 from coview_shared.messages import ViewInfo
 
 Readings = Mapping[str, Reading]
@@ -36,17 +36,17 @@ class Samples:
         self.readings: list[Readings] = []
         self.times: list[float] = []
         self.views: Mapping[str, ViewInfo] = {}
-        self._held: HeldEvents | None = None
+        self._events: RecentEvents | None = None
         self._occupied = False
 
     def add(self, step: Step, zone: Zone) -> None:
-        if not self._held or zone.views is not self.views:  # a recording may hold several runs
-            self._held, self.views = HeldEvents(zone.settings.hold), zone.views
+        if not self._events or zone.views is not self.views:  # a recording may hold several runs
+            self._events, self.views = RecentEvents(zone.settings.hold), zone.views
         stills = step.moment.stills
         if self._occupied and not stills:
-            self._held.end_visit(step.moment.time, emptied=True)
+            self._events.end_visit(step.moment.time, emptied=True)
         self._occupied = bool(stills)
-        self.readings.append(self._held.update(step.moment, stills))
+        self.readings.append(self._events.update(step.moment, stills))
         self.times.append(step.result.time)
 
     def arrays(self, spans: Sequence[Span] = ()) -> Arrays:

@@ -11,16 +11,16 @@ from typing import IO, Any
 
 import msgpack
 
-from coview.examples import fingerprints
-from coview.node_process import NodeProcess
+from coview.recording.tape import Tape, clocked
 from coview.replay.spans import Span
-from coview.replay.tape import Tape, clocked
-from coview.stream.entries import Entry, Restored, Started
+from coview.types.entries import Entry, Restored, Started
+from coview.types.examples import fingerprints
 from coview_shared.errors import InputError
 from coview_shared.frame_times import times_origin
 from coview_shared.jobs import Job
 from coview_shared.messages import SECOND, Echo, LearnEmpty, Learnt, Observation, decode, encode
 from coview_shared.names import EMPTY
+from coview_shared.node_process import NodeProcess
 from coview_shared.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -6,12 +6,14 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from coview.recognise.schedule import TuningSchedule
+from coview.recording.records import to_record
+from coview.recording.tape import Tape
 from coview.replay.spans import Span
-from coview.replay.tape import Tape
-from coview.stream.core import Core, Step
-from coview.stream.entries import Entry, Restored, Revised, Started, Tuned, to_record
-from coview.stream.lessons import Lesson
-from coview.stream.schedule import TuningSchedule
+from coview.types.entries import Entry, Restored, Revised, Started, Tuned
+from coview.types.moments import Step
+from coview.zone.core import Core
+from coview.zone.lessons import Lesson
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.messages import SECOND
 from coview_shared.names import EMPTY

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from coview.replay.spans import Span
-from coview.results import Result
-from coview.stream.zone import Zone
+from coview.types.results import Result
+from coview.zone.zone import Zone
 from coview_shared.names import EMPTY
 
 
@@ -19,11 +19,13 @@ class Timeline:
     def __init__(self, spans: Sequence[Span]) -> None:
         ordered = sorted(spans)
         self._starts = [span.start for span in ordered]
-        self._reach = list(accumulate(ordered, _ends_later))
+        self._last_to_end = list(accumulate(ordered, _ends_later))
 
     def at(self, time: float) -> Span | None:
         index = bisect_right(self._starts, time) - 1
-        return self._reach[index] if index >= 0 and time < self._reach[index].end else None
+        return (
+            self._last_to_end[index] if index >= 0 and time < self._last_to_end[index].end else None
+        )
 
 
 class Score:

@@ -37,12 +37,12 @@ def read_spans(path: Path, zones: Collection[str]) -> list[Span]:
     if not spans:
         raise InputError(f"{path}: has a header, but no rows")
     spans.sort()
-    reach: dict[str, Span] = {}
+    longest: dict[str, Span] = {}
     for span in spans:
-        last = reach.setdefault(span.zone, span)
+        last = longest.setdefault(span.zone, span)
         if span.start < last.end and span.label != last.label:
             raise InputError(
                 f"{span.origin}: {span.label!r} overlaps {last.label!r} ({last.origin})"
             )
-        reach[span.zone] = max(last, span, key=lambda span: span.end)
+        longest[span.zone] = max(last, span, key=lambda span: span.end)
     return spans

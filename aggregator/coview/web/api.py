@@ -10,13 +10,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 
-from coview.listing import Listing, pick_zone
-from coview.outputs.feed import Feed
+from coview.outputs.broadcast import Broadcast
 from coview.outputs.metrics import render_metrics
-from coview.reports import AccuracyReport, Status
-from coview.stream.core import Core
-from coview.stream.health import zone_status
+from coview.teaching.listing import Listing
+from coview.types.reports import AccuracyReport, Status
+from coview.types.requests import pick_zone
 from coview.web.guard import Guard, cookie_name
+from coview.zone.core import Core
+from coview.zone.status import zone_status
 from coview_shared import __version__
 from coview_shared.errors import InputError, first_fault
 
@@ -35,7 +36,7 @@ class Watched(Protocol):
 def make_api(
     watched: Watched,
     listing: Listing,
-    feed: Feed,
+    broadcast: Broadcast,
     facts: Callable[[], dict[str, Any]],
     token: str | None = None,
     names: Collection[str] = (),
@@ -43,7 +44,7 @@ def make_api(
     """`facts` gives the fields of the status that the core does not know."""
     api = FastAPI(title="Coview", version=__version__, docs_url=None, redoc_url=None)
     api.add_middleware(Guard, token, names)
-    console = Path(__file__).parents[1] / "console"
+    console = Path(__file__).parent / "console"
     api.router.default = StaticFiles(directory=console, html=True)
 
     @api.exception_handler(InputError)
@@ -73,9 +74,9 @@ def make_api(
     @api.get("/api/events", response_class=StreamingResponse)
     def events(zone: str | None = None) -> Response:
         """Every result from now on, as server-sent events."""
-        if feed.full:
+        if broadcast.full:
             return JSONResponse({"detail": "too many event streams are open"}, 503)
-        return StreamingResponse(feed.events(zone), media_type="text/event-stream")
+        return StreamingResponse(broadcast.events(zone), media_type="text/event-stream")
 
     @api.get("/api/accuracy")
     def accuracy(zone: str | None = None) -> list[AccuracyReport]:
@@ -109,7 +110,7 @@ def make_api(
     async def health() -> JSONResponse:
         return JSONResponse({"healthy": watched.healthy}, 200 if watched.healthy else 503)
 
-    api.get("/api/recent")(feed.recent)
+    api.get("/api/recent")(broadcast.recent)
     api.get("/api/classes")(listing.classes)
     api.get("/api/examples")(listing.examples)
     api.get("/api/doubts")(listing.doubts)

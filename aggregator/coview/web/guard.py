@@ -11,7 +11,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from coview.transfer import LARGEST_FILE
+from coview.teaching.transfer import LARGEST_FILE
 
 LARGEST_REQUEST = 256 * 1024
 _PRIVATE = ("/api/", "/metrics", "/openapi.json")  # the console's own files hold nothing secret

@@ -11,9 +11,9 @@ from coview.live.archive import Archive
 from coview.live.cameras import Cameras
 from coview.live.teacher import Teacher
 from coview.outputs.history import Style, export_history
-from coview.replay.excerpts import timeline
-from coview.reports import ChangeReport, Timeline
-from coview.store import Store
+from coview.recording.excerpts import timeline
+from coview.teaching.store import Store
+from coview.types.reports import ChangeReport, Timeline
 
 
 def add_live_routes(

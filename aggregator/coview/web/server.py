@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import uvicorn
 from fastapi import FastAPI
 
-from coview.outputs.feed import Feed
+from coview.outputs.broadcast import Broadcast
 from coview_shared.errors import InputError
 
 
@@ -25,7 +25,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(api: FastAPI, listener: socket.socket, feed: Feed) -> Iterator[None]:
+def serving(api: FastAPI, listener: socket.socket, broadcast: Broadcast) -> Iterator[None]:
     config = uvicorn.Config(
         api,
         log_config=None,
@@ -40,5 +40,5 @@ def serving(api: FastAPI, listener: socket.socket, feed: Feed) -> Iterator[None]
     try:
         yield
     finally:
-        feed.closed = server.should_exit = True
+        broadcast.closed = server.should_exit = True
         thread.join(2)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from coview.stream.points import to_point
+from coview.recognise.points import to_point
 from coview_node.descriptors.mfcc import Mfcc
 from coview_node.descriptors.motion import Motion
 from coview_node.flow import STEP, displacement

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from coview import PyramidMatch
-from coview.model.kernels import gram
-from coview.stream.points import to_point
+from coview.hbct.kernels import gram
+from coview.recognise.points import to_point
 from coview_node.descriptors.words import Words
 from coview_node.focus.region import Region
 from coview_node.words.sift import region_features

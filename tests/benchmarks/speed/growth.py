@@ -7,7 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from coview.stream.entries import Clock, Started, to_record
+from coview.recording.records import to_record
+from coview.types.entries import Clock, Started
 from coview_shared.messages import Echo, encode
 from coview_shared.recording import Recorder
 from coview_shared.settings import ZoneSettings

@@ -8,9 +8,9 @@ from contextlib import closing
 import numpy as np
 import zmq
 
-from coview.examples import Example, Memory, Reading, Tuning
-from coview.store import FILE_NAME, Store
-from coview.stream.entries import Restored
+from coview.teaching.store import FILE_NAME, Store
+from coview.types.entries import Restored
+from coview.types.examples import Example, Memory, Reading, Tuning
 from coview_shared.messages import (
     Block,
     Content,

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from coview.model.consensus import Consensus, Member
-from coview.model.kernels import Rbf, gram
+from coview.hbct.consensus import Consensus, Member
+from coview.hbct.kernels import Rbf, gram
 from tests.benchmarks.speed.timing import by_turns, ms
 
 VIEWS, CLASSES, WIDTH, NOISE = "abcd", 10, 64, 0.05

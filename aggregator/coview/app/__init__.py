@@ -1,0 +1,1 @@
+"""Wires a running aggregator together."""

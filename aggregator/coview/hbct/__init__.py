@@ -1,0 +1,1 @@
+"""The paper's maths. It knows nothing of cameras or time."""

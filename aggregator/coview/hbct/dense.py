@@ -1,0 +1,50 @@
+"""The equations of Christoudias, Urtasun, Kapoor and Darrell (2009), plainly.
+
+N is the number of samples and C of classes. A view's noise is a vector of N variances, in which
+infinity marks a missing view, or a full N x N covariance.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import lapack
+
+from coview.hbct.arrays import Array
+
+
+def inverse(matrix: Array) -> Array:
+    """Invert a symmetric positive definite matrix."""
+    if not matrix.size:
+        return np.zeros(matrix.shape)
+    factor, failed = lapack.dpotrf(matrix)
+    if failed:
+        raise np.linalg.LinAlgError("the matrix is not positive definite")
+    upper = lapack.dpotri(factor, overwrite_c=True)[0]
+    return np.asarray(upper + np.triu(upper, 1).T)
+
+
+def view_precision(kernel: Array, noise: Array) -> Array:
+    """(K + A)^-1, with a zero row and column wherever the view is missing."""
+    covariance = np.diag(noise) if noise.ndim == 1 else noise
+    present = np.flatnonzero(np.isfinite(covariance.diagonal()))
+    block = np.ix_(present, present)
+    precision = np.zeros(kernel.shape)
+    precision[block] = inverse(kernel[block] + covariance[block])
+    return precision
+
+
+def consensus_kernel(kernels: Sequence[Array], noises: Sequence[Array]) -> Array:
+    """Eq. 6. Every sample needs at least one view."""
+    precisions = [view_precision(*view) for view in zip(kernels, noises, strict=True)]
+    return inverse(np.sum(precisions, axis=0))
+
+
+def posterior(consensus: Array, targets: Array, label_noise: Array) -> tuple[Array, Array]:
+    """Eq. 9 for every sample: the mean (N, C) and the covariance (N, N).
+
+    `label_noise` (N) is sigma squared, and infinite for an unlabelled sample.
+    """
+    labelled = np.flatnonzero(np.isfinite(label_noise))
+    cross = consensus[:, labelled]
+    gain = cross @ inverse(cross[labelled] + np.diag(label_noise[labelled]))
+    return gain @ targets[labelled], consensus - gain @ cross.T

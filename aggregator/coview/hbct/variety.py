@@ -1,0 +1,50 @@
+"""Picks a varied, class-balanced subset when there are more examples than room."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import squared_distance
+
+
+def distance(a: Mapping[str, Array], b: Mapping[str, Array]) -> float:
+    """The largest squared distance in any view. A view that only one has counts as 1."""
+    apart = [squared_distance(a[view], b[view]) for view in a.keys() & b.keys()]
+    return max([*apart, float(a.keys() != b.keys())])
+
+
+def varied(samples: Sequence[Mapping[str, Array]], labels: Sequence[str], room: int) -> list[int]:
+    """Indices of at most `room` samples. Classes take turns; each offers its least alike."""
+    if len(samples) <= room:
+        return list(range(len(samples)))
+    by_class: dict[str, list[int]] = {}
+    for index, label in enumerate(labels):
+        by_class.setdefault(label, []).append(index)
+    offers = [
+        [indices[i] for i in _farthest_first([samples[i] for i in indices], room)]
+        for indices in by_class.values()
+    ]
+    turns = (index for index in chain.from_iterable(zip_longest(*offers)) if index is not None)
+    return sorted(islice(turns, room))
+
+
+def _farthest_first(samples: Sequence[Mapping[str, Array]], most: int) -> list[int]:
+    """Starts from the newest."""
+    stacks = []
+    for view in sorted({view for sample in samples for view in sample}):
+        blank = np.zeros_like(next(sample[view] for sample in samples if view in sample))
+        x = np.array([sample.get(view, blank) for sample in samples])
+        stacks.append((x, (x * x).sum(1), np.array([view in sample for sample in samples])))
+    order, nearest = [len(samples) - 1], np.full(len(samples), np.inf)
+    while len(order) < min(most, len(samples)):
+        last = order[-1]
+        apart = [
+            np.where(has & has[last], squares + squares[last] - 2 * x @ x[last], has != has[last])
+            for x, squares, has in stacks
+        ]
+        nearest = np.minimum(nearest, np.max(apart, axis=0))
+        nearest[last] = -np.inf
+        order.append(int(nearest.argmax()))
+    return order

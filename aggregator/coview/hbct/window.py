@@ -1,0 +1,51 @@
+"""Which unlabelled samples to keep.
+
+HBCT ties a sample's views together, so a window of many copies, or of views paired wrongly, does
+harm. Each class has a share that it cannot exceed, and gives up its most redundant sample first.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coview.hbct.arrays import Array
+from coview.hbct.kernels import squared_distances
+from coview.hbct.samples import Points
+
+_MOST_A_CLASS = 24
+_NEAR_COPY = 0.1  # of the usual distance between two sights of one thing
+
+
+def share(size: int, classes: int) -> int:
+    return min(_MOST_A_CLASS, -(-size // classes))
+
+
+def is_new(points: Points, others: Sequence[Points], alike: dict[str, float]) -> bool:
+    """Whether no sample that is held has all of these views, and nearly the same in each."""
+    return not others or bool(_apart([points], others, alike).min() > _NEAR_COPY)
+
+
+def most_redundant(
+    samples: Sequence[Points], examples: Sequence[Points], alike: dict[str, float]
+) -> int:
+    """The index of the sample that another one, or an example, best stands in for."""
+    apart = _apart(samples, [*samples, *examples], alike)
+    np.fill_diagonal(apart, np.inf)
+    return int(apart.min(axis=1).argmin())
+
+
+def _apart(these: Sequence[Points], those: Sequence[Points], alike: dict[str, float]) -> Array:
+    """The largest distance in any view that the first has; infinite if the second lacks it."""
+    apart = np.zeros((len(these), len(those)))
+    for view in sorted({view for sample in these for view in sample}):
+        rows = [i for i, sample in enumerate(these) if view in sample]
+        columns = [i for i, sample in enumerate(those) if view in sample]
+        block = np.full((len(rows), len(those)), np.inf)
+        if columns:
+            a, b = (
+                np.array([these[i][view] for i in rows]),
+                np.array([those[i][view] for i in columns]),
+            )
+            block[:, columns] = squared_distances(a, b) / alike[view]
+        apart[rows] = np.maximum(apart[rows], block)
+    return apart

@@ -1,0 +1,1 @@
+"""From nodes' messages to each zone's moments: sessions, clocks and alignment."""

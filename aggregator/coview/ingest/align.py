@@ -1,0 +1,92 @@
+"""Cuts a zone's asynchronous observations into moments, one a tick.
+
+A tick is complete when no live view can still send anything for it, or at its deadline. What a
+moment holds depends only on the observations and their arrival times, and not on how often
+`due` is called. That is what lets a recording replay to the same results.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from coview.types.moments import Glance, Moment
+from coview_shared.messages import SECOND, Content
+
+_KEPT = 400  # glances of one view that may wait for their tick
+
+
+@dataclass
+class _Track:
+    joined: int
+    glances: deque[Glance] = field(default_factory=lambda: deque(maxlen=_KEPT))
+
+    def holds_up(self, tick: int) -> bool:
+        return self.is_live(tick) and not (
+            self.glances and self.glances[-1].stamp + self.glances[-1].period > tick
+        )
+
+    def is_live(self, tick: int) -> bool:
+        if not self.glances:
+            return tick < self.joined + SECOND
+        return tick < self.glances[-1].stamp + max(SECOND, 3 * self.glances[-1].period)
+
+    def at(self, tick: int) -> Glance | None:
+        """An observation counts until the next is due, or is known to have been taken."""
+        while len(self.glances) > 1 and self.glances[1].stamp <= tick:
+            self.glances.popleft()
+        if not self.glances or self.glances[0].stamp > tick:
+            return None
+        glance, unbroken = self.glances[0], len(self.glances) > 1 and self.glances[1].follows
+        return glance if tick < glance.stamp + glance.period * (2 if unbroken else 1) else None
+
+
+class Aligner:
+    def __init__(self, rate: float, deadline: float, phase: int = 0) -> None:
+        """Ticks lie a whole number of periods from `phase`."""
+        self.period, self.deadline = round(SECOND / rate), round(deadline * SECOND)
+        self._phase = phase
+        self._tracks: dict[str, _Track] = {}
+        self._events: deque[tuple[str, Glance]] = deque(maxlen=_KEPT)
+        self._tick: int | None = None
+        self._time = 0
+
+    def join(self, view: str, now: int, awaited: bool = True) -> None:
+        self._tracks[view] = _Track(now if awaited else -SECOND)
+        self.skip_to(now, idle_only=True)
+
+    def leave(self, view: str) -> None:
+        del self._tracks[view]
+        self._events = deque((event for event in self._events if event[0] != view), _KEPT)
+        if not self._tracks:
+            self._tick = None
+
+    def skip_to(self, now: int, idle_only: bool = False) -> None:
+        if self._tracks and (self._tick is None or not idle_only):
+            self._tick = max(self._tick or 0, now + (self._phase - now) % self.period)
+
+    def add(self, view: str, glance: Glance) -> None:
+        self._tracks[view].glances.append(glance)
+        if glance.content is Content.EVENT:
+            self._events.append((view, glance))
+
+    def next_due(self) -> int | None:
+        """When the next moment will be complete, if nothing more arrives."""
+        if (tick := self._tick) is None:
+            return None
+        tracks = self._tracks.values()
+        if any(track.holds_up(tick) for track in tracks):
+            return tick + self.deadline
+        fresh = any(t.glances and t.glances[-1].stamp > tick - self.period for t in tracks)
+        return tick - self.period if fresh else tick
+
+    def due(self, now: int) -> Iterator[Moment]:
+        while self._tick is not None and (self.next_due() or 0) <= now:
+            tick = self._tick
+            self._tick += self.period
+            glances = {view: track.at(tick) for view, track in self._tracks.items()}
+            events = tuple(event for event in self._events if event[1].stamp <= tick)
+            if events:
+                self._events = deque((e for e in self._events if e[1].stamp > tick), _KEPT)
+            stamps = [g.stamp for g in (*glances.values(), *(e[1] for e in events)) if g]
+            self._time = max(self._time, max(stamps, default=tick))
+            yield Moment(tick, self._time, glances, events)

@@ -1,0 +1,104 @@
+"""One run of one node: its views, its clock, and how well its messages arrive."""
+
+from collections import deque
+from itertools import takewhile
+from statistics import median
+from typing import Any, NamedTuple
+
+from coview.ingest.clock import ClockFit
+from coview.types.examples import Reading
+from coview.types.moments import Glance
+from coview_shared.errors import ProtocolError
+from coview_shared.messages import SECOND, Content, Hello, Observation, ViewInfo
+
+_WINDOW = 10 * SECOND
+
+
+class _Arrival(NamedTuple):
+    time: int
+    delay: int
+    lost: int
+    size: int
+
+
+class Inflow:
+    """One view's observations, in the order in which they were sent."""
+
+    def __init__(self) -> None:
+        self._sequence: int | None = None
+        self._quickest = SECOND
+        self._whole: tuple[int, Reading] | None = None
+        self._arrivals: deque[_Arrival] = deque(maxlen=400)
+
+    def take(
+        self, seen: Observation, info: ViewInfo, stamp: int, now: int, size: int
+    ) -> Glance | None:
+        """None if it repeats a descriptor that never came."""
+        step = 1 if self._sequence is None else (seen.sequence - self._sequence) % 2**32
+        if not 0 < step < 2**31:
+            raise ProtocolError(f"view {info.name}: sequence number {seen.sequence} is not new")
+        reading = _reading(seen, info)
+        self._sequence, self._quickest = seen.sequence, min(self._quickest, now - stamp)
+        self._arrivals.append(_Arrival(now, now - stamp, step - 1, size))
+        if reading:
+            self._whole = (seen.sequence, reading)
+        elif seen.content is Content.SAME:
+            if not self._whole or self._whole[0] != (seen.sequence - seen.age) % 2**32:
+                return None
+            reading = self._whole[1]
+        return Glance(
+            stamp=stamp,
+            period=seen.period * 1000,
+            content=seen.content,
+            flags=seen.flags,
+            reading=reading,
+            follows=step == 1,
+            began=stamp - seen.began * 1000,
+            ended=stamp - seen.ended * 1000,
+        )
+
+    def queueing(self, since: int) -> float:
+        """The usual delay of late, beyond the least ever. Lost packets delay only a minority."""
+        delays = [
+            arrival.delay
+            for arrival in takewhile(lambda a: a.time > since, reversed(self._arrivals))
+        ]
+        return sorted(delays)[len(delays) // 3] - self._quickest if delays else 0
+
+    def figures(self, now: int, deadline: int) -> dict[str, Any]:
+        recent = [arrival for arrival in self._arrivals if arrival.time > now - _WINDOW]
+        if not recent:
+            return {}
+        seconds = max(now - max(self._arrivals[0].time, now - _WINDOW), SECOND) / SECOND
+        lost = sum(arrival.lost for arrival in recent)
+        return {
+            "rate": len(recent) / seconds,
+            "bandwidth": 8 * sum(arrival.size for arrival in recent) / seconds,
+            "loss": lost / (lost + len(recent)),
+            "late": sum(arrival.delay > deadline for arrival in recent) / len(recent),
+            "delay": median(arrival.delay for arrival in recent) / SECOND,
+        }
+
+
+class Session:
+    def __init__(self, hello: Hello, now: int) -> None:
+        self.hello = hello
+        self.heard = now
+        self.clock = ClockFit()
+        self.inflows = [Inflow() for _ in hello.views]
+        self.needs_welcome = False
+        self.last_errors: dict[str, str] = {}  # by view; kept after it has recovered
+
+
+def _reading(seen: Observation, info: ViewInfo) -> Reading | None:
+    if seen.content is Content.NOTHING:
+        return None
+    if info.events != (seen.content is Content.EVENT):
+        raise ProtocolError(f"view {info.name}: {seen.content.name} does not fit its hello")
+    if seen.content is Content.SAME:
+        return None
+    if fault := info.layout.fault(seen.descriptor):
+        raise ProtocolError(f"view {info.name}: {fault}")
+    return Reading(
+        fingerprint=info.fingerprint, descriptor=seen.descriptor, hints=seen.hints, flags=seen.flags
+    )

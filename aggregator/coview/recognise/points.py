@@ -1,0 +1,52 @@
+"""Descriptors as vectors."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from coview.hbct.arrays import Array
+from coview.recognise.calibration import Sensed
+from coview.types.examples import Reading
+from coview_shared.hints import Hints
+from coview_shared.messages import Layout, ViewInfo
+from coview_shared.sparse import unpack_counts
+
+
+@lru_cache(maxsize=256)
+def _repeated(scales: tuple[tuple[float, int], ...]) -> Array:
+    """The key is plain numbers, since a layout is slow to compare."""
+    return np.concatenate([np.full(length, scale) for scale, length in scales])
+
+
+def to_point(descriptor: bytes, layout: Layout) -> Array:
+    if layout.kernel == "rbf":
+        return np.asarray(np.frombuffer(descriptor, np.uint8) * _repeated(layout.scales))
+    counts = unpack_counts(descriptor, layout.blocks[-1].length)
+    levels = [counts.reshape(block.length, -1).sum(axis=1) for block in layout.blocks]
+    return np.asarray(np.sqrt(np.concatenate(levels) / counts.sum()) * _repeated(layout.scales))
+
+
+def to_points(readings: Mapping[str, Reading], views: Mapping[str, ViewInfo]) -> dict[str, Array]:
+    """Readings with other fingerprints are left out."""
+    return {
+        name: to_point(reading.descriptor, views[name].layout)
+        for name, reading in readings.items()
+        if name in views and fits(reading, views[name])
+    }
+
+
+def to_sample(readings: Mapping[str, Reading], views: Mapping[str, ViewInfo]) -> dict[str, Sensed]:
+    return {
+        name: Sensed(point, to_hints(readings[name]))
+        for name, point in to_points(readings, views).items()
+    }
+
+
+def to_hints(reading: Reading) -> Array:
+    """But for `change`, since a thing that was taught at rest is the same thing when it moves."""
+    return np.array(Hints.unpack(reading.hints)._replace(change=0), float)
+
+
+def fits(reading: Reading, view: ViewInfo) -> bool:
+    return reading.fingerprint == view.fingerprint and not view.layout.fault(reading.descriptor)

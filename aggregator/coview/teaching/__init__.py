@@ -1,0 +1,1 @@
+"""What was taught: the store, edits, undo, import and export."""

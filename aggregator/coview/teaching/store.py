@@ -1,0 +1,239 @@
+"""What was taught, in one SQLite file. A change is on disk before its method returns."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgpack
+
+from coview.types.entries import Restored, Revised
+from coview.types.examples import Example, Memory, Reading, Tuning
+from coview_shared.errors import InputError
+from coview_shared.messages import Kind, ViewInfo
+
+FORMAT = 1
+FILE_NAME = "store.sqlite"
+_APPLICATION = 0x436F7677  # "Covw"
+_OF_NO_EXAMPLE = "time NOT IN (SELECT time FROM examples)"
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE views (zone TEXT, name TEXT, info TEXT NOT NULL, PRIMARY KEY (zone, name));
+CREATE TABLE lessons (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    zone TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, blocked INTEGER NOT NULL
+);
+CREATE TABLE examples (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    lesson INTEGER NOT NULL REFERENCES lessons, label TEXT NOT NULL, time REAL NOT NULL
+);
+CREATE INDEX examples_by_time ON examples (time);
+CREATE TABLE readings (
+    example INTEGER REFERENCES examples ON DELETE CASCADE, view TEXT,
+    fingerprint TEXT NOT NULL, descriptor BLOB NOT NULL, hints BLOB NOT NULL,
+    flags INTEGER NOT NULL,
+    PRIMARY KEY (example, view)
+);
+CREATE TABLE memories (
+    zone TEXT, id INTEGER, anchor INTEGER REFERENCES examples ON DELETE CASCADE, body BLOB NOT NULL,
+    PRIMARY KEY (zone, id)
+);
+CREATE INDEX memories_by_anchor ON memories (anchor);
+CREATE TABLE kinds (zone TEXT PRIMARY KEY, kind TEXT NOT NULL);
+CREATE TABLE thumbnails (zone TEXT, time REAL, jpeg BLOB NOT NULL, PRIMARY KEY (zone, time));
+CREATE TABLE tunings (zone TEXT PRIMARY KEY, tuning TEXT NOT NULL);
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Store:
+    def __init__(self, path: Path, read_only: bool = False) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        address = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
+        try:
+            self._db = sqlite3.connect(address, uri=True, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise InputError(f"{path}: {error}") from None
+        with self._transaction() as db:
+            db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA;")
+            if not read_only and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                db.executescript(_SCHEMA)
+            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+                raise InputError(f"{path}: not a file of Coview examples")
+            if (version := db.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
+                raise InputError(
+                    f"{path}: expected format {FORMAT}, got {version}. Upgrade Coview."
+                )
+            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(f"damaged: {verdict}")
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def zones(self) -> list[str]:
+        query = "SELECT zone FROM views UNION SELECT zone FROM lessons ORDER BY 1"
+        with self._transaction() as db:
+            return [zone for (zone,) in db.execute(query)]
+
+    def restore(self, zone: str) -> Restored:
+        with self._transaction() as db:
+            rows = db.execute("SELECT info FROM views WHERE zone = ? ORDER BY name", [zone])
+            views = tuple(ViewInfo.model_validate_json(info) for (info,) in rows)
+            rows = db.execute("SELECT body FROM memories WHERE zone = ? ORDER BY id", [zone])
+            memories = tuple(Memory.model_validate(msgpack.unpackb(body)) for (body,) in rows)
+            row = db.execute("SELECT tuning FROM tunings WHERE zone = ?", [zone]).fetchone()
+            tuning = Tuning.model_validate_json(row[0]) if row else None
+            examples = tuple(self.examples(zone))
+            return Restored(
+                zone=zone, views=views, examples=examples, memories=memories, tuning=tuning
+            )
+
+    def remember(self, known: Restored) -> None:
+        """Save a zone's window, doubts and tuning, writing only the rows that differ."""
+        bodies = {memory.id: msgpack.packb(memory.model_dump()) for memory in known.memories}
+        with self._transaction() as db:
+            self._save_views(known.zone, known.views)
+            saved = dict(db.execute("SELECT id, body FROM memories WHERE zone = ?", [known.zone]))
+            stale = [(known.zone, key) for key, body in saved.items() if bodies.get(key) != body]
+            db.executemany("DELETE FROM memories WHERE zone = ? AND id = ?", stale)
+            db.executemany(  # its anchor may have been forgotten a moment ago
+                "INSERT INTO memories SELECT ?1, ?2, ?3, ?4 "
+                "WHERE ?3 IS NULL OR ?3 IN (SELECT id FROM examples)",
+                [
+                    (known.zone, m.id, m.anchor, bodies[m.id])
+                    for m in known.memories
+                    if saved.get(m.id) != bodies[m.id]
+                ],
+            )
+            times = {memory.time for memory in known.memories if memory.is_doubt}
+            newest = max((memory.time for memory in known.memories), default=0)
+            for (time,) in db.execute(
+                f"SELECT time FROM thumbnails WHERE zone = ? AND {_OF_NO_EXAMPLE}", [known.zone]
+            ).fetchall():
+                if time not in times and time < newest:
+                    db.execute(
+                        "DELETE FROM thumbnails WHERE zone = ? AND time = ?", (known.zone, time)
+                    )
+            if known.tuning:
+                row = (known.zone, known.tuning.model_dump_json())
+                db.execute("INSERT OR REPLACE INTO tunings VALUES (?, ?)", row)
+
+    def examples(self, zone: str) -> list[Example]:
+        query = """
+            SELECT e.id, lesson, label, time, start, end, blocked,
+                view, fingerprint, descriptor, hints, flags
+            FROM examples e JOIN lessons l ON l.id = lesson JOIN readings ON example = e.id
+            WHERE zone = ? ORDER BY e.id, view
+        """
+        found: dict[int, Example] = {}
+        with self._transaction() as db:
+            for key, lesson, label, time, start, end, blocked, view, *parts in db.execute(
+                query, [zone]
+            ):
+                if key not in found:
+                    found[key] = Example(
+                        id=key,
+                        lesson=lesson,
+                        label=label,
+                        time=time,
+                        start=start,
+                        end=end,
+                        readings={},
+                        blocked=blocked,
+                    )
+                found[key].readings[view] = Reading(
+                    **dict(zip(Reading.model_fields, parts, strict=True))
+                )
+        return list(found.values())
+
+    def add(
+        self, zone: str, lessons: Sequence[Sequence[Example]], views: Sequence[ViewInfo]
+    ) -> tuple[Example, ...]:
+        """Store the lessons' examples under new numbers, with the views that made them."""
+        added = []
+        with self._transaction() as db:
+            self._save_views(zone, views)
+            for examples in lessons:
+                span = (zone, examples[0].start, examples[0].end, examples[0].blocked)
+                lesson = db.execute("INSERT INTO lessons VALUES (NULL, ?, ?, ?, ?)", span).lastrowid
+                for example in examples:
+                    row = (lesson, example.label, example.time)
+                    key = db.execute("INSERT INTO examples VALUES (NULL, ?, ?, ?)", row).lastrowid
+                    db.executemany(
+                        "INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?)",
+                        [
+                            (key, view, *r.model_dump().values())
+                            for view, r in example.readings.items()
+                        ],
+                    )
+                    added.append(example.model_copy(update={"id": key, "lesson": lesson}))
+        return tuple(added)
+
+    def revise(self, change: Revised) -> None:
+        """Apply what a change removes, renames and drops."""
+        with self._transaction() as db:
+            for key in change.removed:
+                row = db.execute(
+                    "DELETE FROM examples WHERE id = ? RETURNING time", [key]
+                ).fetchone()
+                query = f"DELETE FROM thumbnails WHERE zone = ? AND time = ? AND {_OF_NO_EXAMPLE}"
+                db.execute(query, (change.zone, row and row[0]))
+            if change.kind:
+                db.execute("INSERT OR REPLACE INTO kinds VALUES (?, ?)", (change.zone, change.kind))
+            db.execute("DELETE FROM lessons WHERE id NOT IN (SELECT lesson FROM examples)")
+            renames = [(change.to, key) for key in change.renamed]
+            db.executemany("UPDATE examples SET label = ? WHERE id = ?", renames)
+            views = [(change.zone, view) for view in change.dropped_views]
+            db.executemany("DELETE FROM views WHERE zone = ? AND name = ?", views)
+            doubts = [(change.zone, key) for key in change.dismissed]
+            db.executemany("DELETE FROM memories WHERE zone = ? AND id = ?", doubts)
+
+    def kinds(self) -> dict[str, Kind]:
+        """Those that were chosen in the console."""
+        with self._transaction() as db:
+            return dict(db.execute("SELECT zone, kind FROM kinds"))
+
+    def thumbnail(self, zone: str, time: float) -> bytes | None:
+        with self._transaction() as db:
+            row = db.execute(
+                "SELECT jpeg FROM thumbnails WHERE zone = ? AND time = ?", (zone, time)
+            ).fetchone()
+        return row[0] if row else None
+
+    def add_thumbnails(self, zone: str, pictures: Mapping[float, bytes], cap: int) -> None:
+        """The oldest make room."""
+        with self._transaction() as db:
+            db.executemany(
+                "INSERT OR REPLACE INTO thumbnails VALUES (?, ?, ?)",
+                [(zone, *row) for row in pictures.items()],
+            )
+            db.execute(
+                "DELETE FROM thumbnails WHERE rowid IN (SELECT rowid FROM (SELECT rowid, "
+                "sum(length(jpeg)) OVER (ORDER BY rowid DESC) AS used FROM thumbnails) "
+                "WHERE used > ?)",
+                [cap],
+            )
+
+    def _save_views(self, zone: str, views: Sequence[ViewInfo]) -> None:
+        rows = [(zone, view.name, view.model_dump_json(exclude={"problem"})) for view in views]
+        self._db.executemany(
+            "INSERT INTO views VALUES (?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET info = excluded.info WHERE info != excluded.info",
+            rows,
+        )
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock, self._db:
+                yield self._db
+        except InputError:
+            raise
+        except (sqlite3.Error, ValueError, msgpack.UnpackException) as error:
+            cause = error if isinstance(error, sqlite3.Error) else "a row is damaged"
+            raise InputError(f"{self.path}: {cause}. Nothing in it was changed.") from None

@@ -1,0 +1,125 @@
+"""What the aggregator tells people and programs about itself."""
+
+from coview.types.results import Result, State
+from coview_shared.messages import Frozen, Kind
+
+
+class ViewStatus(Frozen):
+    """Figures are over the last ten seconds."""
+
+    name: str
+    zone: str
+    node: str | None = None
+    version: str = ""  # the node's
+    sense: str = "pictures"
+    descriptor: str = ""
+    previews: bool = False
+    roi: tuple[float, float, float, float] = (0, 0, 1, 1)
+    state: State = "missing"
+    rate: float = 0  # observations a second
+    bandwidth: float = 0  # bits a second, without framing
+    loss: float = 0  # share that never came
+    late: float = 0  # share that came after the deadline
+    delay: float | None = None  # median seconds from capture to arrival
+    clock_offset: float | None = None  # seconds that the node's monotonic clock is ahead
+    background: str = "none"
+    outdated: bool = False  # a newer edition would describe it in another way
+    retired: int = 0  # examples left out because they have another fingerprint
+    problem: str = ""  # the likely cause, if it is not well
+    last_error: str = ""
+
+
+class ZoneStatus(Frozen):
+    name: str
+    kind: Kind
+    rate: float  # results a second, as set
+    classes: int
+    examples: int
+    window: int  # unlabelled samples that it has learnt from
+    doubts: int
+    result: Result | None
+    views: list[ViewStatus]
+
+
+class Status(Frozen):
+    version: str
+    zones: list[ZoneStatus]
+    refused: int  # messages that were not valid
+    refusal: str  # the reason for the last of them
+    problems: list[str] = []
+    read_only: bool = False  # it is a replay
+    node_port: int = 0
+    needs_keys: bool = False  # only enrolled nodes may connect
+    recording: bool = False  # into the home folder; also while a full disk pauses it
+    undo: str = ""  # what undoing would take back
+
+
+class ClassReport(Frozen):
+    zone: str
+    label: str
+    lessons: int
+    examples: int
+
+
+class ExampleReport(Frozen):
+    zone: str
+    id: int
+    lesson: int
+    label: str
+    time: float
+    views: list[str]
+    blocked: bool = False
+
+
+class AccuracyReport(Frozen):
+    """From leaving out one lesson at a time. A class with one lesson has none."""
+
+    zone: str
+    label: str
+    accuracy: float | None
+    confused_with: dict[str, float]
+
+
+class RoiReport(Frozen):
+    zone: str
+    view: str
+    retires: int  # examples that this view can then no longer use
+    applied: bool
+
+
+class RecordingReport(Frozen):
+    name: str
+    size: int  # bytes
+    ended: float
+    active: bool
+
+
+class Timeline(Frozen):
+    """A recording's results, wherever a label or a view's state changed."""
+
+    start: float
+    end: float
+    results: list[Result]
+
+
+class DoubtReport(Frozen):
+    zone: str
+    id: int
+    time: float
+    guess: str | None
+    sightings: int
+    views: list[str]
+
+
+class TeachReport(Frozen):
+    zone: str
+    label: str
+    lesson: int | None = None  # None when only backgrounds were taught
+    examples: list[int] = []
+    views: list[str]  # those that took part
+    problems: dict[str, str] = {}  # by view, for those that did not
+
+
+class ChangeReport(Frozen):
+    zone: str
+    examples: list[int]

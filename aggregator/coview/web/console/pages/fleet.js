@@ -1,0 +1,172 @@
+// Every zone's views and their nodes, with the likely cause of any trouble.
+
+import { ask } from "../dialog.js";
+import { button, h, keyedList, redraw, setText } from "../dom.js";
+import { change } from "../notices.js";
+import { badge, callout, nothingYet } from "../parts/badge.js";
+import { KINDS, kindText, setKind } from "../parts/kind.js";
+import { teach } from "../parts/lessons.js";
+import { now } from "../watch.js";
+import { count, duration } from "../words.js";
+
+const share = (value) => `${+(value * 100).toFixed(1)}%`;
+const time = (seconds) => (seconds === null ? "–" : duration(seconds));
+const FIGURES = {
+  Rate: (view) => `${view.rate.toFixed(1)} Hz`,
+  Bandwidth: (view) => `${(view.bandwidth / 1000).toFixed(1)} kbit/s`,
+  Loss: (view) => share(view.loss),
+  Late: (view) => share(view.late),
+  Delay: (view) => time(view.delay),
+  "Clock offset": (view) => time(view.clock_offset),
+};
+const OUTDATED =
+  "It keeps an older edition of its descriptor. To switch, set its edition on its node. " +
+  "It must then learn every class again; its present examples are kept.";
+
+function askKind(zone) {
+  const choices = Object.keys(KINDS).map((kind) =>
+    h(
+      "label.choice",
+      h("input", { type: "radio", name: "kind", value: kind, checked: kind === zone.kind }),
+      kindText(kind),
+    ),
+  );
+  return ask({
+    title: `Kind of ${zone.name}`,
+    body: [
+      h("div.choices", choices),
+      h("p.hint", "Examples of the other kind are kept, but left out until you change back."),
+    ],
+    verb: "Save",
+    run: ({ form }) =>
+      form.elements.kind.value === zone.kind || setKind(zone.name, form.elements.kind.value),
+  });
+}
+
+function askForget({ zone, name }) {
+  return ask({
+    title: `Remove ${name}?`,
+    body: h(
+      "p",
+      "It is no longer listed. Its part of each example is kept, in case it comes back.",
+    ),
+    verb: "Remove",
+    danger: true,
+    run: () =>
+      change("forget-view", { zone, view: name }, () => `Removed ${name}.`, { undoable: false }),
+  });
+}
+
+function askBlocked({ zone, name }) {
+  return ask({
+    title: `Teach how ${name} looks when blocked`,
+    body: h(
+      "p",
+      "This is needed only if a blocked view keeps being trusted. Block it that way now.",
+    ),
+    verb: "It is blocked now",
+    run: () =>
+      teach(
+        now.status.zones.find((other) => other.name === zone),
+        { blocked: name, seconds: 2 },
+      ),
+  });
+}
+
+function viewRow(first) {
+  const [state, origin, trouble, action] = ["span", "p.hint", "div.stack", "div.row"].map((s) =>
+    h(s),
+  );
+  const cells = Object.keys(FIGURES).map(() => h("dd"));
+  const element = h(
+    "article.card",
+    { "aria-label": `View ${first.name}` },
+    h("div", h("div.row.apart", h("h3", first.name), state), origin),
+    h(
+      "dl.figures",
+      Object.keys(FIGURES).map((name, index) => h("div", h("dt", name), cells[index])),
+    ),
+    trouble,
+    action,
+  );
+
+  function update(view) {
+    const node = view.node ? `Node ${view.node} · version ${view.version}` : "No node";
+    const gone = view.state === "missing";
+    redraw(state, [view.state, !now.trouble], () =>
+      now.trouble ? badge("missing", "Unknown") : badge(view.state),
+    );
+    setText(origin, `${node} · ${view.descriptor}`);
+    Object.values(FIGURES).forEach((figure, index) => setText(cells[index], figure(view)));
+    redraw(trouble, [view.problem, view.last_error, view.outdated], () => [
+      view.problem && callout(view.problem),
+      view.outdated && h("p.hint", OUTDATED),
+      h("p.hint", `Last error: ${view.last_error || "none"}`),
+    ]);
+    redraw(action, gone, () =>
+      now.status.read_only
+        ? null
+        : button(
+            gone ? "Remove view" : "Teach as blocked",
+            () => (gone ? askForget : askBlocked)(view),
+            ".link",
+          ),
+    );
+  }
+
+  return { element, update };
+}
+
+function zoneSection(zone) {
+  const [facts, cards] = [h("p.hint"), h("div.cards")];
+  const list = keyedList(cards, (view) => view.name, viewRow);
+  const kind = !now.status.read_only && button("Change kind", () => askKind(zone));
+  const element = h(
+    "section.stack",
+    h("div.row.apart", h("div", h("h2", `Zone ${zone.name}`), facts), kind),
+    cards,
+  );
+
+  function update(latest) {
+    zone = latest;
+    setText(
+      facts,
+      [
+        KINDS[zone.kind][0],
+        count(zone.views.length, "view"),
+        count(zone.classes, "class", "classes"),
+      ].join(" · "),
+    );
+    list(zone.views);
+  }
+
+  return { element, update };
+}
+
+export function fleetPage() {
+  const [facts, refusals, zones] = [h("p.hint"), h("div"), h("div.page")];
+  const list = keyedList(zones, (zone) => zone.name, zoneSection);
+  const nothing = nothingYet(
+    "No sensors yet",
+    "The ",
+    h("a", { href: "#live" }, "Live page"),
+    " shows how to connect one.",
+  );
+
+  function update() {
+    const { version, refused, refusal } = now.status;
+    setText(facts, `Aggregator version ${version}. Figures are over the last ten seconds.`);
+    redraw(
+      refusals,
+      refused,
+      () => refused > 0 && callout(`Refused ${count(refused, "message")}. The last: ${refusal}`),
+    );
+    list(now.status.zones);
+    nothing.hidden = now.status.zones.some((zone) => zone.views.length);
+  }
+
+  return {
+    element: h("div.page", h("div", h("h1", "Fleet"), facts), refusals, zones, nothing),
+    update,
+  };
+}

@@ -1,0 +1,1 @@
+"""One zone: the stages in order, and the lessons being collected."""

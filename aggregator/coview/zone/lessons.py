@@ -1,0 +1,118 @@
+"""Turns a labelled span of moments into a few typical, varied examples."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from coview.hbct.variety import distance
+from coview.recognise.points import to_points
+from coview.types.examples import Example, Reading
+from coview.types.moments import Glance, Moment
+from coview_shared.messages import SECOND, Flag, ViewInfo
+
+_KEPT = 128  # moments; a longer span is thinned evenly
+_MOST_STILLS, _MOST_EVENTS = 12, 24
+_NEAR_COPY = 0.02
+_PASSING = 5  # times the usual distance to the nearest frame
+_LONGEST_WAIT = 11 * SECOND  # a node cuts an event after 10 s
+
+
+class Sample(NamedTuple):
+    time: int
+    readings: dict[str, Reading]
+
+
+class Lesson:
+    """Is offered a zone's moments until it is `complete`."""
+
+    def __init__(self, label: str, start: int, end: int, blocked: str | None = None) -> None:
+        """With `blocked`, it is about that view alone."""
+        self.label, self.start, self.end, self.blocked = label, start, end, blocked
+        self.complete = False
+        self._stills: list[Sample] = []
+        self._events: list[tuple[str, Glance]] = []
+        self._offered, self._stride = 0, 1
+
+    def offer(self, moment: Moment) -> None:
+        if self.complete:
+            return
+        stills = {view: r for view, r in moment.stills.items() if self.blocked in (None, view)}
+        if stills and self.start <= moment.time < self.end:
+            if self._offered % self._stride == 0:
+                self._stills.append(Sample(moment.time, stills))
+            self._offered += 1
+            if len(self._stills) > _KEPT:
+                self._stills, self._stride = self._stills[::2], self._stride * 2
+        for view, event in moment.events:
+            inside = self.start <= _middle(event) < self.end
+            if inside and self.blocked in (None, view) and len(self._events) < _KEPT:
+                self._events.append((view, event))
+        # An utterance is known only some time after it has ended.
+        busy = any(glance and glance.flags & Flag.BUSY for glance in moment.glances.values())
+        self.complete = moment.tick >= self.end + (_LONGEST_WAIT if busy else 0)
+
+    def examples(self, views: Mapping[str, ViewInfo], offset: int) -> list[Example]:
+        """One for each event, with what was in view during it; then stills unlike any of those.
+
+        They are not yet numbered. `offset` turns the core's clock into that of results.
+        """
+        chosen = self._event_samples()[:_MOST_EVENTS]
+        for still in self._typical_stills(views):
+            points = to_points(still.readings, views)
+            others = (to_points(sample.readings, views) for sample in chosen)
+            alike = ({view: other[view] for view in points if view in other} for other in others)
+            if all(distance(points, other) > _NEAR_COPY for other in alike):
+                chosen.append(still)
+        start, end = (self.start + offset) / SECOND, (self.end + offset) / SECOND
+        return [
+            Example(
+                id=0,
+                lesson=0,
+                label=self.label,
+                time=(sample.time + offset) / SECOND,
+                start=start,
+                end=end,
+                readings=dict(sorted(sample.readings.items())),
+                blocked=bool(self.blocked),
+            )
+            for sample in sorted(chosen, key=lambda sample: sample.time)
+        ]
+
+    def _event_samples(self) -> list[Sample]:
+        longest: dict[str, int] = {}
+        for view, event in self._events:
+            longest[view] = max(longest.get(view, 0), event.ended - event.began)
+        samples: list[Sample] = []
+        for view, event in self._events:
+            assert event.reading
+            if event.ended - event.began < longest[view] / 3:
+                continue  # a click or a breath beside what was meant
+            time = _middle(event)
+            if not samples or view in samples[-1].readings or time - samples[-1].time > SECOND:
+                during = min(self._stills, key=lambda s: abs(s.time - event.ended), default=None)
+                samples.append(Sample(time, dict(during.readings) if during else {}))
+            samples[-1].readings[view] = event.reading
+        return samples
+
+    def _typical_stills(self, views: Mapping[str, ViewInfo]) -> list[Sample]:
+        """The medoid of each stretch, leaving out frames in passing, such as those of a hand.
+
+        A frame is in passing if it has no near neighbour while most have. So a thing that never
+        rests keeps all of its frames.
+        """
+        if not self._stills:
+            return []
+        points = [to_points(still.readings, views) for still in self._stills]
+        apart = np.array([[distance(a, b) for b in points] for a in points])
+        nearest = np.sort(apart)[:, min(1, len(apart) - 1)]
+        kept = np.flatnonzero(nearest <= _NEAR_COPY + _PASSING * np.median(nearest))
+        typical = []
+        for stretch in np.array_split(kept, min(_MOST_STILLS, max(1, len(kept) // 3))):
+            costs = apart[np.ix_(stretch, stretch)].sum(axis=1) - [len(points[i]) for i in stretch]
+            typical.append(self._stills[stretch[costs.argmin()]])
+        return typical
+
+
+def _middle(event: Glance) -> int:
+    return (event.began + event.ended) // 2

@@ -1,0 +1,44 @@
+import asyncio
+import json
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from coview.outputs import broadcast
+from coview.outputs.history import export_history
+from coview.outputs.home_assistant import Topics
+from coview.types.results import Result
+from coview.web.guard import cookie_name
+from coview_shared.errors import InputError
+from coview_shared.settings import MqttSettings
+
+
+def test_an_event_stream_without_results_is_kept_alive(monkeypatch):
+    monkeypatch.setattr(broadcast, "_KEEP_ALIVE", 0)
+
+    async def first_two():
+        events = broadcast.Broadcast().events(None)
+        return [await anext(events), await anext(events)]
+
+    with ThreadPoolExecutor(1) as apart:  # from any event loop that a browser test has running
+        assert apart.submit(asyncio.run, first_two()).result()[1] == ":\n\n"
+
+
+def test_a_blank_history_is_empty_and_a_damaged_one_is_refused_before_any_output(tmp_path):
+    (file := tmp_path / "history.sqlite").touch()
+    assert "".join(export_history(file, "jsonl", None, 0, math.inf)) == ""
+    file.write_text("not a database" * 20)
+    with pytest.raises(InputError, match=r"history\.sqlite"):
+        export_history(file, "csv", None, 0, math.inf)
+
+
+@pytest.mark.parametrize(("labels", "expected"), [({"mug"}, ("mug", 5)), ({"cup"}, (None, None))])
+def test_the_last_known_answer_lapses_with_its_class(labels, expected):
+    then, now = Result(1, "default", "mug", 1, {}), Result(6, "default", None, 0, {})
+    state = json.loads(Topics(MqttSettings(), "shed").state(now, then, labels)[1])
+    assert (state["last_known"], state["age"]) == expected
+
+
+def test_two_aggregators_on_a_host_have_different_cookies():
+    assert cookie_name("a" * 16) != cookie_name("b" * 16)

@@ -1,0 +1,213 @@
+"""What is learnt from the stream, and how answers settle."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from coview.hbct.kernels import Rbf, gram
+from coview.hbct.samples import Labelled
+from coview.hbct.tuning import Folds, tune, usual_parameters
+from coview.recognise.doubts import MOST_DOUBTS
+from coview.teaching.catalogue import Catalogue
+from coview.teaching.store import Store
+from coview.types.entries import Revised, Tuned
+from coview.types.requests import Resolve, Selection
+from tests.support.rig import Rig, look
+
+THINGS = ("mug", "ball", "brick")
+
+
+def taught(*views, **settings):
+    rig = Rig(*views, **settings)
+    rig.blur = 16
+    rig.teach(*THINGS, times=2)
+    return rig
+
+
+def window_labels(rig):
+    known = rig.zone.knowledge
+    return [known.examples[memory.anchor].label for memory in known.window.values()]
+
+
+def test_a_view_added_later_learns_from_the_others():
+    rig = taught("old")
+    rig.join("new")
+    assert rig.visit("mug", old="lost").label is None
+    for thing in THINGS * 3:
+        assert rig.visit(thing).label == thing
+    assert [rig.visit(thing, old="lost").label for thing in THINGS] == list(THINGS)
+    assert rig.visit("stranger", old="lost").label is None
+
+
+def test_a_view_does_not_gain_the_upper_hand_by_agreeing_with_its_own_guesses():
+    rig = taught("old")
+    rig.join("new")
+    for thing in THINGS * 12:
+        result = rig.visit(thing)
+    assert result.views["new"].weight < 0.5
+
+
+def test_a_new_view_that_is_frozen_learns_nothing_wrong():
+    rig = taught("old")
+    rig.join("new")
+    for thing in THINGS * 4:
+        assert rig.show(thing, new=look("new", "wall"))[-1].label == thing
+    assert len(rig.zone.knowledge.window) == 1
+
+
+def test_forgetting_a_class_removes_what_the_window_learnt_from_it():
+    rig = taught("left", "right")
+    for thing in THINGS * 2:
+        rig.visit(thing)
+    assert sorted(window_labels(rig)) == sorted(THINGS * 2)
+    rig.feed(
+        Revised(
+            zone="default", removed=[k for k, e in rig.zone.examples.items() if e.label == "mug"]
+        )
+    )
+    assert sorted(window_labels(rig)) == ["ball", "ball", "brick", "brick"]
+    assert rig.visit("mug").label is None
+
+
+def test_a_zone_can_be_tuned_whenever_its_recent_samples_have_moved_on():
+    rig = taught("cam", window=16)
+    for thing in THINGS * 8:
+        rig.visit(thing)
+        assert rig.zone.knowledge.tuning_job()().views["cam"].nuisance
+
+
+def test_the_window_cannot_be_flooded():
+    rig = taught("left", "right", window=12)
+    rig.show("ball", ticks=300)
+    assert window_labels(rig) == ["ball"]
+    for thing in ["brick", *["mug"] * 30]:
+        rig.visit(thing)
+    assert sorted(window_labels(rig)) == ["ball", "brick", *["mug"] * 4]
+
+
+@pytest.mark.parametrize(
+    "spoiled",
+    [{"left": "ball"}, {"left": "hand"}, {"left": "stranger", "right": "stranger"}, {"ticks": 1}],
+    ids=["paired wrongly", "covered", "never taught", "in passing"],
+)
+def test_the_window_cannot_be_poisoned(spoiled):
+    rig = taught("left", "right")
+    for _ in range(5):
+        rig.visit("mug", **spoiled)
+    assert not rig.zone.knowledge.window
+
+
+def test_what_the_stream_taught_survives_a_restart(tmp_path):
+    rig, store = taught("old"), Store(tmp_path / "store")
+    store.add("default", [[example] for example in rig.zone.examples.values()], [])
+    rig.join("new")
+    for thing in (*THINGS * 3, "stranger"):
+        rig.visit(thing)
+    rig.feed(Tuned(zone="default", tuning=rig.zone.knowledge.tuning_job()()))
+    store.remember(rig.zone.recall())
+
+    again = Rig("old", "new")
+    again.feed(store.restore("default"))
+    probe = {"old": "lost", "new": look("new", "ball")}
+    assert again.zone.recall() == rig.zone.recall()
+    before, after = rig.visit("ball", **probe), again.visit("ball", **probe)
+    assert (after.label, after.confidence) == ("ball", pytest.approx(before.confidence, abs=1e-9))
+
+    catalogue = Catalogue(store)
+    catalogue.forget(Selection(label="ball"))
+    assert sum(memory.anchor is not None for memory in store.restore("default").memories) == 6
+    [doubt] = catalogue.doubts()
+    catalogue.resolve(Resolve(doubt=doubt.id, label="pen"))
+    again.feed(store.restore("default"))
+    assert (catalogue.doubts(), again.visit("stranger").label) == ([], "pen")
+
+
+def test_doubts_are_few_varied_and_go_once_taught():
+    rig = taught("cam")
+    for thing in ["pen"] * 3 + ["mug"] + [f"stranger{i}" for i in range(30)]:
+        rig.visit(thing, cam=look("cam", thing))
+    doubts = rig.zone.knowledge.doubts
+    assert sorted(doubt.sightings for doubt in doubts.values()) == [1] * (MOST_DOUBTS - 1) + [3]
+    rig.teach("pen")
+    rig.show(None)
+    assert {doubt.sightings for doubt in rig.zone.knowledge.doubts.values()} == {1}
+
+
+def test_one_object_directly_replacing_another_is_followed_within_a_second():
+    rig = taught("cam")
+    twin = (
+        (np.frombuffer(look("cam", "mug"), np.uint8) + np.arange(32) % 2 * 25)
+        .astype(np.uint8)
+        .tobytes()
+    )
+    rig.teach("twin", cam=twin)
+    rig.teach("mug", cam=look("cam", "mug"))
+    for thing, seen in (
+        ("mug", look("cam", "mug")),
+        ("twin", twin),
+        ("ball", "ball"),
+        (None, "stranger"),
+    ):
+        assert {result.label for result in rig.show(thing, ticks=30, cam=seen)[4:]} == {thing}
+
+
+def test_a_borderline_thing_does_not_flicker():
+    rig = Rig("cam", strictness=0)
+    rig.blur = 0
+    rig.teach(*THINGS)
+    between = sum(np.frombuffer(look("cam", thing), np.uint8) / 2 for thing in THINGS[:2])
+    frames = (between + rig.rng.normal(0, 5, 32) for _ in range(60))
+    results = [rig.show(ticks=1, cam=frame.astype(np.uint8).tobytes())[0] for frame in frames]
+    assert sum(a.views["cam"].label != b.views["cam"].label for a, b in pairwise(results)) > 10
+    assert sum(a.label != b.label for a, b in pairwise(results)) <= 3
+    assert results[-1].confidence < 0.75
+
+
+def test_a_blink_is_not_empty():
+    rig = taught("cam")
+    rig.show("mug")
+    assert [result.label for result in rig.show(None, ticks=3)] == ["mug", "empty", "empty"]
+
+
+def lessons(rng, make, count=6):
+    """Each lesson is three near copies."""
+    centres = [(label, make(label)) for label in range(3) for _ in range(count)]
+    return [
+        Labelled(
+            3 * lesson + copy, lesson, str(label), {"v": centre + rng.normal(0, 1e-3, len(centre))}
+        )
+        for lesson, (label, centre) in enumerate(centres)
+        for copy in range(3)
+    ]
+
+
+def test_held_out_scores_are_those_of_a_refit_without_the_lesson():
+    rng = np.random.default_rng(0)
+    examples = lessons(rng, lambda label: rng.normal(label, 1, 4))
+    x = np.array([example.points["v"] for example in examples])
+    covariance, folds = gram(Rbf(8), x, x) + 0.01 * np.eye(len(x)), Folds(examples)
+    weights = np.linalg.solve(
+        covariance[3:, 3:] + 1e-3 * np.eye(len(x) - 3), np.eye(3)[folds.truth[3:]]
+    )
+    np.testing.assert_allclose(
+        folds.held_out(covariance)[:3], covariance[:3, 3:] @ weights, atol=1e-8
+    )
+
+
+def test_tuning_finds_the_one_block_that_matters():
+    rng = np.random.default_rng(0)
+    examples = lessons(rng, lambda label: np.r_[rng.normal(0, 0.3, 5), 0.1 * label])
+    [noisy, telling] = (
+        tune(usual_parameters({"v": Rbf(1, (5, 1))}), examples, []).kernels["v"].emphasis
+    )
+    assert telling >= 64 * noisy
+
+
+def test_near_copies_do_not_make_chance_look_certain():
+    rng = np.random.default_rng(0)
+    usual = usual_parameters({"v": Rbf(8, (2, 2))})
+    assert (
+        tune(usual, lessons(rng, lambda label: rng.normal(0, 1, 4)), []).sharpness
+        < usual.sharpness / 2
+    )

@@ -1,0 +1,37 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from coview.hbct import dense
+from coview.hbct.tuning import view_grams
+from tests.support.week import THINGS, days
+
+
+@pytest.mark.slow
+def test_after_a_week_memory_is_flat_and_the_solver_is_exact():
+    sizes = [len(pickle.dumps((rig := day).core)) for day in days(7)]
+    assert max(sizes) < 1.05 * max(sizes[:2])
+    learner = rig.zone.knowledge.learner
+    assert (len(learner.window), rig.visit(THINGS[3]).label) == (100, THINGS[3])
+
+    learner, count = rig.zone.knowledge.learner, len(learner.examples)
+    samples = [*learner.examples.values(), *learner.window.values()]
+    grams = view_grams(learner.parameters.kernels, [sample.points for sample in samples])
+    loose = learner.looseness * (np.arange(len(samples)) >= count)
+    noises = [
+        np.where(present, learner.parameters.noise[view] + loose, np.inf)
+        for view, (_, present) in grams.items()
+    ]
+    targets = np.array(
+        [
+            [getattr(sample, "label", None) == name for name in learner.classes]
+            for sample in samples
+        ],
+        float,
+    )
+    consensus = dense.consensus_kernel([kernel for kernel, _ in grams.values()], noises)
+    mean, _ = dense.posterior(consensus, targets, np.where(targets.any(axis=1), 1e-3, np.inf))
+    np.testing.assert_allclose(
+        [learner.scores_of(key) for key in learner.window], mean[count:], rtol=0, atol=1e-6
+    )
