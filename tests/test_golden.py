@@ -59,9 +59,9 @@ def test_store_with_recent_samples_and_nuisance(copy):
     """This one is from made-up descriptors."""
     rig = Rig("cam")
     rig.feed(Store(copy("store-1-nuisance.sqlite")).restore("default"))
-    known = rig.zone.knowledge
-    assert (len(known.recent.samples), len(known.doubts)) == (6, 0)
-    assert len(known.learner.parameters.kernels["cam"].axes) == 2 * 32 * 8
+    known = rig.zone
+    assert (len(known.recent.samples), len(known.experience.doubts)) == (6, 0)
+    assert len(known.fitted_model().learner.parameters.kernels["cam"].axes) == 2 * 32 * 8
     assert [rig.visit(thing).label for thing in ("ball", "mug")] == ["ball", "mug"]
 
 

@@ -23,6 +23,7 @@ EDITION = 2  # the newest set of built-in descriptors and focuses
 SECOND = 1_000_000
 LARGEST_MESSAGE = 65_536
 LONGEST_DESCRIPTOR = 8_192
+LONGEST_HINTS = 32
 LARGEST_PICTURE = 48_000
 MOST_VIEWS_A_NODE = 32
 
@@ -137,7 +138,7 @@ class Observation(Frozen):
     content: Content
     flags: Word = 0
     age: Word = 0  # SAME: how many sequence numbers ago the NEW was
-    hints: Annotated[bytes, Field(max_length=32, strict=True)] = b""
+    hints: Annotated[bytes, Field(max_length=LONGEST_HINTS, strict=True)] = b""
     descriptor: Annotated[bytes, Field(max_length=LONGEST_DESCRIPTOR, strict=True)] = b""
     began: Millis = 0  # EVENT: its interval, counted back from the stamp
     ended: Millis = 0

@@ -11,6 +11,9 @@ from coview_shared.errors import InputError
 EMPTY = "empty"
 DEFAULT_ZONE = "default"
 LONGEST_LABEL = 100
+_LONGEST_DECOMPOSED = 4 * LONGEST_LABEL
+_DISRUPTIVE = re.compile(r"[\u2028-\u202e\u2066-\u2069]")  # line ends, and changes of direction
+_FILLERS = "\u115f\u1160\u2800\u3164\uffa0"  # letters and symbols that draw nothing
 
 
 def check_name(name: str) -> str:
@@ -22,12 +25,37 @@ def check_name(name: str) -> str:
 
 def check_label(label: str) -> str:
     """Return the label in the one spelling under which it is stored."""
-    label = unicodedata.normalize("NFC", label).strip()
+    label = label.strip()
+    if len(label) <= _LONGEST_DECOMPOSED:  # normalising a long run of marks takes seconds
+        label = unicodedata.normalize("NFC", label).strip()
     if not 0 < len(label) <= LONGEST_LABEL:
         raise InputError(f"a label needs 1 to {LONGEST_LABEL} characters, not {len(label)}")
     if printable(label) != label:
         raise InputError(f"the label {label!r} holds a control character")
     return EMPTY if label.casefold() == EMPTY else label
+
+
+def check_new_label(label: str) -> str:
+    """Stricter than `check_label`, which must let every stored label be read and renamed."""
+    label = check_label(label)
+    if found := _DISRUPTIVE.search(label):
+        raise InputError(
+            f"the label {label!r} holds U+{ord(found[0]):04X}, which breaks or reverses the line"
+        )
+    if not any(map(_is_visible, label)):
+        raise InputError(f"the label {label!a} has no visible character")
+    return label
+
+
+def mend_label(label: str) -> str:
+    """Make a stored label fit to be a new one, with U+FFFD where it was not."""
+    label = _DISRUPTIVE.sub("\ufffd", label)
+    return label if any(map(_is_visible, label)) else "\ufffd" * len(label)
+
+
+def _is_visible(character: str) -> bool:
+    category = unicodedata.category(character)
+    return category != "Cf" and category[0] not in "MZ" and character not in _FILLERS
 
 
 def printable(text: str) -> str:
@@ -43,3 +71,4 @@ def redact(text: str) -> str:
 
 Name = Annotated[str, AfterValidator(check_name)]
 Label = Annotated[str, AfterValidator(check_label)]
+NewLabel = Annotated[str, AfterValidator(check_new_label)]

@@ -3,8 +3,10 @@
 They are written unchunked, so that a crash loses only what was not yet flushed.
 """
 
+import errno
 import io
 import logging
+import math
 import struct
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,28 +40,31 @@ class Record(NamedTuple):
 
 
 class Recorder:
-    def __init__(self, path: Path) -> None:
-        """Start a new file. An existing one is never overwritten."""
+    """Writes one recording. Only `path` and `size` may be read from other threads."""
+
+    def __init__(self, path: Path, megabytes: float = math.inf) -> None:
+        """Start a new file, with a cap on its size. An existing one is never overwritten."""
         try:
             self._file = path.open("xb")
         except OSError as error:
             raise InputError(f"cannot record to {path}: {error.strerror}") from None
-        self.path = path
+        self.path, self._megabytes = path, megabytes
         self._channels: dict[str, int] = {}
         self._writer = Writer(self._file, use_chunking=False, index_types=IndexType.NONE)
         self._writer.start(profile=f"{_PROFILE}{FORMAT}", library=f"coview {__version__}")
+        self.size = self._file.tell()  # bytes written, whether or not they are flushed
 
     def write(self, record: Record) -> None:
+        """Raises OSError once the cap is reached. Closing the file then still leaves it whole."""
+        if self.size >= self._megabytes * 2**20:
+            raise OSError(errno.EFBIG, f"it has reached its size cap of {self._megabytes:g} MB")
         if record.topic not in self._channels:
             self._channels[record.topic] = self._writer.register_channel(record.topic, "msgpack", 0)
         nanoseconds = record.time * 1000
         self._writer.add_message(
             self._channels[record.topic], nanoseconds, record.data, nanoseconds
         )
-
-    @property
-    def size(self) -> int:
-        return self._file.tell() if not self._file.closed else 0
+        self.size = self._file.tell()
 
     def flush(self) -> None:
         self._file.flush()
@@ -67,6 +72,7 @@ class Recorder:
     def close(self) -> None:
         with self._file:
             self._writer.finish()  # type: ignore[no-untyped-call]
+            self.size = self._file.tell()
 
 
 class _WholeReads(io.BufferedReader):

@@ -144,6 +144,7 @@ class NodeSettings(Section):
     aggregator: Annotated[str, AfterValidator(_host_and_port)] = f"127.0.0.1:{NODE_PORT}"
     previews: bool = False
     enrolment: File | None = None
+    record_mb: float = Field(default=1024, gt=0)  # the cap for `--record FILE`
 
 
 class Key(Section):
@@ -167,6 +168,7 @@ class AggregatorSettings(Section):
     http_host: Address = "127.0.0.1"
     http_names: Annotated[tuple[str, ...], BeforeValidator(_split)] = ()
     record: bool = False
+    record_mb: float = Field(default=1024, gt=0)  # the cap for `--record FILE`
     recordings_mb: float = Field(default=1024, ge=0.1)
     thumbnails_mb: float = Field(default=32, ge=0)
 

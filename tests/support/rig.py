@@ -5,6 +5,8 @@ import numpy as np
 from coview.types.entries import Clock, Revised, Started
 from coview.zone.core import Core
 from coview.zone.lessons import Lesson
+from coview.zone.status import zone_status
+from coview.zone.summary import Summary
 from coview_shared.hints import Hints
 from coview_shared.messages import (
     PROTOCOL,
@@ -69,6 +71,9 @@ class Rig:
     def result(self):
         return self.steps[-1].result
 
+    def status(self):
+        return zone_status(self.core.ingest, "default", Summary.of(self.zone), self.zone.result)
+
     def states(self):
         return {name: view.state for name, view in self.result.views.items()}
 
@@ -77,7 +82,7 @@ class Rig:
         self.steps += self.core.take_steps()
 
     def join(self, view, **fields):
-        boot = self.boots[view] = len(self.core.sessions) + 1
+        boot = self.boots[view] = len(self.core.ingest.sessions) + 1
         self.sequences[view] = 0
         fields.setdefault("background", "taught" if self.settings.kind == "objects" else "none")
         info = view_info(view, view.startswith("mic"), kind=self.settings.kind, **fields)
@@ -133,12 +138,11 @@ class Rig:
 
     def teach(self, *labels, times=1, thing=None, blocked=None, **options):
         for label in labels * times:
-            first = len(self.steps)
             length = options.get("ticks", 5) * self.tick
             lesson = Lesson(label, self.now + 1, self.now + length + 1, blocked)
+            self.zone.lessons.begin(lesson)
             self.visit(thing or label, **options)
-            for step in self.steps[first:]:
-                lesson.offer(step.moment)
+            self.zone.lessons.end(lesson)
             examples = lesson.examples(self.zone.views, 0)
             numbers = [
                 {"id": self._next_id + i, "lesson": self._next_id} for i in range(len(examples))

@@ -1,6 +1,5 @@
 """A long simulated stream. Its ticks are ten seconds apart, so that a week takes a minute."""
 
-from coview.recognise.schedule import TuningSchedule
 from coview.types.entries import Tuned
 from coview_shared.messages import SECOND
 from tests.support.rig import Rig
@@ -13,13 +12,12 @@ def days(count):
     rig = Rig("left", "right", rate=0.1, window=100)
     rig.blur = 16
     rig.teach(*THINGS, times=2)
-    schedule = TuningSchedule(rig.zone.knowledge)
     for day in range(1, count + 1):
         while rig.now < day * 86_400 * SECOND:
             rig.steps.clear()
             thing = rig.rng.choice([*THINGS, f"stranger {rig.now}"])
             rig.show(thing, ticks=3, left=rig.rng.choice([thing] * 7 + ["hand", "lost", "dark"]))
             rig.show(None, ticks=1)
-            if schedule.is_due(rig.now):
-                rig.feed(Tuned(zone="default", tuning=rig.zone.knowledge.tuning_job()()))
+            if rig.zone.is_due_for_tuning(rig.now):
+                rig.feed(Tuned(zone="default", tuning=rig.zone.tuning_job()()))
         yield rig

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from coview.live.archive import Archive
 from coview.live.cameras import Cameras
@@ -18,10 +17,13 @@ from coview.live.ports import Ports
 from coview.live.service import Service
 from coview.live.teacher import Teacher
 from coview.live.upkeep import Upkeep
+from coview.live.zones import LiveZones
 from coview.outputs import history
 from coview.outputs.broadcast import Broadcast
 from coview.outputs.mqtt import Mqtt
+from coview.teaching.editor import Editor
 from coview.teaching.home import HomeLock
+from coview.teaching.ledger import Ledger
 from coview.teaching.store import FILE_NAME, Store
 from coview.types.entries import Started
 from coview.types.moments import Step
@@ -30,11 +32,16 @@ from coview.web.access import Access
 from coview.web.api import make_api
 from coview.web.live_routes import add_live_routes
 from coview.web.server import listen, serving
-from coview_shared.names import EMPTY
+from coview.zone.zone import Zone
 from coview_shared.recording import Recorder
 from coview_shared.settings import Settings
 
 _BACKLOG = 10_000  # results that wait for a slow reader; beyond it, new ones are dropped
+
+
+class Troubled(Protocol):
+    @property
+    def problem(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -63,62 +70,60 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
     with ExitStack() as stack:
         lock = stack.enter_context(HomeLock(home))
         store = stack.enter_context(closing(Store(home / FILE_NAME)))
-        known = [store.restore(zone) for zone in store.zones()]
         keyring = Keyring(home) if own.needs_keys else None
         ports = stack.enter_context(closing(Ports(own, keyring)))
         listener = stack.enter_context(listen(own.http_host, own.http_port))
         access = Access.of(own, listener.getsockname()[1], home)
-        service = Service(
-            Gateway(ports, keyring),
-            _start(settings, store),
-            known,
-            Recorder(record) if record else None,
-        )
-        upkeep = stack.enter_context(closing(Upkeep(service, store)))
+        changes = stack.enter_context(closing(history.History(home / history.FILE_NAME)))
+        recorder = Recorder(record, own.record_mb) if record else None
+        service = Service(Gateway(ports, keyring), _start(settings, store), store.restore, recorder)
+        stack.callback(service.close)
+        zones, results, broadcast = LiveZones(service), queue.Queue[Result](_BACKLOG), Broadcast()
+        ledger = Ledger(store, zones, own.thumbnails_mb)
+        upkeep = stack.enter_context(closing(Upkeep(zones, ledger)))
         cameras = stack.enter_context(closing(Cameras(service, store, own.thumbnails_mb)))
-        archive = Archive(service, home / "recordings", own.recordings_mb)
-        teacher = Teacher(service, store, settings, cameras, archive)
-        if own.record:
-            archive.start()
-
-        results: queue.Queue[Result] = queue.Queue(_BACKLOG)
-        broadcast, changes = (
-            Broadcast(),
-            stack.enter_context(closing(history.History(home / history.FILE_NAME))),
+        archive = stack.enter_context(
+            closing(Archive(service, home / "recordings", own.recordings_mb))
         )
+        teacher = Teacher(service, ledger, settings, cameras, archive)
+
         outputs: list[Callable[[Result], None]] = [ports.publish, broadcast.put, changes.put]
-        troubled: list[Any] = [service.writer, upkeep, changes]
+        troubled: list[Troubled] = [*service.writers, archive, upkeep, changes]
         if settings.mqtt.host:
-            mqtt = stack.enter_context(
-                closing(Mqtt(settings.mqtt, own.name, partial(_labels, service)))
-            )
-            outputs.append(mqtt.put)
+            mqtt = Mqtt(settings.mqtt, own.name, lambda name: service.zones[name].summary.labels)
+            outputs.append(stack.enter_context(closing(mqtt)).put)
             troubled.append(mqtt)
 
-        def hand_on(step: Step) -> None:
+        def hand_on(zone: Zone, step: Step) -> None:
             for output in outputs:
                 output(step.result)
             with suppress(queue.Full):
                 results.put_nowait(step.result)
 
         def facts() -> dict[str, Any]:
+            last = ledger.changes.last()
             return {
-                "refused": service.refused,
-                "refusal": service.refusal,
-                "problems": [part.problem for part in troubled if part.problem],
+                "refused": service.inbox.refused,
+                "refusal": service.inbox.refusal,
+                "problems": [*zones.problems(), *(p.problem for p in troubled if p.problem)],
                 "node_port": ports.node_port,
                 "needs_keys": own.needs_keys,
                 "recording": archive.wanted,
-                "undo": teacher.undoable,
+                "undo": last.what if last else "",
+                "undo_change": last.id if last else None,
             }
 
-        service.on_step.append(hand_on)
-        api = make_api(service, teacher, broadcast, facts, access.token, access.names)
-        add_live_routes(api, teacher, cameras, archive, store, home / history.FILE_NAME)
+        service.on_step += [hand_on, upkeep.consider, cameras.notice_doubts]
+        service.restore(store.zones())
+        api = make_api(zones, broadcast, facts, access.token, access.names)
+        editor = Editor(zones, ledger)
+        add_live_routes(api, teacher, editor, cameras, archive, store, home / history.FILE_NAME)
         stack.enter_context(serving(api, listener, broadcast))
         stop = threading.Event()
-        loop = stack.enter_context(ThreadPoolExecutor(1)).submit(service.run, stop)
+        loop = stack.enter_context(ThreadPoolExecutor(1, "service")).submit(service.run, stop)
         stack.callback(stop.set)
+        if own.record:
+            archive.start()
         lock.announce(access.url)
         yield Aggregator(service, teacher, access, results, loop)
 
@@ -130,10 +135,3 @@ def _start(settings: Settings, store: Store) -> Started:
         if "kind" not in settings.zone(name).model_fields_set:
             zones[name] = settings.zone(name).model_copy(update={"kind": kind})
     return Started(every_zone=settings.every_zone, zones=zones, staggered=True)
-
-
-def _labels(service: Service, name: str) -> set[str]:
-    with service.lock:
-        zone = service.core.zones[name]
-        taught = {example.label for example in zone.examples.values() if not example.blocked}
-        return taught | ({EMPTY} if zone.settings.kind == "objects" else set())

@@ -1,52 +1,62 @@
 """The console over a replay. It can look, but not teach."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from coview.outputs.broadcast import Broadcast
 from coview.replay.player import Player
-from coview.teaching.listing import Listing
 from coview.types.entries import Restored
 from coview.types.moments import Step
+from coview.types.reports import ZoneStatus
 from coview.web.api import make_api
 from coview.web.server import listen, serving
-from coview.zone.core import Core
+from coview.zone.status import zone_status
+from coview.zone.summary import Summary
+from coview.zone.zone import Zone
+
+Answer = TypeVar("Answer")
 
 
-class Showing(Listing):
-    healthy, epoch = True, 0
+class Showing:
+    """Requests take turns with the steps of the replay."""
+
+    healthy = True
 
     def __init__(self, player: Player) -> None:
-        self._player, self.lock, self.broadcast = player, threading.Condition(), Broadcast()
-
-    @property
-    def core(self) -> Core:
-        return self._player.core
+        self._player, self._turn, self._broadcast = player, threading.Lock(), Broadcast()
 
     def play(self) -> Iterator[Step]:
         steps = self._player.play()
         while True:
-            with self.lock:
+            with self._turn:
                 step = next(steps, None)
             if not step:
                 return
             yield step
-            self.broadcast.put(step.result)
+            self._broadcast.put(step.result)
 
     @contextmanager
     def served(self) -> Iterator[str]:
         """On any free port of loopback, so that it can run beside a live aggregator."""
-        api = make_api(
-            self, self, self.broadcast, lambda: {"refused": 0, "refusal": "", "read_only": True}
-        )
-        with listen("127.0.0.1", 0) as listener, serving(api, listener, self.broadcast):
+        facts = {"refused": 0, "refusal": "", "read_only": True}
+        api = make_api(self, self._broadcast, facts.copy)
+        with listen("127.0.0.1", 0) as listener, serving(api, listener, self._broadcast):
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
 
-    def _zones(self) -> Collection[str]:
-        with self.lock:
-            return list(self.core.zones)
+    def names(self) -> Collection[str]:
+        return list(self._player.core.zones)
 
-    def _known(self, zone: str) -> Restored:
-        with self.lock:
-            return self.core.zones[zone].recall()
+    def ask(self, zone: str, question: Callable[[Zone], Answer]) -> Answer:
+        with self._turn:
+            return question(self._player.core.zone(zone))
+
+    def recall(self, zone: str, examples: bool = True) -> Restored:
+        return self.ask(zone, lambda own: own.recall(examples))
+
+    def status(self, zone: str) -> ZoneStatus:
+        player = self._player
+        return self.ask(
+            zone, lambda own: zone_status(player.core.ingest, zone, Summary.of(own), own.result)
+        )

@@ -1,6 +1,5 @@
 """`coview compare`."""
 
-import logging
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -14,14 +13,13 @@ from coview.cli.options import Kinds, ZoneName
 from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, open_player
 from coview.replay.compare.report import OURS, Tally, as_csv, as_plot
 from coview_shared.errors import InputError
+from coview_shared.files import new_file
 from coview_shared.options import Changes
 
 if TYPE_CHECKING:
     from coview.replay.spans import Span
 
 _PLOTS = (".png", ".svg", ".pdf")
-
-log = logging.getLogger(__name__)
 
 
 def compare(
@@ -73,8 +71,7 @@ def compare(
         samples, true = [trial.samples.readings[i] for i in counted], list(counted.values())
         tallies = [Tally.of(*each, true) for each in answers_by_method(trial.zone, taught, samples)]
         tallies.append(Tally.of(OURS, [trial.answers[i] for i in counted], true))
-    for label in sorted(trial.score.never_taught):
-        log.warning("%s: %r was never taught, so its ticks are left out", truth, label)
+    trial.score.warn_of_untaught(truth)
     _print(tallies, any(example.blocked for example in taught))
     if csv:
         _write(csv, as_csv(tallies))
@@ -122,8 +119,5 @@ def _print(tallies: Sequence[Tally], occlusions_taught: bool) -> None:
 
 
 def _write(path: Path, data: bytes) -> None:
-    try:
-        with path.open("xb") as file:
-            file.write(data)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+    with new_file(path) as file:
+        file.write(data)

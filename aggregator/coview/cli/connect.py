@@ -4,10 +4,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import httpx
+
 from coview.client import Client
-from coview.teaching.catalogue import Catalogue
+from coview.teaching.editor import Editor
 from coview.teaching.home import HomeInUse, HomeLock
+from coview.teaching.ledger import Ledger
+from coview.teaching.listing import Listing
 from coview.teaching.store import FILE_NAME, Store
+from coview.teaching.zones import StoredZones
 from coview.types.reports import ChangeReport
 from coview.types.requests import ForgetView, Rename, Resolve, Selection
 from coview.web.access import TOKEN_FILE
@@ -15,17 +20,34 @@ from coview_shared.errors import InputError
 from coview_shared.settings import default_home
 from coview_shared.tables import read_text
 
+_ANSWER_WITHIN = 5.0  # seconds
+
 
 class Remote(Client):
-    """A client that takes whole requests, as a catalogue does."""
+    """A client that takes whole requests, as an editor does."""
+
+    def check_awake(self) -> None:
+        """Other requests may rightly take long, so a frozen aggregator is found out by this."""
+        with self._request("GET", "/healthz", httpx.Timeout(_ANSWER_WITHIN)):
+            pass
 
     def change(self, request: Selection | Resolve | ForgetView) -> ChangeReport:
         return self._change(_ROUTES[type(request)], request)
 
 
-class Local(Catalogue):
+class Local:
+    """The same, on a store."""
+
+    def __init__(self, store: Store) -> None:
+        zones = StoredZones(store)
+        listing, self._editor = Listing(zones), Editor(zones, Ledger(store, zones))
+        self.classes, self.examples, self.doubts = listing.classes, listing.examples, listing.doubts
+        self.export_examples = listing.export_examples
+        self.import_examples = self._editor.import_examples
+
     def change(self, request: Selection | Resolve | ForgetView) -> ChangeReport:
-        report: ChangeReport = getattr(self, _ROUTES[type(request)].replace("-", "_"))(request)
+        edit = getattr(self._editor, _ROUTES[type(request)].replace("-", "_"))
+        report: ChangeReport = edit(request)
         return report
 
 
@@ -45,7 +67,9 @@ def connect(home: Path | None, create: bool = False) -> Iterator[Local | Remote]
         if not in_use.url:
             raise InputError("the aggregator is still starting. Try again in a moment.") from None
         token = folder / TOKEN_FILE
-        yield Remote(in_use.url, read_text(token).strip() if token.exists() else None)
+        remote = Remote(in_use.url, read_text(token).strip() if token.exists() else None)
+        remote.check_awake()
+        yield remote
         return
     with lock, closing(Store(folder / FILE_NAME)) as store:
         yield Local(store)

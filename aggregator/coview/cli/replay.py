@@ -57,8 +57,7 @@ def replay(
         log.info("Nothing was taught. Give --labels FILE, with the columns start,end,label.")
     if truth:
         score.finish(player.taught)
-        for label in sorted(score.never_taught):
-            log.warning("%s: %r was never taught, so its ticks are left out", truth, label)
+        score.warn_of_untaught(truth)
         _print_score(score, stderr=as_json)
 
 
@@ -90,7 +89,7 @@ def _play(
             began = time.monotonic()
         for moment, result in steps:
             if speed:
-                period = player.core.zones[result.zone].aligner.period
+                period = player.core.ingest.places[result.zone].aligner.period
                 due = began + pace.due(moment.tick, period, player.core)
                 time.sleep(max(0, due - time.monotonic()))
             elif not hidden:

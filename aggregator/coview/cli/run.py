@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,7 +51,7 @@ def up(
     arguments: Annotated[
         list[str],
         typer.Argument(
-            metavar="[CONFIG] NAME=SOURCE", help="Such as cam=camera:0. CONFIG is a .toml file."
+            metavar="[CONFIG] NAME=SOURCE...", help="Such as cam=camera:0. CONFIG is a .toml file."
         ),
     ],
     kinds: Kinds = None,
@@ -78,9 +79,10 @@ def start_node(
     gateway, key = aggregator.service.gateway, None
     address = f"{local_address(settings.aggregator.host)}:{gateway.ports.node_port}"
     if gateway.keyring:
-        with aggregator.service.lock:
-            views = [f"{view.zone}/{name}" for name, view in settings.views.items()]
-            key = gateway.keyring.admit_local(settings.node.name, views)
+        views = [f"{view.zone}/{name}" for name, view in settings.views.items()]
+        key = aggregator.service.call(
+            partial(gateway.keyring.admit_local, settings.node.name, views)
+        )
     node = settings.node.model_copy(update={"aggregator": address})
     if "previews" not in settings.node.model_fields_set:
         node = node.model_copy(update={"previews": True})

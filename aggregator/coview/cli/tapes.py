@@ -1,15 +1,18 @@
 """What the commands that play recordings and media files take, and how they open it."""
 
 import os
-from collections.abc import Collection
-from contextlib import ExitStack, closing
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from coview.teaching import rules
 from coview_shared.configure import configure, nearest, split_arguments
 from coview_shared.errors import InputError
+from coview_shared.names import EMPTY
 
 if TYPE_CHECKING:
     from coview.replay.player import Player
@@ -64,10 +67,17 @@ def open_player(
     _check_names("zone", settings.zones.keys() - in_file.keys(), zones)
     _check_names("view", only or (), tape.views if tape else settings.views)
     spans = read_spans(labels, zones or {"default"}) if labels else []
+    for zone in {span.zone for span in spans}:
+        with _naming(labels):
+            classes = {span.label for span in spans if span.zone == zone} - {EMPTY}
+            rules.check_size(Counter(), Counter(classes))
     true_spans = read_spans(truth, zones or {"default"}) if truth else []
     known = []
     if examples and examples.suffix.lower() == ".coview":
         given = unpack_examples(read_examples_file(examples))
+        with _naming(examples):
+            rules.check_size(Counter(), Counter(example.label for example in given.examples))
+            rules.check_examples(given.examples, given.views)
         known = [given.model_copy(update={"zone": min(zones)}) if len(zones) == 1 else given]
     elif examples:
         with closing(Store(examples, read_only=True)) as store:
@@ -80,6 +90,14 @@ def open_player(
     from coview.replay.player import Player
 
     return Player(tape, spans, known, settings, only or ()), true_spans
+
+
+@contextmanager
+def _naming(file: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
 
 
 def _check_names(what: str, given: Collection[str], known: Collection[str]) -> None:

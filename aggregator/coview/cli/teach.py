@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -12,12 +11,13 @@ from pydantic import BaseModel
 
 from coview.cli.connect import connect, running
 from coview.cli.options import Json, ZoneName
-from coview.cli.times import instant, length
+from coview.cli.times import instant, length, shown
 from coview.outputs.tables import make_console, status_panel, table
 from coview.teaching.transfer import pack_examples
-from coview.types.requests import LONGEST_LESSON, ForgetView, Rename, Resolve, Selection, checked
+from coview.types.limits import LONGEST_LESSON
+from coview.types.requests import ForgetView, Rename, Resolve, Selection, checked
 from coview_shared.errors import InputError
-from coview_shared.names import check_label
+from coview_shared.names import check_new_label
 from coview_shared.options import Home
 
 Lesson = Annotated[int | None, typer.Option(help="A lesson's number, in place of a class.")]
@@ -60,11 +60,11 @@ def teach(
     if bool(start) != bool(end) or (recording and not start):
         raise InputError("a recorded span needs both --from and --to")
     if label and start:
-        _teach_recorded(check_label(label), start, end, recording, zone, home)
+        _teach_recorded(check_new_label(label), start, end, recording, zone, home)
         return
     if doubt is not None:
-        with connect(home) as catalogue:
-            catalogue.change(checked(Resolve, doubt=doubt, label=label, zone=zone))
+        with connect(home) as connected:
+            connected.change(checked(Resolve, doubt=doubt, label=label, zone=zone))
         print(f"Taught doubt {doubt}.")
         return
     seconds = length(last or during or "2")
@@ -98,19 +98,11 @@ def _teach_recorded(
         known = recorded_lesson(
             recording, zone, label, origin + length(start), origin + length(end)
         )
-        with connect(home, create=True) as catalogue:
-            report = catalogue.import_examples(pack_examples(known))
+        with connect(home, create=True) as connected:
+            report = connected.import_examples(pack_examples(known))
     else:
         report = running(home).teach_recording(label, instant(start), instant(end), zone=zone)
     print(f"Taught {label}: {_count(report.examples)}.")
-
-
-def undo(home: Home = None) -> None:
-    """Take back the running aggregator's last teaching, renaming or forgetting."""
-    client = running(home)
-    what = client.status().undo
-    client.undo()
-    print(f"Undid {what}.")
 
 
 def status(as_json: Json = False, home: Home = None) -> None:
@@ -124,8 +116,8 @@ def status(as_json: Json = False, home: Home = None) -> None:
 
 def classes(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> None:
     """List the classes that were taught."""
-    with connect(home) as catalogue:
-        found = catalogue.classes(zone)
+    with connect(home) as connected:
+        found = connected.classes(zone)
     rows = [(row.zone, row.label, row.lessons, row.examples) for row in found]
     _list(found, ("zone", "class", "lessons", "examples"), rows, as_json)
 
@@ -140,15 +132,15 @@ def examples(
 ) -> None:
     """List the examples. `rename` and `forget` take their numbers."""
     wanted = checked(Selection, label=label).label if label else None
-    with connect(home) as catalogue:
-        found = [row for row in catalogue.examples(zone) if wanted in (None, row.label)]
+    with connect(home) as connected:
+        found = [row for row in connected.examples(zone) if wanted in (None, row.label)]
     rows = [
         (
             e.id,
             e.lesson,
             e.zone,
             e.label,
-            f"{datetime.fromtimestamp(e.time):%F %T}",
+            shown(e.time),
             ", ".join(e.views),
         )
         for e in found
@@ -158,12 +150,9 @@ def examples(
 
 def doubts(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> None:
     """List the doubtful moments most worth a label. Give one with `teach LABEL --doubt NUMBER`."""
-    with connect(home) as catalogue:
-        found = catalogue.doubts(zone)
-    rows = [
-        (d.id, d.zone, f"{datetime.fromtimestamp(d.time):%F %T}", d.sightings, d.guess or "-")
-        for d in found
-    ]
+    with connect(home) as connected:
+        found = connected.doubts(zone)
+    rows = [(d.id, d.zone, shown(d.time), d.sightings, d.guess or "-") for d in found]
     _list(found, ("doubt", "zone", "first seen", "sightings", "nearest class"), rows, as_json)
 
 
@@ -184,8 +173,8 @@ def rename(
     request = checked(
         Rename, zone=zone, label=old, lesson=lesson, examples=numbers or [], to=names[-1]
     )
-    with connect(home) as catalogue:
-        print(f"Labelled {_count(catalogue.change(request).examples)} as {request.to}.")
+    with connect(home) as connected:
+        print(f"Labelled {_count(connected.change(request).examples)} as {request.to}.")
 
 
 def forget(
@@ -201,15 +190,15 @@ def forget(
     """Delete a class, a lesson or examples."""
     if view and (label or lesson or numbers):
         raise InputError("--view goes by itself")
-    with connect(home) as catalogue:
+    with connect(home) as connected:
         if view:
-            catalogue.change(checked(ForgetView, view=view, zone=zone))
+            connected.change(checked(ForgetView, view=view, zone=zone))
             print(f"Forgot the view {view}. It is listed again if its node still sends it.")
         else:
             request = checked(
                 Selection, zone=zone, label=label, lesson=lesson, examples=numbers or []
             )
-            print(f"Forgot {_count(catalogue.change(request).examples)}.")
+            print(f"Forgot {_count(connected.change(request).examples)}.")
 
 
 def _count(numbers: Sequence[int]) -> str:

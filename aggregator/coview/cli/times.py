@@ -33,3 +33,11 @@ def instant(text: str) -> float:
         raise InputError(
             f"{text!r} is not a time, such as 22:10:05 or '2026-03-01 22:10:05'"
         ) from None
+
+
+def shown(time: float) -> str:
+    """As a local date and time, or as the number if it is no date."""
+    try:
+        return f"{datetime.fromtimestamp(time):%F %T}"
+    except (ValueError, OverflowError, OSError):
+        return f"{time:g}"

@@ -17,6 +17,7 @@ from coview.outputs.history import FILE_NAME, export_history
 from coview.outputs.tables import make_console, table
 from coview.teaching.transfer import read_examples_file
 from coview_shared.errors import InputError
+from coview_shared.files import new_file
 from coview_shared.options import Home
 from coview_shared.settings import default_home
 
@@ -39,11 +40,8 @@ def export(
     """Write a zone's examples to a file, for `coview import` or `replay --examples`."""
     with connect(home) as connected:
         data = connected.export_examples(zone)
-    try:
-        with file.open("xb") as out:
-            out.write(data)
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from None
+    with new_file(file) as out:
+        out.write(data)
     print(f"Wrote {file}.")
 
 

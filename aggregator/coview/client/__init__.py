@@ -1,17 +1,18 @@
 """Talks to a running aggregator over HTTP."""
 
 import json
-import urllib.error
-import urllib.parse
-import urllib.request
+import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from http.client import HTTPException, HTTPResponse
+from functools import cache
 from typing import Any
 
+import httpx
 from pydantic import BaseModel, TypeAdapter
 
+from coview.types.limits import LONGEST_LESSON
 from coview.types.reports import (
+    ChangeEntry,
     ChangeReport,
     ClassReport,
     DoubtReport,
@@ -21,18 +22,19 @@ from coview.types.reports import (
     TeachReport,
 )
 from coview.types.requests import (
-    LONGEST_LESSON,
     Rename,
     Resolve,
     Selection,
     Teach,
     TeachRecording,
+    Undo,
     checked,
 )
 from coview.types.results import Result
 from coview_shared.errors import InputError
 
 _RESULT = TypeAdapter(Result)
+_PATIENCE = httpx.Timeout(LONGEST_LESSON + 30, connect=5)
 
 
 class Client:
@@ -41,7 +43,6 @@ class Client:
     def __init__(self, url: str = "http://127.0.0.1:7412", token: str | None = None) -> None:
         self._url = url.rstrip("/")
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def status(self) -> Status:
         return Status.model_validate(self._call("status"))
@@ -49,8 +50,8 @@ class Client:
     def results(self, zone: str | None = None) -> Iterator[Result]:
         """Every result from now on, until the aggregator stops."""
         with self._open("events", zone=zone) as response:
-            for line in response:
-                if line.startswith(b"data: "):
+            for line in response.iter_lines():
+                if line.startswith("data: "):
                     yield _RESULT.validate_json(line[6:])
 
     def teach(
@@ -121,8 +122,17 @@ class Client:
             "forget", checked(Selection, label=label, zone=zone, lesson=lesson, examples=examples)
         )
 
-    def undo(self) -> ChangeReport:
-        return self._change("undo", b"")
+    def changes(self, zone: str | None = None) -> list[ChangeEntry]:
+        """Those that can be undone or redone, the newest first."""
+        return [ChangeEntry.model_validate(row) for row in self._call("changes", zone=zone)]
+
+    def undo(self, zone: str | None = None, change: str | None = None) -> ChangeReport:
+        """Take back the change with this id, or else the last: of one zone, or of any."""
+        return self._change("undo", checked(Undo, zone=zone, change=change))
+
+    def redo(self, zone: str | None = None, change: str | None = None) -> ChangeReport:
+        """Make an undone change again: the one with this id, or else the one last undone."""
+        return self._change("redo", checked(Undo, zone=zone, change=change))
 
     def export_examples(self, zone: str | None = None) -> bytes:
         with self._open("export", zone=zone) as response:
@@ -143,25 +153,46 @@ class Client:
 
     def _call(self, route: str, body: BaseModel | bytes | None = None, **query: str | None) -> Any:
         with self._open(route, body, **query) as response:
-            return json.load(response)
+            return json.loads(response.read())
 
     @contextmanager
     def _open(
         self, route: str, body: BaseModel | bytes | None = None, **query: str | None
-    ) -> Iterator[HTTPResponse]:
-        given = urllib.parse.urlencode({key: value for key, value in query.items() if value})
+    ) -> Iterator[httpx.Response]:
         kind = "application/json" if isinstance(body, BaseModel) else "application/octet-stream"
-        data = body.model_dump_json().encode() if isinstance(body, BaseModel) else body
-        request = urllib.request.Request(
-            f"{self._url}/api/{route}?{given}", data, self._headers | {"Content-Type": kind}
-        )
+        with self._request(
+            "GET" if body is None else "POST",
+            f"/api/{route}",
+            _PATIENCE,
+            params={key: value for key, value in query.items() if value},
+            content=body.model_dump_json() if isinstance(body, BaseModel) else body,
+            headers=self._headers | {"Content-Type": kind},
+        ) as response:
+            if not response.is_success:
+                if not response.headers.get("content-type", "").startswith("application/json"):
+                    status = f"{response.status_code} {response.reason_phrase}"
+                    raise InputError(f"{self._url} answered {status}")
+                raise InputError(json.loads(response.read()).get("detail"))
+            yield response
+
+    @contextmanager
+    def _request(
+        self, method: str, path: str, timeout: httpx.Timeout, **options: Any
+    ) -> Iterator[httpx.Response]:
+        """It uses no proxy, and trusts the system's certificates."""
         try:
-            with self._opener.open(request, timeout=LONGEST_LESSON + 30) as response:
+            with httpx.stream(
+                method,
+                self._url + path,
+                timeout=timeout,
+                verify=_certificates(),
+                trust_env=False,
+                follow_redirects=True,
+                **options,
+            ) as response:
                 yield response
-        except urllib.error.HTTPError as error:
-            if error.headers.get_content_type() != "application/json":
-                raise InputError(f"{self._url} answered {error.code} {error.reason}") from None
-            raise InputError(json.load(error).get("detail")) from None
-        except (OSError, HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            raise InputError(f"no answer from the aggregator at {self._url}: {cause}") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise InputError(f"no answer from the aggregator at {self._url}: {error}") from None
+
+
+_certificates = cache(ssl.create_default_context)

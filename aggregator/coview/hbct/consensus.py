@@ -49,6 +49,11 @@ class Consensus:
     def project(self, points: Mapping[str, Array]) -> Projection:
         return self._solver.project({view: self._column(view, x) for view, x in points.items()})
 
+    def columns(self, labels: Iterable[str]) -> list[int]:
+        """Where these classes' scores are. Any update may move them, by a rebuild."""
+        index = {label: column for column, label in enumerate(self.classes)}
+        return [index[label] for label in labels]
+
     def variance(self, prediction: Prediction) -> float:
         return self._solver.variance(prediction)[0]
 

@@ -24,7 +24,6 @@ class Learner:
         self.window: dict[int, Unlabelled] = {}
         self.revision = 0  # counts changes to `rows`
         self._model = Consensus({})
-        self._columns: list[int] = []  # where the model keeps each class
         self._taught: set[tuple[str, str]] = set()  # view and class
 
     def fit(
@@ -51,7 +50,6 @@ class Learner:
             self._model.become(members)
         else:
             self._model = Consensus(parameters.kernels, members.items())
-        self._columns = [self._model.classes.index(label) for label in self.classes]
         self.revision += 1
 
     def rows(self, view: str) -> list[tuple[int, int, int, Array]]:
@@ -73,11 +71,11 @@ class Learner:
         ]
 
     def project(self, points: Points) -> Projection:
-        return self._model.project(points).of_classes(self._columns)
+        return self._model.project(points).of_classes(self._model.columns(self.classes))
 
     def scores_of(self, key: int) -> Array:
         """The posterior mean (C) of a sample in the window."""
-        return self._model.scores((key,))[self._columns]
+        return self._model.scores((key,))[self._model.columns(self.classes)]
 
     def learn(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from coview.hbct.arrays import Array
 
@@ -31,3 +32,4 @@ class Unlabelled:
     points: Points
     noise: Mapping[str, float] | None = None
     hunch: str | None = None  # a soft label
+    source: Any = None  # whatever its owner needs to make it again

@@ -23,14 +23,19 @@ def varied(samples: Sequence[Mapping[str, Array]], labels: Sequence[str], room: 
     for index, label in enumerate(labels):
         by_class.setdefault(label, []).append(index)
     offers = [
-        [indices[i] for i in _farthest_first([samples[i] for i in indices], room)]
+        [indices[i] for i in farthest_first([samples[i] for i in indices], room)]
         for indices in by_class.values()
     ]
+    return in_turns(offers, room)
+
+
+def in_turns(offers: Sequence[Sequence[int]], room: int) -> list[int]:
+    """The first of each offer, then the second of each, until there is no room."""
     turns = (index for index in chain.from_iterable(zip_longest(*offers)) if index is not None)
     return sorted(islice(turns, room))
 
 
-def _farthest_first(samples: Sequence[Mapping[str, Array]], most: int) -> list[int]:
+def farthest_first(samples: Sequence[Mapping[str, Array]], most: int) -> list[int]:
     """Starts from the newest."""
     stacks = []
     for view in sorted({view for sample in samples for view in sample}):

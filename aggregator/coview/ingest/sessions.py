@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 
 from coview.ingest.clock import ClockFit
 from coview.types.examples import Reading
+from coview.types.limits import MOST_NODES
 from coview.types.moments import Glance
 from coview_shared.errors import ProtocolError
 from coview_shared.messages import SECOND, Content, Hello, Observation, ViewInfo
 
 _WINDOW = 10 * SECOND
+_FORGET_NODE = 60 * SECOND
+_MOST_RUNS = 64  # under one node's name, so that one that keeps restarting crowds out no other
 
 
 class _Arrival(NamedTuple):
@@ -26,7 +29,7 @@ class Inflow:
 
     def __init__(self) -> None:
         self._sequence: int | None = None
-        self._quickest = SECOND
+        self.quickest = SECOND  # the least delay so far
         self._whole: tuple[int, Reading] | None = None
         self._arrivals: deque[_Arrival] = deque(maxlen=400)
 
@@ -38,7 +41,7 @@ class Inflow:
         if not 0 < step < 2**31:
             raise ProtocolError(f"view {info.name}: sequence number {seen.sequence} is not new")
         reading = _reading(seen, info)
-        self._sequence, self._quickest = seen.sequence, min(self._quickest, now - stamp)
+        self._sequence, self.quickest = seen.sequence, min(self.quickest, now - stamp)
         self._arrivals.append(_Arrival(now, now - stamp, step - 1, size))
         if reading:
             self._whole = (seen.sequence, reading)
@@ -63,7 +66,7 @@ class Inflow:
             arrival.delay
             for arrival in takewhile(lambda a: a.time > since, reversed(self._arrivals))
         ]
-        return sorted(delays)[len(delays) // 3] - self._quickest if delays else 0
+        return sorted(delays)[len(delays) // 3] - self.quickest if delays else 0
 
     def figures(self, now: int, deadline: int) -> dict[str, Any]:
         recent = [arrival for arrival in self._arrivals if arrival.time > now - _WINDOW]
@@ -83,11 +86,47 @@ class Inflow:
 class Session:
     def __init__(self, hello: Hello, now: int) -> None:
         self.hello = hello
-        self.heard = now
+        self.met = self.heard = now
         self.clock = ClockFit()
         self.inflows = [Inflow() for _ in hello.views]
         self.needs_welcome = False
         self.last_errors: dict[str, str] = {}  # by view; kept after it has recovered
+
+    def soonest_arrival(self, seen: Observation) -> int | None:
+        """When it would have come if nothing had held it up."""
+        if not self.clock.ready or seen.view >= len(self.inflows):
+            return None
+        return self.clock.to_local(seen.stamp) + self.inflows[seen.view].quickest
+
+
+class Sessions(dict[int, Session]):
+    """By boot id."""
+
+    def meet(self, hello: Hello, now: int) -> Session:
+        session = self.get(hello.boot)
+        runs = [boot for boot, other in self.items() if other.hello.node == hello.node]
+        if not session and len(runs) >= _MOST_RUNS:
+            del self[min(runs, key=lambda boot: self[boot].heard)]
+        if not session and len(self) >= MOST_NODES:
+            raise ProtocolError(f"an aggregator has at most {MOST_NODES} nodes")
+        if session and _identities(session.hello) != _identities(hello):
+            raise ProtocolError(f"node {hello.node} changed its views without a new boot id")
+        session = self[hello.boot] = session or Session(hello, now)
+        session.hello, session.heard, session.needs_welcome = hello, now, True
+        session.last_errors |= {view.name: view.problem for view in hello.views if view.problem}
+        return session
+
+    def welcome_again(self, zone: str) -> None:
+        for session in self.values():
+            session.needs_welcome |= any(view.zone == zone for view in session.hello.views)
+
+    def drop_silent(self, now: int) -> None:
+        for boot in [boot for boot, each in self.items() if now - each.heard >= _FORGET_NODE]:
+            del self[boot]
+
+
+def _identities(hello: Hello) -> list[object]:
+    return [(v.name, v.zone, v.kind, v.events, v.fingerprint, v.layout) for v in hello.views]
 
 
 def _reading(seen: Observation, info: ViewInfo) -> Reading | None:

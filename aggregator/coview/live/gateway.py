@@ -1,6 +1,5 @@
 """Decides which messages get in, and keeps nodes' clocks probed."""
 
-from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -37,26 +36,29 @@ class _Peer:
 
 
 class Gateway:
-    """`post` may be called from any thread; the rest belongs to one."""
-
     def __init__(self, ports: Ports, keyring: Keyring | None) -> None:
         self.ports, self.keyring = ports, keyring
         self._peers: dict[int, _Peer] = {}
-        self._posted: deque[tuple[int, Message]] = deque()
         self._spent: dict[str, int] = {}
-        self._second = 0
+        self._second, self._allowed = 0, MOST_A_SECOND
 
-    def admit(self, arrival: Arrival, now: int) -> tuple[Message, bytes] | None:
-        """Raises ProtocolError. None is a message from a run of a node that is not known yet."""
-        sender, route, frames = arrival
+    def admit(self, arrival: Arrival, now: int, waited: int = 0) -> Message | None:
+        """Raises ProtocolError. None is a message from a run of a node that is not known yet.
+
+        `waited` is how long messages may have been piling up, which is not their sender's fault.
+        """
+        sender, route, data, whole = arrival
+        if now // SECOND != self._second:
+            self._second, self._spent, self._allowed = now // SECOND, {}, 0
+        self._allowed = max(self._allowed, MOST_A_SECOND * (1 + waited // SECOND))
         node = self.keyring.nodes.get(sender) if self.keyring else None
         if self.keyring and not node:
             raise ProtocolError("a message came under a revoked key")
         who = f"node {node.name}" if node else "a node"
-        self._spend(sender, 1 + len(frames[0]) // 1024, now, who)
-        if len(frames) > 1:
-            raise ProtocolError(f"{who} sent {len(frames)} frames as one message")
-        message = decode(data := frames[0].bytes)
+        self._spend(sender, 1 + len(data) // 1024, who)
+        if not whole:
+            raise ProtocolError(f"{who} sent several frames as one message")
+        message = decode(data)
         if not isinstance(message, Observation | Hello | Echo | Learnt | Preview) or isinstance(
             message, Observation
         ) == bool(route):
@@ -65,7 +67,7 @@ class Gateway:
         if node and peer and peer.sender != sender:
             raise ProtocolError(f"{who} spoke under another node's boot id")
         if route and isinstance(message, Hello):
-            self._spend(sender, _HELLO, now, who)
+            self._spend(sender, _HELLO, who)
             if self.keyring and node:
                 try:
                     if message.node != node.name:
@@ -78,7 +80,7 @@ class Gateway:
                     raise
             if not peer or peer.route != route:
                 self._peers[message.boot] = _Peer(sender, route)
-        return (message, data) if message.boot in self._peers else None
+        return message if message.boot in self._peers else None
 
     def turn_away(self, route: bytes, error: ProtocolError) -> None:
         refusal = Welcome(
@@ -86,19 +88,16 @@ class Gateway:
         )
         self.ports.send(route, encode(refusal))
 
-    def post(self, boot: int, message: Message) -> None:
-        self._posted.append((boot, message))
+    def send(self, boot: int, message: Message) -> None:
+        if boot in self._peers:
+            self.ports.send(self._peers[boot].route, encode(message))
 
-    def send_posted(self) -> None:
+    def drop_revoked(self) -> None:
         if self.keyring and self.keyring.refresh():
             self._peers = {
                 b: peer for b, peer in self._peers.items() if peer.sender in self.keyring.nodes
             }
             self.ports.drop_subscribers()
-        while self._posted:
-            boot, message = self._posted.popleft()
-            if boot in self._peers:
-                self.ports.send(self._peers[boot].route, encode(message))
 
     def probe(
         self, now: int, sessions: Mapping[int, Session], strained: Callable[[Session], bool]
@@ -121,9 +120,7 @@ class Gateway:
     def next_probe(self) -> int | None:
         return min((peer.probe_due for peer in self._peers.values()), default=None)
 
-    def _spend(self, sender: str, cost: int, now: int, who: str) -> None:
-        if now // SECOND != self._second:
-            self._second, self._spent = now // SECOND, {}
+    def _spend(self, sender: str, cost: int, who: str) -> None:
         self._spent[sender] = self._spent.get(sender, 0) + cost
-        if self._spent[sender] > MOST_A_SECOND:
+        if self._spent[sender] > self._allowed:
             raise ProtocolError(f"{who} sent more than {MOST_A_SECOND} messages or kB a second")

@@ -1,32 +1,36 @@
 """The aggregator's three ZeroMQ sockets. With a keyring, all use CURVE, and fail closed."""
 
 import contextlib
-from collections.abc import Iterator
+import threading
+from socket import socket as Socket
 from typing import NamedTuple
 
 import zmq
 from zmq.utils import z85
 
+from coview.live.connections import Connections
 from coview.live.keyring import Keyring
 from coview.types.results import Result
 from coview_shared.errors import InputError
 from coview_shared.settings import AggregatorSettings
 from coview_shared.sockets import make_socket
 
-_BATCH = 100  # messages read from one socket before the rest of the loop has its turn
+_BATCH = 10_000  # messages read from one socket before the rest of the loop has its turn
 
 
 class Arrival(NamedTuple):
     sender: str  # a public key, or without keys the connection's number
     route: bytes | None  # None for the observation socket
-    frames: list[zmq.Frame]
+    data: bytes
+    whole: bool  # it was one frame, as every message must be
 
 
 class Ports:
-    """Callers must take turns, and only one thread may `receive` or `send`."""
+    """Any thread may `publish`. The rest belongs to one."""
 
     def __init__(self, settings: AggregatorSettings, keyring: Keyring | None) -> None:
         self._host, self._keyring = settings.host, keyring
+        self.connections, self._publishing = Connections(), threading.Lock()
         self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         # The authenticator comes first: without one, a CURVE server lets everybody in.
         self._authenticator = self._context.socket(zmq.REP)
@@ -45,35 +49,55 @@ class Ports:
         for socket in (self._authenticator, self._control, self._observations):
             self._poller.register(socket, zmq.POLLIN)
 
-    def receive(self, seconds: float) -> Iterator[Arrival]:
+    def wake_on(self, bell: Socket) -> None:
+        """`receive` will not wait while this is readable."""
+        self._poller.register(bell, zmq.POLLIN)
+
+    def receive(self, seconds: float) -> list[Arrival]:
+        arrivals = []
         for socket, _ in self._poller.poll(int(seconds * 1000)):
             if socket is self._authenticator:
                 self._authenticate()
-                continue
-            with contextlib.suppress(zmq.Again):
-                for _ in range(_BATCH):
-                    frames = socket.recv_multipart(zmq.NOBLOCK, copy=False)
-                    route = frames.pop(0).bytes if socket is self._control else None
-                    sender = frames[0].get("User-Id" if self._keyring else zmq.SRCFD)
-                    yield Arrival(str(sender), route, frames)
+            elif socket in (self._control, self._observations):
+                with contextlib.suppress(zmq.Again):
+                    for _ in range(_BATCH):
+                        arrivals.append(self._read(socket))
+        return arrivals
 
     def send(self, route: bytes, data: bytes) -> None:
         self._control.send_multipart([route, data])
 
     def publish(self, result: Result) -> None:
-        if not self._results_bound:  # the old socket lets go of the port in its own time
-            with contextlib.suppress(zmq.ZMQError):
-                self._results.bind(self._endpoint(self.results_port))
-                self._results_bound = True
-        self._results.send_multipart([result.zone.encode() + b"/", result.to_json().encode()])
+        frames = [result.zone.encode() + b"/", result.to_json().encode()]
+        with self._publishing:
+            if not self._results_bound:  # the old socket lets go of the port in its own time
+                with contextlib.suppress(zmq.ZMQError):
+                    self._results.bind(self._endpoint(self.results_port))
+                    self._results_bound = True
+            self._results.send_multipart(frames)
 
     def drop_subscribers(self) -> None:
         """A key is checked only at connecting, so make them all connect again."""
-        self._results.close()
-        self._results, self._results_bound = self._socket(zmq.PUB), False
+        with self._publishing:
+            self.connections.unwatch(self._results)
+            self._results.close()
+            self._results, self._results_bound = self._socket(zmq.PUB), False
 
     def close(self) -> None:
         self._context.destroy(linger=0)
+
+    def _read(self, socket: "zmq.Socket[bytes]") -> Arrival:
+        route = socket.recv(zmq.NOBLOCK) if socket is self._control else None
+        frame = socket.recv(zmq.NOBLOCK, copy=False)
+        connection = int(frame.get(zmq.SRCFD))
+        sender = frame.get("User-Id") if self._keyring else connection
+        if frame.more:
+            self.connections.cut(connection)
+            while socket.rcvmore:
+                socket.recv()
+        else:
+            self.connections.delivered(connection)
+        return Arrival(str(sender), route, frame.bytes, not frame.more)
 
     def _authenticate(self) -> None:
         version, request, _, _, _, mechanism, *credentials = self._authenticator.recv_multipart()
@@ -92,6 +116,7 @@ class Ports:
         if self._keyring:
             socket.curve_server, socket.curve_secretkey = True, self._keyring.secret
             socket.zap_domain = b"coview"
+        self.connections.watch(socket)
         return socket
 
     def _endpoint(self, port: int) -> str:

@@ -1,202 +1,200 @@
-"""The loop that feeds the core with messages and the time, and hands on its results."""
+"""The loop that puts all that happens in one order, and deals it out to the zones' threads."""
 
-import itertools
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from typing import TypeVar
 
-from coview.ingest.sessions import Session
+from coview.ingest.ingest import Ingest
 from coview.live.gateway import Gateway
-from coview.live.ports import Arrival
+from coview.live.inbox import Inbox, Received
+from coview.live.mailbox import Mailbox
+from coview.live.orders import Orders
+from coview.live.welcomes import Welcomes
+from coview.live.zone_thread import PATIENCE, Listener, ZoneThread
 from coview.recording.lead_in import LeadIn
 from coview.recording.writer import RecordingWriter
-from coview.types.entries import Clock, Entry, Started
+from coview.types.entries import Clock, Entry, Restored, Revised, Skipped, Started
+from coview.types.inputs import Opened
 from coview.types.moments import Step
-from coview.zone.core import Core
-from coview_shared.errors import ProtocolError
-from coview_shared.messages import (
-    EDITION,
-    PROTOCOL,
-    SECOND,
-    Learnt,
-    Message,
-    Preview,
-    Welcome,
-)
+from coview.zone.zone import Zone
+from coview_shared.errors import InputError, ProtocolError
+from coview_shared.messages import SECOND, Learnt, Message, Preview
 from coview_shared.recording import Recorder
 
 _CLOCK_EVERY = SECOND // 4
-_WELCOME_EVERY = SECOND // 2
 _LONGEST_WAIT = SECOND // 20
+_FURTHEST_BEHIND = 5.0  # seconds; a zone that is further gets no new moments
+_FROZEN = 5 * SECOND
+
+Answer = TypeVar("Answer")
 
 log = logging.getLogger(__name__)
 
 
 class Service:
-    """Other threads may use `core` and the public methods while they hold `lock`.
+    """Its thread owns `ingest` and the gateway, and waits for no zone and no disk.
 
-    Listeners are called with the lock held, and must not wait for anything.
+    Other threads go through `call`, and may read `zones`. Listeners run on a zone's thread.
     """
 
     def __init__(
-        self, gateway: Gateway, start: Started, known: Iterable[Entry], recorder: Recorder | None
+        self,
+        gateway: Gateway,
+        start: Started,
+        stored: Callable[[str], Restored],
+        recorder: Recorder | None,
     ) -> None:
-        self.gateway, self.writer = gateway, RecordingWriter()
-        self.lock = threading.Condition()
-        self.on_step: list[Callable[[Step], None]] = []
-        self.on_tend: list[Callable[[], None]] = []
-        self.stopped = False
-        self.refused, self.refusal = 0, ""
-        # The core's clock is monotonic, and starts out as Unix time.
+        self.gateway, self._stored = gateway, stored
+        # The ingest's clock is monotonic, and starts out as Unix time.
         self.epoch = (time.time_ns() - time.monotonic_ns()) // 1000
-        self._clocked = self._clock()
-        self._welcomed: dict[int, int] = {}
-        self._lead_in = LeadIn()
-        self._requests = itertools.count(1)
-        self._replies: dict[int, Learnt | Preview] = {}
-        self._asked: dict[int, int] = {}  # by request, the boot id that may reply
-        self.core = Core(start, self._clocked)
-        if recorder:
-            self.writer.start(recorder, self._clocked, [start])
-        for entry in known:
-            self.feed(entry)
+        self._clocked = self.clock()
+        self.ingest = Ingest(start, self._clocked)
+        self.inbox = Inbox(gateway, self.ingest.sessions, self.clock)
+        self.orders = Orders(self._order)
+        self.zones: dict[str, ZoneThread] = {}
+        self.on_step: list[Listener] = [self._record_result]
+        self.writers = [RecordingWriter(recorder, self._clocked, [start])] if recorder else []
+        self._mailbox, self._lead_in = Mailbox(), LeadIn()
+        self._welcomes = Welcomes(gateway, self.ingest, self.zones)
+        gateway.ports.wake_on(self._mailbox.bell)
+        self._deal()
 
     @property
     def healthy(self) -> bool:
-        """Needs no lock, which a stuck loop may be holding."""
-        return not self.stopped and self._clock() - self._clocked < 5 * SECOND
+        stuck = any(zone.behind > PATIENCE for zone in self.zones.copy().values())
+        return not (self.stopped or stuck) and self.clock() - self._clocked < _FROZEN
 
-    def now(self) -> int:
-        """Also tells the core, now and then, so that a recording shows time passing."""
-        now = self._clock()
-        if now - self._clocked >= _CLOCK_EVERY:
-            self._clocked, offset = now, time.time_ns() // 1000 - now
-            stepped = abs(offset - self.core.offset) > SECOND // 2
-            self._feed(Clock(offset=offset if stepped else self.core.offset), now)
-            self._lead_in.keep_only(self.core.sessions)
-        return now
+    @property
+    def stopped(self) -> bool:
+        return self._mailbox.closed
 
-    def feed(self, entry: Entry) -> None:
-        self._feed(entry, self.now())
+    def clock(self) -> int:
+        return time.monotonic_ns() // 1000 + self.epoch
 
-    def ask(
-        self, orders: Mapping[str, tuple[int, Message]], seconds: float
-    ) -> dict[str, Learnt | Preview]:
-        """Number each order, send it to its node's boot id, and wait for the replies."""
-        numbers = {name: next(self._requests) % 2**32 for name in orders}
-        for name, (boot, order) in orders.items():
-            self._asked[numbers[name]] = boot
-            self.gateway.post(boot, order.model_copy(update={"request": numbers[name]}))
-        self.lock.wait_for(
-            lambda: self.stopped or all(map(self._replies.get, numbers.values())), seconds
-        )
-        for number in numbers.values():
-            del self._asked[number]
-        return {name: self._replies.pop(n) for name, n in numbers.items() if n in self._replies}
+    def restore(self, zones: Iterable[str]) -> None:
+        """Before it runs, since a node's welcome must say what its views were taught with."""
+        for name in zones:
+            try:
+                self.feed(self._stored(name))
+            except ProtocolError as error:
+                log.error("%s, so it is left out", error)
+        for zone in self.zones.values():
+            zone.catch_up()
 
-    def start_recording(self, recorder: Recorder) -> None:
-        """The running core restarts from the same state as a replay will."""
-        self.feed(Clock(offset=self.core.offset))
-        now, zones = self.core.now, self.core.zones
-        start = self.core.start.model_copy(
-            update={"zones": {name: zone.settings for name, zone in zones.items()}}
-        )
-        self.writer.start(
-            recorder, now, [start, self._lead_in.entry(), Clock(offset=self.core.offset)]
-        )
-        for zone in list(zones.values()):
-            self._feed(zone.recall(), now)
+    def call(self, job: Callable[[], Answer], seconds: float | None = None) -> Answer:
+        """Do it on the service's thread."""
+        try:
+            return self._mailbox.post(job).result(seconds)
+        except TimeoutError:
+            raise InputError(f"the aggregator has not answered for {seconds:g} s") from None
 
-    def stop_recording(self, recorder: Recorder) -> None:
-        self.feed(Clock(offset=self.core.offset))
-        self.writer.stop(recorder)
+    def feed(self, entry: Entry, now: int | None = None) -> None:
+        now = self.ingest.now if now is None else now
+        self._record(now, entry)
+        try:
+            self.ingest.feed(entry, now)
+        finally:
+            self._deal()
+
+    def start_recording(self, recorder: Recorder) -> RecordingWriter:
+        """It opens with all that a replay needs to go on from here. No zone is changed."""
+        ingest = self.ingest
+        self.feed(clock := Clock(offset=ingest.offset))
+        settings = {name: place.settings for name, place in ingest.places.items()}
+        opening: list[Entry | Future[Restored]] = [
+            ingest.start.model_copy(update={"zones": settings}),
+            self._lead_in.entry(),
+            clock,
+            *(Revised(zone=zone, dropped_views=(view,)) for zone, view in ingest.claims.forgotten),
+            *(zone.submit(Zone.snapshot) for zone in self.zones.values()),
+        ]
+        writer = RecordingWriter(recorder, ingest.now, opening)
+        self.writers = [*(other for other in self.writers if other.active), writer]
+        return writer
+
+    def stop_recording(self, writer: RecordingWriter) -> None:
+        self.feed(Clock(offset=self.ingest.offset))
+        writer.finish()
 
     def run(self, stop: threading.Event) -> None:
         try:
+            self.inbox.read_until = self.clock()
             while not stop.is_set():
-                for arrival in self.gateway.ports.receive(self._tend() / SECOND):
-                    with self.lock:
-                        self._receive(arrival)
+                for received in self.inbox.read(self._next_due()):
+                    self._receive(received)
+                self._keep_time(self.inbox.read_until)
+                self.ingest.advance(self.inbox.read_until)
+                self._deal()
+                self._mailbox.serve()
+                self._welcomes.send()
+                self.gateway.drop_revoked()
+                self.gateway.probe(self.clock(), self.ingest.sessions, self.ingest.is_strained)
         finally:
-            with self.lock:
-                self.stopped = True
-                self.lock.notify_all()
-                for recorder in list(self.writer.recorders):
-                    self.stop_recording(recorder)
+            self._mailbox.close()
+            self.orders.give_up()
+            for zone in self.zones.values():
+                zone.abandon_lessons("the aggregator is stopping")
+            for zone in self.zones.values():  # so that no listener is called any more
+                zone.catch_up()
 
-    def _clock(self) -> int:
-        return time.monotonic_ns() // 1000 + self.epoch
+    def close(self) -> None:
+        """Once `run` has returned, or if it was never called."""
+        self._mailbox.close()
+        self._record(self.ingest.now, Clock(offset=self.ingest.offset))
+        for zone in self.zones.values():
+            zone.close()
+        for writer in self.writers:
+            writer.finish()
+            writer.wait()
 
-    def _feed(self, entry: Entry, now: int) -> None:
-        self.writer.entry(now, entry)
-        self.core.feed(entry, now)
-        self._hand_on()
+    def _next_due(self) -> int:
+        times = (self.ingest.next_due(), self.gateway.next_probe(), self.clock() + _LONGEST_WAIT)
+        return min(time for time in times if time is not None) + 999  # waits are in whole ms
 
-    def _tend(self) -> int:
-        """Do what is due, and return how long there is until more is."""
-        with self.lock:
-            self.core.advance(now := self.now())
-            self._hand_on()
-            self._welcome(now)
-            for listener in self.on_tend:
-                listener()
-            self.gateway.send_posted()
-            self.writer.flush()
-            self.gateway.probe(now := self._clock(), self.core.sessions, self.core.is_strained)
-            times = (self.core.next_due(), self.gateway.next_probe(), now + _LONGEST_WAIT)
-            return max(0, min(time for time in times if time is not None) - now + 999)
-
-    def _receive(self, arrival: Arrival) -> None:
-        now = self.now()
-        try:
-            if admitted := self.gateway.admit(arrival, now):
-                self._take(*admitted, arrival, now)
-        except ProtocolError as error:
-            self.refused, self.refusal = self.refused + 1, str(error)
-            if self.refused.bit_count() == 1:  # the 1st, 2nd, 4th...
-                log.warning("refused a message (%d so far): %s", self.refused, error)
-        self._hand_on()
-
-    def _take(self, message: Message, data: bytes, arrival: Arrival, now: int) -> None:
-        if isinstance(message, Learnt | Preview):  # never recorded: it may be a picture
-            if self._asked.get(message.request) == message.boot:
-                self._replies[message.request] = message
-                self.lock.notify_all()
+    def _keep_time(self, now: int) -> None:
+        """Tell the ingest now and then, so that a recording shows time passing."""
+        if now - self._clocked < _CLOCK_EVERY:
             return
-        self.writer.entry(now, data)
+        self._clocked, offset = now, time.time_ns() // 1000 - self.clock()
+        stepped = abs(offset - self.ingest.offset) > SECOND // 2
+        self.feed(Clock(offset=offset if stepped else self.ingest.offset), now)
+        self._lead_in.keep_only(self.ingest.sessions)
+        for name, zone in self.zones.items():
+            if zone.behind > _FURTHEST_BEHIND:
+                self.feed(Skipped(zone=name, until=now + 2 * _CLOCK_EVERY))
+
+    def _receive(self, received: Received) -> None:
+        now, message, data, route = received
+        if isinstance(message, Learnt | Preview):  # never recorded: it may be a picture
+            self.orders.take(message)
+            return
+        self._keep_time(now)
+        self._record(now, data)
         try:
-            self.core.receive(message, len(data), now)
+            self.ingest.receive(message, len(data), now)
+            self._lead_in.note(now, data, message)
         except ProtocolError as error:
-            if arrival.route:
-                self.gateway.turn_away(arrival.route, error)
-            raise
-        self._lead_in.note(now, data, message)
+            self.inbox.refuse(error)
+            if route:
+                self.gateway.turn_away(route, error)
 
-    def _welcome(self, now: int) -> None:
-        """Only once a node's clock is fitted, so that its first observation can be used."""
-        self._welcomed = {b: t for b, t in self._welcomed.items() if now - t < _WELCOME_EVERY}
-        for boot, session in self.core.sessions.items():
-            if session.needs_welcome and session.clock.ready and boot not in self._welcomed:
-                session.needs_welcome, self._welcomed[boot] = False, now
-                self.gateway.post(boot, self._welcome_for(session))
+    def _deal(self) -> None:
+        for given in self.ingest.take_inputs():
+            if isinstance(given, Opened):
+                self.zones[given.zone] = ZoneThread(given, self._stored, self.on_step)
+            else:
+                self.zones[given.zone].tell(given)
 
-    def _welcome_for(self, session: Session) -> Welcome:
-        views = [view for view in session.hello.views if view.zone in self.core.zones]
-        zones = {view.zone: self.core.zones[view.zone] for view in views}
-        return Welcome(
-            protocol=PROTOCOL,
-            port=self.gateway.ports.observation_port,
-            kinds={name: zone.settings.kind for name, zone in zones.items()},
-            trip=session.clock.trip,
-            edition=EDITION,
-            taught={
-                view.name: zones[view.zone].fingerprints().get(view.name, ()) for view in views
-            },
-        )
+    def _order(self, boot: int, order: Message) -> None:
+        self._mailbox.post(lambda: self.gateway.send(boot, order))
 
-    def _hand_on(self) -> None:
-        for step in self.core.take_steps():
-            self.writer.result(self.core.now, step.result)
-            for listener in self.on_step:
-                listener(step)
+    def _record(self, now: int, entry: Entry) -> None:
+        for writer in self.writers:
+            writer.put_entry(now, entry)
+
+    def _record_result(self, zone: Zone, step: Step) -> None:
+        for writer in self.writers:
+            writer.put_result(step.result)

@@ -49,14 +49,14 @@ class Calibration:
             view: Sights(np.array([hints[view][key] for key in s.keys]), lesson_shares(s.lessons))
             for view, s in supports.items()
         }
-        self._followed: set[int] = set()
+        self.followed: Mapping[int, Mapping[str, Sensed]] = {}
         self.follow(recent)
 
     def follow(self, recent: Mapping[int, Mapping[str, Sensed]]) -> None:
         """These are now the recent samples. A few new ones among many are not worth a new fit."""
-        if len(recent.keys() - self._followed) < len(recent) // _STALE:
+        if len(recent.keys() - self.followed.keys()) < len(recent) // _STALE:
             return
-        self._followed = set(recent)
+        self.followed = dict(recent)
         self._recent: dict[str, _Table] = {}
         self._recent_hints: dict[str, Array] = {}
         self._refusals: dict[frozenset[str], Refusal] = {}

@@ -13,6 +13,7 @@ from scipy.special import expit
 
 from coview.hbct.arrays import Array
 from coview.hbct.confidence import probabilities
+from coview.recognise.vectors import Vector
 from coview.recognise.verdict import Verdict
 from coview_shared.messages import SECOND
 
@@ -24,7 +25,7 @@ _GIVE = 0.3  # log odds by which the limit must be passed, to take an answer or 
 _SUREST = 6.0  # log odds; no one frame outweighs a visit
 
 
-class Answer(NamedTuple):
+class Choice(NamedTuple):
     column: int | None  # of the class
     confidence: float = 0.0
 
@@ -38,46 +39,47 @@ class _Dissent:
     lead: float = 0.0  # over the answer, in all
 
 
+@dataclass
 class Decision:
-    def __init__(self) -> None:
-        self.start_visit()
+    """Of one visit."""
 
-    def start_visit(self) -> None:
-        self._scores: Array | None = None
-        self._stranger = self._excess = self._weight = 0.0
-        self._index: int | None = None
-        self._time = 0
-        self._dissent: _Dissent | None = None
+    scores: Vector | None = None
+    stranger: float = 0.0
+    excess: float = 0.0  # of the log odds of a stranger, over their limit
+    weight: float = 0.0
+    index: int | None = None  # of the class
+    time: int = 0
+    dissent: _Dissent | None = None
 
-    def add(self, verdict: Verdict, time: int, sharpness: float) -> Answer:
-        now = verdict.guess if verdict.accepted or verdict.guess == self._index else None
-        if now == self._index:
-            self._dissent = None
+    def add(self, verdict: Verdict, time: int, sharpness: float) -> Choice:
+        now = verdict.guess if verdict.accepted or verdict.guess == self.index else None
+        if now == self.index:
+            self.dissent = None
         else:
-            if not self._dissent or (self._dissent.column != now and verdict.scores is not None):
-                self._dissent = _Dissent(now, time)
-            if verdict.scores is not None and now is not None and self._index is not None:
-                self._dissent.lead += min(1 - verdict.scores[self._index], _PLAINLY * 0.9)
-            if time - self._dissent.since >= _OVERRULED or self._dissent.lead >= _PLAINLY:
-                self.start_visit()
+            if not self.dissent or (self.dissent.column != now and verdict.scores is not None):
+                self.dissent = _Dissent(now, time)
+            if verdict.scores is not None and now is not None and self.index is not None:
+                self.dissent.lead += min(1 - verdict.scores[self.index], _PLAINLY * 0.9)
+            if time - self.dissent.since >= _OVERRULED or self.dissent.lead >= _PLAINLY:
+                vars(self).update(vars(Decision()))  # the evidence so far is overruled
         if verdict.scores is not None:
             self._gather(verdict.scores, verdict.stranger, verdict.limit, time)
-        if self._index is None or self._scores is None:
-            return Answer(None)
-        among_taught = probabilities(self._scores, sharpness)[self._index]
-        return Answer(self._index, float(among_taught * expit(-self._stranger)))
+        if self.index is None or self.scores is None:
+            return Choice(None)
+        among_taught = probabilities(self.scores, sharpness)[self.index]
+        return Choice(self.index, float(among_taught * expit(-self.stranger)))
 
     def _gather(self, scores: Array, stranger: float, limit: float, time: int) -> None:
-        first = self._scores is None
-        self._weight = 1 + self._weight * math.exp((self._time - time) / _MEMORY)
-        self._time, share = time, 1 / self._weight
-        self._scores = (
-            scores if self._scores is None else self._scores + share * (scores - self._scores)
+        first = self.scores is None
+        self.weight = 1 + self.weight * math.exp((self.time - time) / _MEMORY)
+        self.time, share = time, 1 / self.weight
+        self.scores = (
+            scores if self.scores is None else self.scores + share * (scores - self.scores)
         )
         stranger, excess = np.clip((stranger, stranger - limit), -_SUREST, _SUREST)
-        self._stranger += share * (stranger - self._stranger)
-        self._excess += share * (excess - self._excess)
-        if self._excess > (0 if first else _GIVE if self._index is not None else -_GIVE):
-            self._index = None
-        elif self._index is None or self._scores.max() > self._scores[self._index] + _LEAD:
-            self._index = int(self._scores.argmax())
+        self.stranger += share * (stranger - self.stranger)
+        self.excess += share * (excess - self.excess)
+        if self.excess > (0 if first else _GIVE if self.index is not None else -_GIVE):
+            self.index = None
+        elif self.index is None or self.scores.max() > self.scores[self.index] + _LEAD:
+            self.index = int(self.scores.argmax())

@@ -2,12 +2,24 @@
 
 from collections.abc import Mapping
 
+from scipy.special import expit
+
+from coview.hbct.confidence import probabilities
 from coview.hbct.variety import distance
 from coview.recognise.points import to_points
+from coview.recognise.verdict import Verdict
 from coview.types.examples import Memory
 from coview_shared.messages import ViewInfo
 
 MOST_DOUBTS = 24
+_SURE = 0.7  # confidence under which a moment is doubtful
+
+
+def is_doubtful(verdict: Verdict, sharpness: float) -> bool:
+    if verdict.scores is None:
+        return False
+    among_taught = probabilities(verdict.scores, sharpness).max()
+    return not verdict.accepted or bool(among_taught * expit(-verdict.stranger) < _SURE)
 
 
 def with_doubt(

@@ -48,5 +48,10 @@ def to_hints(reading: Reading) -> Array:
     return np.array(Hints.unpack(reading.hints)._replace(change=0), float)
 
 
+def alike(views: Mapping[str, ViewInfo]) -> dict[str, float]:
+    """For each view, the distance to expect between two sights of one thing."""
+    return {name: view.layout.alike for name, view in views.items()}
+
+
 def fits(reading: Reading, view: ViewInfo) -> bool:
     return reading.fingerprint == view.fingerprint and not view.layout.fault(reading.descriptor)

@@ -1,10 +1,10 @@
 """A zone's latest samples, refused or not. They show what is usual between lessons."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from coview.hbct.window import is_new
 from coview.recognise.calibration import Sensed
-from coview.recognise.points import to_sample
+from coview.recognise.points import alike, to_sample
 from coview.types.examples import Example, Memory
 from coview_shared.messages import ViewInfo
 
@@ -16,6 +16,11 @@ class Recent:
         self._views, self._room = views, min(room, _MOST)
         self.memories: dict[int, Memory] = {}
         self.samples: dict[int, dict[str, Sensed]] = {}  # of those that fit the views
+        self.added = 0  # counts the samples that became recent
+
+    def restore(self, memories: Iterable[Memory]) -> None:
+        self.memories = {memory.id: memory for memory in memories}
+        self.views_changed()
 
     def views_changed(self) -> None:
         samples = {key: to_sample(m.readings, self._views) for key, m in self.memories.items()}
@@ -27,20 +32,21 @@ class Recent:
         new, *others = (
             {v: s.point for v, s in each.items()} for each in (sample, *self.samples.values())
         )
-        alike = {name: view.layout.alike for name, view in self._views.items()}
-        if not self._room or not is_new(new, others, alike):
+        if not self._room or not is_new(new, others, alike(self._views)):
             return False
         self.memories[memory.id], self.samples[memory.id] = memory, sample
         self._remove(list(self.memories)[: -self._room])
+        self.added += 1
         return True
 
     def drop(self, taught: Collection[Example], everything: bool) -> None:
         """A sample that has since been taught would make every other look strange."""
+        spans = {(example.start - 1, example.end + 1) for example in taught}
         self._remove(
             [
                 key
                 for key, memory in self.memories.items()
-                if everything or any(e.start - 1 <= memory.time <= e.end + 1 for e in taught)
+                if everything or any(start <= memory.time <= end for start, end in spans)
             ]
         )
 

@@ -7,11 +7,11 @@ picture, and fades while nothing renews it.
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from coview.hbct.arrays import Array
 from coview.hbct.kernels import squared_distance
 from coview.hbct.samples import Points
+from coview.recognise.vectors import Vector
 from coview_shared.messages import SECOND
 
 _SAME_PICTURE = 0.2  # of the usual distance between two sights of one thing
@@ -22,7 +22,7 @@ _MOST_BLAME = 0.98
 
 @dataclass
 class _Picture:
-    point: Array
+    point: Vector
     since: int
     blame: float = 0.0
     blamed: int = 0  # when
@@ -33,24 +33,24 @@ class _Picture:
         return round(self.blame * math.exp(-((time - self.blamed) // SECOND) / _FADING), 2)
 
 
+@dataclass
 class Staleness:
-    def __init__(self) -> None:
-        self._pictures: dict[str, _Picture] = {}
+    pictures: dict[str, _Picture] = field(default_factory=dict)
 
     def forget(self, view: str) -> None:
-        self._pictures.pop(view, None)
+        self.pictures.pop(view, None)
 
     def watch(self, points: Points, alike: Mapping[str, float], time: int) -> None:
         for view, point in points.items():
-            last = self._pictures.get(view)
+            last = self.pictures.get(view)
             if not last or squared_distance(point, last.point) > _SAME_PICTURE * alike[view]:
-                self._pictures[view] = _Picture(point, time)
+                self.pictures[view] = _Picture(point, time)
             else:
                 last.point = point  # light may creep over a picture that is stuck
 
     def past(self, views: Collection[str], time: int) -> dict[str, tuple[bool, float]]:
         """For those that are cameras: whether another has changed since, and the blame."""
-        pictures = {view: self._pictures[view] for view in views if view in self._pictures}
+        pictures = {view: self.pictures[view] for view in views if view in self.pictures}
         newest = max((picture.since for picture in pictures.values()), default=0)
         return {
             view: (newest > picture.since + _HEAD_START, picture.faded(time))
@@ -60,8 +60,8 @@ class Staleness:
     def blame(self, stale: Mapping[str, float], judged: int, time: int) -> list[int]:
         """Carry on from a visit that was last `judged` then. Gives the memories to take back."""
         taken_back = []
-        for view in stale.keys() & self._pictures.keys():
-            if (picture := self._pictures[view]).since <= judged:
+        for view in stale.keys() & self.pictures.keys():
+            if (picture := self.pictures[view]).since <= judged:
                 picture.blame, picture.blamed = min(stale[view], _MOST_BLAME), time
                 if picture.blame == _MOST_BLAME and picture.memory is not None:
                     taken_back.append(picture.memory)
@@ -69,8 +69,8 @@ class Staleness:
 
     def fresh(self, views: Collection[str]) -> list[str]:
         """Those whose picture is not in the window yet. Twice, it would tie two things together."""
-        return [v for v in views if v not in self._pictures or self._pictures[v].memory is None]
+        return [v for v in views if v not in self.pictures or self.pictures[v].memory is None]
 
     def learnt(self, key: int, views: Collection[str]) -> None:
-        for view in self._pictures.keys() & set(views):
-            self._pictures[view].memory = key
+        for view in self.pictures.keys() & set(views):
+            self.pictures[view].memory = key

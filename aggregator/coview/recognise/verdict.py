@@ -1,9 +1,11 @@
 """What is made of one sample."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from coview.hbct.arrays import Array
+from coview.recognise.vectors import Vector
+from coview.types.examples import Reading
 
 _PLAINLY = 2.0  # log odds beyond the limit
 
@@ -14,7 +16,7 @@ class Opinion:
 
     reliability: float  # the probability that it is clean
     stale: float = 0.0  # the probability that it is stale
-    trusted: bool = True  # it is among the most reliable
+    trusted: bool = True  # its reliability is at least half the best view's
     weight: float = 0.0
     column: int | None = None  # the class that it would name alone
     dissent: bool = False  # it all but rules out the zone's best class
@@ -24,7 +26,7 @@ class Opinion:
 class Verdict:
     views: dict[str, Opinion] = field(default_factory=dict)
     empty: float = 0.0  # its probability, if all that is seen is a fault
-    scores: Array | None = None  # (C), relative to the best; None if no view knows any class
+    scores: Vector | None = None  # (C), relative to the best; None if no view knows any class
     stranger: float = 0.0  # the log odds that it is one
     limit: float = math.inf  # above which it is refused
     oddest: int | None = None  # the hint that is most unusual, if any is
@@ -42,3 +44,17 @@ class Verdict:
     def guess(self) -> int | None:
         """The best class, unless it is plainly a stranger. A slight excess is left to the visit."""
         return None if self.scores is None or self.stranger > self.limit + _PLAINLY else self.best
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A sample, as readings and as points, and the verdict on it."""
+
+    readings: Mapping[str, Reading]
+    points: Mapping[str, Vector]
+    verdict: Verdict
+
+    @property
+    def present(self) -> bool:
+        """Whether something is there."""
+        return bool(self.points) and not self.verdict.empty

@@ -45,7 +45,7 @@ def recorded_lesson(path: Path, zone: str | None, label: str, start: float, end:
     """The examples of a span, whose times are those of results."""
     if end <= start:
         raise InputError("the span must end after it starts")
-    core, lesson, lead_in = None, None, LeadIn()
+    core, lesson, begun, lead_in = None, None, False, LeadIn()
     for record in read_recording(path, quiet=True):
         entry = from_record(record)
         if isinstance(entry, Started):
@@ -57,10 +57,11 @@ def recorded_lesson(path: Path, zone: str | None, label: str, start: float, end:
         elif lesson and isinstance(entry, bytes | Clock):
             with contextlib.suppress(ProtocolError):
                 core.feed(entry, record.time)
-            for step in core.take_steps():
-                if step.result.zone == pick_zone(zone, core.zones):
-                    lesson.offer(step.moment)
-            if lesson.complete:
+            core.take_steps()
+            if not begun and (zone in core.zones or (zone is None and core.zones)):
+                core.zones[pick_zone(zone, core.zones)].lessons.begin(lesson)
+                begun = True
+            if lesson.completed is not None:
                 break
         elif isinstance(entry, bytes | Resumed):
             for time, data in (
@@ -80,6 +81,6 @@ def recorded_lesson(path: Path, zone: str | None, label: str, start: float, end:
         raise InputError(
             "the empty scene cannot be taught from a recording, which holds no pictures"
         )
-    if not (examples := lesson.examples(chosen.views, core.offset)):
+    if not (examples := lesson.examples(chosen.views, core.ingest.offset)):
         raise InputError(f"{path.name}: no view saw or heard anything in that span")
     return Restored(zone=chosen.name, views=tuple(chosen.views.values()), examples=tuple(examples))

@@ -3,12 +3,13 @@
 import msgpack
 from pydantic import ValidationError
 
-from coview.types.entries import Clock, Entry, Restored, Resumed, Revised, Started, Tuned
+from coview.types.entries import Clock, Entry, Restored, Resumed, Revised, Skipped, Started, Tuned
 from coview_shared.errors import InputError, first_fault
 from coview_shared.recording import WIRE, Record
 
-_BY_TOPIC: dict[str, type[Started | Resumed | Restored | Revised | Tuned | Clock]] = {
-    kind.__name__.lower(): kind for kind in (Started, Resumed, Restored, Revised, Tuned, Clock)
+_BY_TOPIC: dict[str, type[Started | Resumed | Restored | Revised | Tuned | Skipped | Clock]] = {
+    kind.__name__.lower(): kind
+    for kind in (Started, Resumed, Restored, Revised, Tuned, Skipped, Clock)
 }
 
 

@@ -1,57 +1,92 @@
-"""Writes what the core is told to the recordings that are running."""
+"""Writes one recording on a thread of its own, so that nothing waits for the disk."""
 
 import contextlib
 import logging
+import threading
+from collections import deque
 from collections.abc import Iterable
+from concurrent.futures import Future
 
 import msgpack
 
 from coview.recording.records import to_record
-from coview.types.entries import Entry
+from coview.types.entries import Entry, Restored
 from coview.types.results import Result
 from coview_shared.recording import RESULT, Record, Recorder
+
+_FLUSH_EVERY = 0.05  # seconds
+_MOST_WAITING = 200_000
+_PATIENCE = 60.0  # seconds for a zone to say what it knows
 
 log = logging.getLogger(__name__)
 
 
 class RecordingWriter:
-    """A full disk ends a recording, and nothing more."""
+    """A full disk ends the recording, and nothing more."""
 
-    def __init__(self) -> None:
-        self.recorders: list[Recorder] = []
-        self.problem = ""
-        self._last: dict[str, object] = {}
+    def __init__(
+        self, recorder: Recorder, now: int, opening: Iterable[Entry | Future[Restored]]
+    ) -> None:
+        self.recorder, self.problem = recorder, ""
+        self.opening_size: int | None = None  # the bytes that restate what was known
+        self._time, self._opening = now, list(opening)
+        self._waiting: deque[tuple[int, Entry] | Result] = deque()
+        self._outlines: dict[str, object] = {}
+        self._finish = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="recording", daemon=True)
+        self._thread.start()
 
-    def start(self, recorder: Recorder, now: int, opening: Iterable[Entry]) -> None:
-        self.recorders.append(recorder)
-        self._last, self.problem = {}, ""
-        for entry in opening:
-            self._write(to_record(now, entry), [recorder])
+    @property
+    def active(self) -> bool:
+        return not self._finish.is_set()
 
-    def stop(self, recorder: Recorder) -> None:
-        if recorder in self.recorders:
-            self.recorders.remove(recorder)
-            with contextlib.suppress(OSError):
-                recorder.close()
+    def put_entry(self, now: int, entry: Entry) -> None:
+        if len(self._waiting) >= _MOST_WAITING:
+            self._fail("the disk does not keep up")
+        if self.active:
+            self._waiting.append((now, entry))
 
-    def entry(self, now: int, entry: Entry) -> None:
-        if self.recorders:
-            self._write(to_record(now, entry), self.recorders)
-
-    def result(self, now: int, result: Result) -> None:
+    def put_result(self, result: Result) -> None:
         """Changes are noted, so that a timeline can be drawn without a replay."""
-        if self.recorders and self._last.get(result.zone) != result.outline:
-            self._last[result.zone] = result.outline
-            self._write(Record(now, RESULT, msgpack.packb(result.to_dict())), self.recorders)
+        if self.active and self._outlines.get(result.zone) != result.outline:
+            self._outlines[result.zone] = result.outline
+            self._waiting.append(result)
 
-    def flush(self) -> None:
-        self._write(None, self.recorders)
+    def finish(self) -> None:
+        """Take no more. `wait` returns once the file is whole."""
+        self._finish.set()
 
-    def _write(self, record: Record | None, recorders: list[Recorder]) -> None:
-        for recorder in [recorder for recorder in recorders if recorder in self.recorders]:
-            try:
-                recorder.write(record) if record else recorder.flush()
-            except OSError as error:
-                self.problem = f"recording to {recorder.path} stopped: {error.strerror}"
-                log.error("%s", self.problem)
-                self.stop(recorder)
+    def wait(self) -> None:
+        self._thread.join()
+
+    def _run(self) -> None:
+        try:
+            for part in self._opening:
+                entry = part.result(_PATIENCE) if isinstance(part, Future) else part
+                self.recorder.write(to_record(self._time, entry))
+            self._opening, self.opening_size = [], self.recorder.size
+            finished = False
+            while not finished:
+                finished = self._finish.wait(_FLUSH_EVERY)
+                self._write_waiting()
+        except OSError as error:
+            self._fail(error.strerror or "a zone did not say what it knows")
+        finally:
+            self.finish()
+            with contextlib.suppress(OSError):
+                self.recorder.close()
+
+    def _write_waiting(self) -> None:
+        for _ in range(len(self._waiting)):
+            if isinstance(item := self._waiting.popleft(), Result):
+                self.recorder.write(Record(self._time, RESULT, msgpack.packb(item.to_dict())))
+            else:
+                self._time = item[0]
+                self.recorder.write(to_record(*item))
+        self.recorder.flush()
+
+    def _fail(self, cause: str) -> None:
+        if not self.problem:
+            self.problem = f"recording to {self.recorder.path} stopped: {cause}"
+            log.error("%s", self.problem)
+        self.finish()

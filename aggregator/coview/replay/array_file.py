@@ -13,6 +13,7 @@ from coview.replay.scoring import Timeline
 from coview.replay.spans import Span
 from coview.zone.zone import Zone
 from coview_shared.errors import InputError
+from coview_shared.files import new_file
 from coview_shared.messages import SECOND
 
 FORMAT = 1
@@ -50,16 +51,8 @@ def gather_arrays(player: Player, name: str, truth: Sequence[Span]) -> dict[str,
 
 def save_arrays(path: Path, arrays: dict[str, Any]) -> None:
     """To a new file, which is left only if it is whole."""
-    try:
-        file = path.open("xb")
-        try:
-            with file:
-                np.savez_compressed(file, **arrays)
-        except BaseException:
-            path.unlink()
-            raise
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    with new_file(path) as file:
+        np.savez_compressed(file, **arrays)
 
 
 def _lessons(taught: Sequence[Span], runs: Sequence[Zone]) -> list[Span]:

@@ -13,7 +13,7 @@ from coview.replay.spans import Span
 from coview.types.examples import Reading
 from coview.types.moments import Step
 from coview.zone.zone import Zone
-from coview_shared.messages import ViewInfo
+from coview_shared.messages import SECOND, ViewInfo
 
 Readings = Mapping[str, Reading]
 
@@ -41,7 +41,7 @@ class Samples:
 
     def add(self, step: Step, zone: Zone) -> None:
         if not self._events or zone.views is not self.views:  # a recording may hold several runs
-            self._events, self.views = RecentEvents(zone.settings.hold), zone.views
+            self._events, self.views = RecentEvents(round(zone.settings.hold * SECOND)), zone.views
         stills = step.moment.stills
         if self._occupied and not stills:
             self._events.end_visit(step.moment.time, emptied=True)

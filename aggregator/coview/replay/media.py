@@ -12,6 +12,7 @@ from typing import IO, Any
 import msgpack
 
 from coview.recording.tape import Tape, clocked
+from coview.replay.few_warnings import FewWarnings
 from coview.replay.spans import Span
 from coview.types.entries import Entry, Restored, Started
 from coview.types.examples import fingerprints
@@ -49,7 +50,10 @@ def media_tape(
         for boot, output in enumerate(outputs):
             # All files share one clock, which an instant echo says.
             opening += [next(output), encode(Echo(boot=boot, sent=0, stamp=0))]
-        merged = heapq.merge(*(_timed(output, spans) for output in outputs), key=lambda e: e[0])
+        warnings = stack.enter_context(FewWarnings())
+        merged = heapq.merge(
+            *(_timed(output, spans, warnings) for output in outputs), key=lambda e: e[0]
+        )
         entries = chain(((0, entry) for entry in opening), clocked(merged))
         zones = frozenset(view.zone for view in settings.views.values())
         yield Tape(entries, 0, seconds or None, frozenset(settings.views), zones)
@@ -91,7 +95,9 @@ def _output(node: NodeProcess, errors: IO[bytes]) -> Iterator[Any]:
             log.warning("%s", line.removeprefix("coview-node: "))
 
 
-def _timed(messages: Iterator[bytes], spans: Sequence[Span]) -> Iterator[tuple[int, bytes]]:
+def _timed(
+    messages: Iterator[bytes], spans: Sequence[Span], warnings: FewWarnings
+) -> Iterator[tuple[int, bytes]]:
     """A message arrives the moment that it could have been made."""
     time = 0
     for data in messages:
@@ -100,7 +106,5 @@ def _timed(messages: Iterator[bytes], spans: Sequence[Span]) -> Iterator[tuple[i
             time = max(time, message.stamp)
             yield time, data
         elif isinstance(message, Learnt) and message.problem:
-            origin = spans[message.request].origin
-            log.warning(
-                "%s: %s did not learn the empty scene: %s", origin, message.view, message.problem
-            )
+            what = f"{message.view} did not learn the empty scene: {message.problem}"
+            warnings.warn(spans[message.request].origin, what)

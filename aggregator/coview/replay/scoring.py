@@ -4,7 +4,9 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
+from pathlib import Path
 
+from coview.replay.few_warnings import FewWarnings
 from coview.replay.spans import Span
 from coview.types.results import Result
 from coview.zone.zone import Zone
@@ -47,7 +49,7 @@ class Score:
         timeline = self._truth.get(result.zone)
         if timeline and (span := timeline.at(round(result.time - self._origin, 6))):
             by_rule = span.label == EMPTY and zone.settings.kind == "objects"
-            known = by_rule or any(e.label == span.label for e in zone.examples.values())
+            known = by_rule or span.label in zone.taught.classes
             self._ticks.append((result.time, result.zone, span.label, result.label, known))
             self._places.append(self._added)
         self._added += 1
@@ -70,6 +72,13 @@ class Score:
             - {truth for _, _, truth, _, known in self._ticks if known}
             - {span.label for span in taught}
         )
+
+    def warn_of_untaught(self, truth: Path) -> None:
+        with FewWarnings() as warnings:
+            for label in sorted(self.never_taught):
+                warnings.warn(
+                    f"{truth}: {label!r}", "it was never taught, so its ticks are left out"
+                )
 
     @property
     def scored(self) -> int:

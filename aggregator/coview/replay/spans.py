@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
-from coview_shared.names import check_label
+from coview_shared.names import check_new_label
 from coview_shared.tables import read_table
 
 
@@ -30,7 +30,7 @@ def read_spans(path: Path, zones: Collection[str]) -> list[Span]:
         if zone and zone not in zones:
             raise row.fault(f"no zone is named {zone!r}. {nearest(zone, zones)}")
         try:
-            label = check_label(row.cells["label"])
+            label = check_new_label(row.cells["label"])
         except InputError as error:
             raise row.fault(error) from None
         spans.append(Span(start, end, label, zone or next(iter(zones)), f"{path}, row {row.line}"))

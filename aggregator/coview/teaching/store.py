@@ -1,9 +1,11 @@
-"""What was taught, in one SQLite file. A change is on disk before its method returns."""
+"""What was taught, in one SQLite file. A change is on disk when its transaction ends."""
 
+import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgpack
@@ -52,16 +54,21 @@ COMMIT;
 class Store:
     def __init__(self, path: Path, read_only: bool = False) -> None:
         self.path = path
-        self._lock = threading.RLock()
-        address = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
+        self._lock, self._nested = threading.RLock(), False
+        if not (read_only or path.exists()):
+            _create(path)
+        if path.is_file() and not path.stat().st_size:
+            raise InputError(
+                f"{path}: it has 0 bytes, so what was taught is gone. "
+                "Restore it from a backup, or delete it to start anew."
+            )
+        address = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rw'}"
         try:
             self._db = sqlite3.connect(address, uri=True, check_same_thread=False)
         except sqlite3.Error as error:
             raise InputError(f"{path}: {error}") from None
-        with self._transaction() as db:
+        with self.transaction() as db:
             db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA;")
-            if not read_only and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                db.executescript(_SCHEMA)
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
                 raise InputError(f"{path}: not a file of Coview examples")
             if (version := db.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
@@ -75,28 +82,49 @@ class Store:
         with self._lock:
             self._db.close()
 
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All that is done within it is kept, or none. One within another is part of that."""
+        with self._lock:
+            if self._nested:
+                yield self._db
+                return
+            self._nested = True
+            try:
+                with self._db:
+                    yield self._db
+            except InputError:
+                raise
+            except (sqlite3.Error, ValueError, msgpack.UnpackException) as error:
+                cause = error if isinstance(error, sqlite3.Error) else "a row is damaged"
+                raise InputError(f"{self.path}: {cause}. Nothing in it was changed.") from None
+            finally:
+                self._nested = False
+
     def zones(self) -> list[str]:
         query = "SELECT zone FROM views UNION SELECT zone FROM lessons ORDER BY 1"
-        with self._transaction() as db:
+        with self.transaction() as db:
             return [zone for (zone,) in db.execute(query)]
 
-    def restore(self, zone: str) -> Restored:
-        with self._transaction() as db:
+    def views(self, zone: str) -> tuple[ViewInfo, ...]:
+        with self.transaction() as db:
             rows = db.execute("SELECT info FROM views WHERE zone = ? ORDER BY name", [zone])
-            views = tuple(ViewInfo.model_validate_json(info) for (info,) in rows)
+            return tuple(ViewInfo.model_validate_json(info) for (info,) in rows)
+
+    def restore(self, zone: str, examples: bool = True) -> Restored:
+        with self.transaction() as db:
+            views = self.views(zone)
             rows = db.execute("SELECT body FROM memories WHERE zone = ? ORDER BY id", [zone])
             memories = tuple(Memory.model_validate(msgpack.unpackb(body)) for (body,) in rows)
             row = db.execute("SELECT tuning FROM tunings WHERE zone = ?", [zone]).fetchone()
             tuning = Tuning.model_validate_json(row[0]) if row else None
-            examples = tuple(self.examples(zone))
-            return Restored(
-                zone=zone, views=views, examples=examples, memories=memories, tuning=tuning
-            )
+            taught = tuple(self.examples(zone)) if examples else ()
+        return Restored(zone=zone, views=views, examples=taught, memories=memories, tuning=tuning)
 
     def remember(self, known: Restored) -> None:
         """Save a zone's window, doubts and tuning, writing only the rows that differ."""
         bodies = {memory.id: msgpack.packb(memory.model_dump()) for memory in known.memories}
-        with self._transaction() as db:
+        with self.transaction() as db:
             self._save_views(known.zone, known.views)
             saved = dict(db.execute("SELECT id, body FROM memories WHERE zone = ?", [known.zone]))
             stale = [(known.zone, key) for key, body in saved.items() if bodies.get(key) != body]
@@ -131,7 +159,7 @@ class Store:
             WHERE zone = ? ORDER BY e.id, view
         """
         found: dict[int, Example] = {}
-        with self._transaction() as db:
+        with self.transaction() as db:
             for key, lesson, label, time, start, end, blocked, view, *parts in db.execute(
                 query, [zone]
             ):
@@ -151,32 +179,38 @@ class Store:
                 )
         return list(found.values())
 
+    def sizes(self, zone: str) -> Counter[str]:
+        """How many examples each label has."""
+        query = "SELECT label, count(*) FROM examples JOIN lessons l ON l.id = lesson "
+        with self.transaction() as db:
+            return Counter(dict(db.execute(f"{query} WHERE zone = ? GROUP BY 1", [zone])))
+
+    def labels(self, keys: Collection[int]) -> dict[int, str]:
+        """Of those examples that exist."""
+        query = "SELECT id, label FROM examples WHERE id IN (SELECT value FROM json_each(?))"
+        with self.transaction() as db:
+            return dict(db.execute(query, [json.dumps(list(keys))]))
+
     def add(
         self, zone: str, lessons: Sequence[Sequence[Example]], views: Sequence[ViewInfo]
     ) -> tuple[Example, ...]:
         """Store the lessons' examples under new numbers, with the views that made them."""
         added = []
-        with self._transaction() as db:
+        with self.transaction():
             self._save_views(zone, views)
             for examples in lessons:
-                span = (zone, examples[0].start, examples[0].end, examples[0].blocked)
-                lesson = db.execute("INSERT INTO lessons VALUES (NULL, ?, ?, ?, ?)", span).lastrowid
+                lesson = self._save_lesson(None, zone, examples[0])
                 for example in examples:
-                    row = (lesson, example.label, example.time)
-                    key = db.execute("INSERT INTO examples VALUES (NULL, ?, ?, ?)", row).lastrowid
-                    db.executemany(
-                        "INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?)",
-                        [
-                            (key, view, *r.model_dump().values())
-                            for view, r in example.readings.items()
-                        ],
-                    )
+                    key = self._save_example(None, lesson, example)
                     added.append(example.model_copy(update={"id": key, "lesson": lesson}))
         return tuple(added)
 
     def revise(self, change: Revised) -> None:
-        """Apply what a change removes, renames and drops."""
-        with self._transaction() as db:
+        """What it adds was here before, and comes back under its own numbers."""
+        with self.transaction() as db:
+            for example in change.added:
+                self._save_lesson(example.lesson, change.zone, example)
+                self._save_example(example.id, example.lesson, example)
             for key in change.removed:
                 row = db.execute(
                     "DELETE FROM examples WHERE id = ? RETURNING time", [key]
@@ -185,7 +219,8 @@ class Store:
                 db.execute(query, (change.zone, row and row[0]))
             if change.kind:
                 db.execute("INSERT OR REPLACE INTO kinds VALUES (?, ?)", (change.zone, change.kind))
-            db.execute("DELETE FROM lessons WHERE id NOT IN (SELECT lesson FROM examples)")
+            if change.removed:
+                db.execute("DELETE FROM lessons WHERE id NOT IN (SELECT lesson FROM examples)")
             renames = [(change.to, key) for key in change.renamed]
             db.executemany("UPDATE examples SET label = ? WHERE id = ?", renames)
             views = [(change.zone, view) for view in change.dropped_views]
@@ -195,11 +230,11 @@ class Store:
 
     def kinds(self) -> dict[str, Kind]:
         """Those that were chosen in the console."""
-        with self._transaction() as db:
+        with self.transaction() as db:
             return dict(db.execute("SELECT zone, kind FROM kinds"))
 
     def thumbnail(self, zone: str, time: float) -> bytes | None:
-        with self._transaction() as db:
+        with self.transaction() as db:
             row = db.execute(
                 "SELECT jpeg FROM thumbnails WHERE zone = ? AND time = ?", (zone, time)
             ).fetchone()
@@ -207,7 +242,7 @@ class Store:
 
     def add_thumbnails(self, zone: str, pictures: Mapping[float, bytes], cap: int) -> None:
         """The oldest make room."""
-        with self._transaction() as db:
+        with self.transaction() as db:
             db.executemany(
                 "INSERT OR REPLACE INTO thumbnails VALUES (?, ?, ?)",
                 [(zone, *row) for row in pictures.items()],
@@ -227,13 +262,32 @@ class Store:
             rows,
         )
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock, self._db:
-                yield self._db
-        except InputError:
-            raise
-        except (sqlite3.Error, ValueError, msgpack.UnpackException) as error:
-            cause = error if isinstance(error, sqlite3.Error) else "a row is damaged"
-            raise InputError(f"{self.path}: {cause}. Nothing in it was changed.") from None
+    def _save_lesson(self, key: int | None, zone: str, of: Example) -> int | None:
+        row = (key, zone, of.start, of.end, of.blocked)
+        return self._db.execute(
+            "INSERT OR IGNORE INTO lessons VALUES (?, ?, ?, ?, ?)", row
+        ).lastrowid
+
+    def _save_example(self, key: int | None, lesson: int | None, example: Example) -> int | None:
+        row = (key, lesson, example.label, example.time)
+        key = self._db.execute("INSERT INTO examples VALUES (?, ?, ?, ?)", row).lastrowid
+        self._db.executemany(
+            "INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?)",
+            [(key, view, *r.model_dump().values()) for view, r in example.readings.items()],
+        )
+        return key
+
+
+def _create(path: Path) -> None:
+    """It gets its name only when whole, so a store of 0 bytes is always one that was damaged."""
+    draft = path.with_name(f"{path.name}.new")
+    try:
+        for left_over in (draft, Path(f"{draft}-journal"), Path(f"{path}-journal")):
+            left_over.unlink(missing_ok=True)
+        with closing(sqlite3.connect(draft)) as db:
+            db.executescript(_SCHEMA)
+        draft.rename(path)
+    except (OSError, sqlite3.Error) as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise InputError(f"cannot create {path}: {getattr(error, 'strerror', error)}") from None

@@ -1,22 +1,23 @@
 """The file in which a zone's examples travel."""
 
+from collections import Counter
 from pathlib import Path
 
 import msgpack
 from pydantic import ValidationError
 
+from coview.teaching import rules
 from coview.types.entries import Restored
 from coview_shared.errors import InputError, first_fault
 
 FORMAT = 1
 LARGEST_FILE = 64 * 2**20
 _NAME = "coview-examples"
+_PARTS = {"zone", "views", "examples"}
 
 
 def pack_examples(known: Restored) -> bytes:
-    body = known.model_dump(
-        include={"zone", "views", "examples"}, exclude={"views": {"__all__": {"problem"}}}
-    )
+    body = known.model_dump(include=_PARTS, exclude={"views": {"__all__": {"problem"}}})
     return bytes(msgpack.packb({"format": _NAME, "version": FORMAT} | body))
 
 
@@ -42,7 +43,9 @@ def unpack_examples(data: bytes) -> Restored:
         raise InputError(
             f"expected format {FORMAT}, got {body.get('version')!r:.20}. Upgrade Coview."
         )
+    if isinstance(examples := body.get("examples"), list):  # before the work of reading them
+        rules.check_size(Counter(), Counter({"": len(examples)}))
     try:
-        return Restored.model_validate(body)
+        return Restored.model_validate({key: body[key] for key in _PARTS & body.keys()})
     except ValidationError as error:
         raise InputError(f"damaged: {first_fault(error)}") from None

@@ -1,7 +1,7 @@
 """Everything that the core can be told, besides nodes' messages. A recording is a list of these."""
 
 from coview.types.examples import Example, Memory, Tuning
-from coview_shared.messages import Frozen, Kind, ViewInfo
+from coview_shared.messages import Frozen, Kind, Micros, ViewInfo
 from coview_shared.names import Label, Name
 from coview_shared.settings import ZoneSettings
 
@@ -21,13 +21,14 @@ class Resumed(Frozen):
 
 
 class Restored(Frozen):
-    """What a zone knew before this run or recording. A visit in progress starts over."""
+    """What a zone knew before this run or recording."""
 
     zone: Name
     views: tuple[ViewInfo, ...] = ()
     examples: tuple[Example, ...] = ()
     memories: tuple[Memory, ...] = ()
     tuning: Tuning | None = None
+    progress: bytes = b""  # the visit in progress; without it, that starts over
 
 
 class Revised(Frozen):
@@ -51,10 +52,17 @@ class Tuned(Frozen):
     tuning: Tuning
 
 
+class Skipped(Frozen):
+    """A zone has fallen behind, and gets no moments before this time."""
+
+    zone: Name
+    until: Micros
+
+
 class Clock(Frozen):
     """Time has passed. Results are stamped this many microseconds later than the core's clock."""
 
     offset: int = 0
 
 
-Entry = bytes | Started | Resumed | Restored | Revised | Tuned | Clock
+Entry = bytes | Started | Resumed | Restored | Revised | Tuned | Skipped | Clock

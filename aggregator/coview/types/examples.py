@@ -1,7 +1,6 @@
 """What a zone knows: what it was taught, and what it kept from the stream."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from pydantic import Field
@@ -50,13 +49,25 @@ class Memory(Frozen):
         return self.anchor is None and not self.recent
 
 
-def fingerprints(samples: Iterable[Example | Memory]) -> dict[str, tuple[str, ...]]:
+def last_used(samples: Iterable[Example | Memory]) -> dict[tuple[str, str], float]:
+    """The time of the latest sample, by view and fingerprint."""
+    return {
+        (view, reading.fingerprint): sample.time
+        for sample in sorted(samples, key=lambda sample: sample.time)
+        for view, reading in sample.readings.items()
+    }
+
+
+def newest_fingerprints(times: Mapping[tuple[str, str], float]) -> dict[str, tuple[str, ...]]:
     """For each view, those that it last learnt with."""
-    found: dict[str, dict[str, None]] = {}
-    for sample in sorted(samples, key=lambda sample: -sample.time):
-        for view, reading in sample.readings.items():
-            found.setdefault(view, {})[reading.fingerprint] = None
-    return {view: tuple(sorted(islice(each, _MOST_FINGERPRINTS))) for view, each in found.items()}
+    found: dict[str, list[str]] = {}
+    for view, fingerprint in sorted(times, key=lambda made: -times[made]):
+        found.setdefault(view, []).append(fingerprint)
+    return {view: tuple(sorted(each[:_MOST_FINGERPRINTS])) for view, each in found.items()}
+
+
+def fingerprints(samples: Iterable[Example | Memory]) -> dict[str, tuple[str, ...]]:
+    return newest_fingerprints(last_used(samples))
 
 
 class ViewTuning(Frozen):

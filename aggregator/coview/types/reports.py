@@ -52,6 +52,7 @@ class Status(Frozen):
     needs_keys: bool = False  # only enrolled nodes may connect
     recording: bool = False  # into the home folder; also while a full disk pauses it
     undo: str = ""  # what undoing would take back
+    undo_change: str | None = None  # that change's id
 
 
 class ClassReport(Frozen):
@@ -118,8 +119,21 @@ class TeachReport(Frozen):
     examples: list[int] = []
     views: list[str]  # those that took part
     problems: dict[str, str] = {}  # by view, for those that did not
+    change: str | None = None  # its id, if it can be undone
 
 
 class ChangeReport(Frozen):
     zone: str
     examples: list[int]
+    change: str | None = None  # its id, if it can be undone
+    what: str = ""
+
+
+class ChangeEntry(Frozen):
+    """A change that can be undone or redone."""
+
+    id: str
+    zone: str
+    what: str
+    time: float
+    undone: bool

@@ -5,14 +5,12 @@ from typing import Any, Self, TypeVar
 
 from pydantic import Field, ValidationError, model_validator
 
+from coview.types.limits import LATEST_TIME, LONGEST_LESSON
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError, first_fault
 from coview_shared.messages import Box, Kind
-from coview_shared.names import DEFAULT_ZONE, Label, Name
+from coview_shared.names import DEFAULT_ZONE, Label, Name, NewLabel
 from coview_shared.settings import Section
-
-LONGEST_LESSON = 60.0  # seconds
-
 
 Request = TypeVar("Request", bound=Section)
 
@@ -39,7 +37,7 @@ def pick_zone(asked: str | None, zones: Collection[str]) -> str:
 
 
 class Teach(Section):
-    label: Label | None = None
+    label: NewLabel | None = None
     blocked: Name | None = None  # in place of a label: this view is blocked
     zone: Name | None = None
     seconds: float = Field(default=2, gt=0, le=LONGEST_LESSON)
@@ -56,7 +54,7 @@ class Resolve(Section):
     """Label a doubtful moment, or without a label dismiss it."""
 
     doubt: int
-    label: Label | None = None
+    label: NewLabel | None = None
     zone: Name | None = None
 
 
@@ -76,15 +74,15 @@ class Selection(Section):
 
 
 class Rename(Selection):
-    to: Label
+    to: NewLabel
 
 
 class TeachRecording(Section):
     """Times are those of results. Without a recording's name, they say which it is."""
 
-    label: Label
-    start: float = Field(ge=0, lt=1e11)
-    end: float = Field(ge=0, lt=1e11)
+    label: NewLabel
+    start: float = Field(ge=0, lt=LATEST_TIME)
+    end: float = Field(ge=0, lt=LATEST_TIME)
     recording: str | None = None
     zone: Name | None = None
 
@@ -103,4 +101,11 @@ class SetKind(Section):
 
 class ForgetView(Section):
     view: Name
+    zone: Name | None = None
+
+
+class Undo(Section):
+    """A change by its id, or else the last: of one zone, or of any. Redoing takes the same."""
+
+    change: str | None = Field(default=None, max_length=64)
     zone: Name | None = None

@@ -1,9 +1,9 @@
 """The routes that only look, which a replay has too, and the console's files."""
 
-import threading
+import logging
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -13,36 +13,39 @@ from fastapi.staticfiles import StaticFiles
 from coview.outputs.broadcast import Broadcast
 from coview.outputs.metrics import render_metrics
 from coview.teaching.listing import Listing
-from coview.types.reports import AccuracyReport, Status
+from coview.teaching.zones import Zones
+from coview.types.reports import AccuracyReport, Status, ZoneStatus
 from coview.types.requests import pick_zone
+from coview.web.events import EventStream
 from coview.web.guard import Guard, cookie_name
-from coview.zone.core import Core
-from coview.zone.status import zone_status
+from coview.zone.zone import Zone
 from coview_shared import __version__
 from coview_shared.errors import InputError, first_fault
 
+Answer = TypeVar("Answer")
 
-class Watched(Protocol):
-    lock: threading.Condition
-    epoch: int
+log = logging.getLogger(__name__)
 
-    @property
-    def core(self) -> Core: ...
 
+class Watched(Zones, Protocol):
     @property
     def healthy(self) -> bool: ...
+
+    def status(self, zone: str) -> ZoneStatus: ...
+
+    def ask(self, zone: str, question: Callable[[Zone], Answer]) -> Answer: ...
 
 
 def make_api(
     watched: Watched,
-    listing: Listing,
     broadcast: Broadcast,
     facts: Callable[[], dict[str, Any]],
     token: str | None = None,
     names: Collection[str] = (),
 ) -> FastAPI:
-    """`facts` gives the fields of the status that the core does not know."""
+    """`facts` gives the fields of the status that are of no one zone."""
     api = FastAPI(title="Coview", version=__version__, docs_url=None, redoc_url=None)
+    listing = Listing(watched)
     api.add_middleware(Guard, token, names)
     console = Path(__file__).parent / "console"
     api.router.default = StaticFiles(directory=console, html=True)
@@ -55,6 +58,11 @@ def make_api(
     def refuse_form(request: Request, error: RequestValidationError) -> JSONResponse:
         return JSONResponse({"detail": first_fault(error)}, 422)
 
+    @api.exception_handler(Exception)
+    def fail(request: Request, error: Exception) -> JSONResponse:
+        log.error("%s %r failed", request.method, request.scope["path"][:200], exc_info=error)
+        return JSONResponse({"detail": "the aggregator met a fault of its own. See its log."}, 500)
+
     @api.post("/api/login")
     def login(response: Response) -> None:
         """Turn the bearer token into a cookie, which pictures and event streams can carry."""
@@ -65,24 +73,20 @@ def make_api(
 
     @api.get("/api/status")
     def status() -> Status:
-        zones = []
-        for name in sorted(watched.core.zones.copy()):
-            with watched.lock:  # zone by zone, so that recognition goes on in between
-                zones.append(zone_status(watched.core, watched.core.zones[name], watched.epoch))
+        zones = [watched.status(name) for name in sorted(watched.names())]
         return Status(version=__version__, zones=zones, **facts())
 
     @api.get("/api/events", response_class=StreamingResponse)
     def events(zone: str | None = None) -> Response:
         """Every result from now on, as server-sent events."""
-        if broadcast.full:
-            return JSONResponse({"detail": "too many event streams are open"}, 503)
-        return StreamingResponse(broadcast.events(zone), media_type="text/event-stream")
+        return EventStream(broadcast, zone)
 
     @api.get("/api/accuracy")
     def accuracy(zone: str | None = None) -> list[AccuracyReport]:
-        with watched.lock:
-            name = pick_zone(zone, watched.core.zones)
-            labels, job = watched.core.zones[name].knowledge.cross_validation()
+        name = pick_zone(zone, watched.names())
+        labels, job = watched.ask(
+            name, lambda own: (sorted(own.taught.classes), own.confusion_job())
+        )
         confusion, reports = job(), []
         for label in labels:
             answers = confusion.get(label)

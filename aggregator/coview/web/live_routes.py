@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import Body, FastAPI, Query, Response
+from fastapi import Body, Depends, FastAPI, Query, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
 from coview.live.archive import Archive
@@ -12,31 +12,47 @@ from coview.live.cameras import Cameras
 from coview.live.teacher import Teacher
 from coview.outputs.history import Style, export_history
 from coview.recording.excerpts import timeline
+from coview.teaching.editor import Editor
 from coview.teaching.store import Store
 from coview.types.reports import ChangeReport, Timeline
+from coview.types.requests import Undo, checked
 
 
 def add_live_routes(
-    api: FastAPI, teacher: Teacher, cameras: Cameras, archive: Archive, store: Store, history: Path
+    api: FastAPI,
+    teacher: Teacher,
+    editor: Editor,
+    cameras: Cameras,
+    archive: Archive,
+    store: Store,
+    history: Path,
 ) -> None:
     api.post("/api/teach")(teacher.teach)
     api.post("/api/teach-recording")(teacher.teach_recording)
-    api.post("/api/resolve")(teacher.resolve)
-    api.post("/api/rename")(teacher.rename)
-    api.post("/api/forget")(teacher.forget)
-    api.post("/api/forget-view")(teacher.forget_view)
-    api.post("/api/undo")(teacher.undo)
+    api.post("/api/resolve")(editor.resolve)
+    api.post("/api/rename")(editor.rename)
+    api.post("/api/forget")(editor.forget)
+    api.post("/api/forget-view")(editor.forget_view)
+    api.get("/api/changes")(editor.changes)
     api.post("/api/kind")(teacher.set_kind)
     api.post("/api/roi")(cameras.draw)
     api.get("/api/recordings")(archive.recordings)
     api.post("/api/recordings/start")(archive.start)
     api.post("/api/recordings/stop")(archive.stop)
 
+    @api.post("/api/undo")
+    def undo(query: Annotated[Undo, Depends(_in_query)], body: Undo | None = None) -> ChangeReport:
+        return editor.undo(_either(query, body))
+
+    @api.post("/api/redo")
+    def redo(query: Annotated[Undo, Depends(_in_query)], body: Undo | None = None) -> ChangeReport:
+        return editor.redo(_either(query, body))
+
     @api.post("/api/import")
     def import_examples(
         data: Annotated[bytes, Body(media_type="application/octet-stream")], zone: str | None = None
     ) -> ChangeReport:
-        return teacher.import_examples(data, zone)
+        return editor.import_examples(data, zone)
 
     @api.get("/api/preview", response_class=Response)
     def preview(view: str, zone: str | None = None) -> Response:
@@ -74,3 +90,11 @@ def add_live_routes(
             media_type="text/csv" if style == "csv" else "application/x-ndjson",
             headers={"Content-Disposition": f'attachment; filename="history.{style}"'},
         )
+
+
+def _in_query(zone: str | None = None, change: str | None = None) -> Undo:
+    return checked(Undo, zone=zone, change=change)
+
+
+def _either(query: Undo, body: Undo | None) -> Undo:
+    return query.model_copy(update=body.model_dump(exclude_none=True) if body else {})

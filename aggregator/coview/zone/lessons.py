@@ -1,5 +1,6 @@
-"""Turns a labelled span of moments into a few typical, varied examples."""
+"""Collects labelled spans of moments, and turns each into a few typical, varied examples."""
 
+from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from coview.hbct.variety import distance
 from coview.recognise.points import to_points
 from coview.types.examples import Example, Reading
+from coview.types.limits import LONGEST_LESSON
 from coview.types.moments import Glance, Moment
 from coview_shared.messages import SECOND, Flag, ViewInfo
 
@@ -24,18 +26,18 @@ class Sample(NamedTuple):
 
 
 class Lesson:
-    """Is offered a zone's moments until it is `complete`."""
+    """Is offered a zone's moments until it is `completed`."""
 
     def __init__(self, label: str, start: int, end: int, blocked: str | None = None) -> None:
         """With `blocked`, it is about that view alone."""
         self.label, self.start, self.end, self.blocked = label, start, end, blocked
-        self.complete = False
+        self.completed: int | None = None  # at this tick
         self._stills: list[Sample] = []
         self._events: list[tuple[str, Glance]] = []
         self._offered, self._stride = 0, 1
 
     def offer(self, moment: Moment) -> None:
-        if self.complete:
+        if self.completed is not None:
             return
         stills = {view: r for view, r in moment.stills.items() if self.blocked in (None, view)}
         if stills and self.start <= moment.time < self.end:
@@ -50,7 +52,8 @@ class Lesson:
                 self._events.append((view, event))
         # An utterance is known only some time after it has ended.
         busy = any(glance and glance.flags & Flag.BUSY for glance in moment.glances.values())
-        self.complete = moment.tick >= self.end + (_LONGEST_WAIT if busy else 0)
+        if moment.tick >= self.end + (_LONGEST_WAIT if busy else 0):
+            self.completed = moment.tick
 
     def examples(self, views: Mapping[str, ViewInfo], offset: int) -> list[Example]:
         """One for each event, with what was in view during it; then stills unlike any of those.
@@ -112,6 +115,37 @@ class Lesson:
             costs = apart[np.ix_(stretch, stretch)].sum(axis=1) - [len(points[i]) for i in stretch]
             typical.append(self._stills[stretch[costs.argmin()]])
         return typical
+
+
+class Lessons:
+    """A zone's open lessons, and its latest moments, with which a lesson can look back."""
+
+    def __init__(self) -> None:
+        self._latest: deque[Moment] = deque()
+        self._open: list[Lesson] = []
+
+    def begin(self, lesson: Lesson) -> None:
+        for moment in self._latest:
+            lesson.offer(moment)
+        self._open.append(lesson)
+
+    def offer(self, moment: Moment) -> None:
+        self._latest.append(moment)
+        while self._latest[0].tick < moment.tick - (LONGEST_LESSON + 1) * SECOND:
+            self._latest.popleft()
+        for lesson in self._open:
+            lesson.offer(moment)
+
+    def take_completed(self, tick: int) -> list[Lesson]:
+        """Those that were complete by this tick."""
+        done = [x for x in self._open if x.completed is not None and x.completed <= tick]
+        for lesson in done:
+            self.end(lesson)
+        return done
+
+    def end(self, lesson: Lesson) -> None:
+        """It gets no more moments, whether or not it is complete."""
+        self._open = [other for other in self._open if other is not lesson]
 
 
 def _middle(event: Glance) -> int:

@@ -1,29 +1,39 @@
 """How each zone and view is doing, and the likely cause when one is not well."""
 
+from coview.ingest.claims import Claim
+from coview.ingest.ingest import Ingest, Place
 from coview.types.reports import ViewStatus, ZoneStatus
-from coview.zone.core import Claim, Core
-from coview.zone.zone import Zone
+from coview.types.results import Result
+from coview.zone.summary import Summary
 from coview_shared.messages import SECOND
 
 
-def zone_status(core: Core, zone: Zone, epoch: int) -> ZoneStatus:
-    """`epoch` is the core's clock less this machine's monotonic one."""
+def zone_status(
+    ingest: Ingest, name: str, summary: Summary, result: Result | None, epoch: int = 0
+) -> ZoneStatus:
+    """`epoch` is the ingest's clock less this machine's monotonic one."""
+    place = ingest.places[name]
     return ZoneStatus(
-        name=zone.name,
-        kind=zone.settings.kind,
-        rate=zone.settings.rate,
-        classes=len({example.label for example in zone.examples.values() if not example.blocked}),
-        examples=len(zone.examples),
-        window=len(zone.knowledge.window),
-        doubts=len(zone.knowledge.doubts),
-        result=zone.result,
-        views=[_view_status(core, zone, view, epoch) for view in sorted(zone.views)],
+        name=name,
+        kind=place.settings.kind,
+        rate=place.settings.rate,
+        classes=len(summary.classes),
+        examples=summary.examples,
+        window=summary.window,
+        doubts=summary.doubts,
+        result=result,
+        views=[
+            _view_status(ingest, place, view, summary.retired.get(view, 0), result, epoch)
+            for view in sorted(place.views)
+        ],
     )
 
 
-def _view_status(core: Core, zone: Zone, name: str, epoch: int) -> ViewStatus:
-    info, claim = zone.views[name], core.claims.get((zone.name, name))
-    seen = zone.result.views.get(name) if zone.result else None
+def _view_status(
+    ingest: Ingest, zone: Place, name: str, retired: int, result: Result | None, epoch: int
+) -> ViewStatus:
+    info, claim = zone.views[name], ingest.claims.of(zone.name, name)
+    seen = result.views.get(name) if result else None
     status = ViewStatus(
         name=name,
         zone=zone.name,
@@ -34,14 +44,14 @@ def _view_status(core: Core, zone: Zone, name: str, epoch: int) -> ViewStatus:
         roi=info.roi,
         background=info.background,
         outdated=info.outdated,
-        retired=zone.knowledge.retired(name),
+        retired=retired,
     )
     if not claim:
         return status.model_copy(update={"problem": "its node has not connected since the start"})
     clock = claim.session.clock
-    figures = claim.session.inflows[claim.index].figures(core.now, zone.aligner.deadline)
+    figures = claim.session.inflows[claim.index].figures(ingest.now, zone.aligner.deadline)
     if clock.ready:
-        figures["clock_offset"] = (clock.to_node(core.now) - core.now + epoch) / SECOND
+        figures["clock_offset"] = (clock.to_node(ingest.now) - ingest.now + epoch) / SECOND
     status = status.model_copy(
         update=figures
         | {
@@ -50,7 +60,7 @@ def _view_status(core: Core, zone: Zone, name: str, epoch: int) -> ViewStatus:
             "last_error": claim.session.last_errors.get(name, ""),
         }
     )
-    return status.model_copy(update={"problem": _problem(status, claim, info.problem, core.now)})
+    return status.model_copy(update={"problem": _problem(status, claim, info.problem, ingest.now)})
 
 
 def _problem(status: ViewStatus, claim: Claim, reported: str, now: int) -> str:

@@ -1,222 +1,222 @@
 """The views that watch one place: one model, and one answer a tick."""
 
-from collections.abc import Mapping
+import zlib
+from collections import Counter
+from collections.abc import Callable, Mapping
 
-from coview.ingest.align import Aligner
 from coview.ingest.recent_events import RecentEvents
-from coview.recognise.decision import Decision
-from coview.recognise.knowledge import Judgement, Knowledge
-from coview.recognise.points import to_points
-from coview.recognise.reliability import CLEAN, OCCLUDED
-from coview.recognise.staleness import Staleness
-from coview.recognise.verdict import Opinion
-from coview.recognise.visits import Visits
-from coview.types.entries import Restored, Revised
-from coview.types.examples import Example, Reading, fingerprints
-from coview.types.moments import Moment
-from coview.types.results import Result, State, ViewResult
-from coview_shared.hints import Hints
-from coview_shared.messages import SECOND, Flag, ViewInfo
-from coview_shared.names import EMPTY
+from coview.recognise.advice import advise
+from coview.recognise.calibration import Sensed
+from coview.recognise.experience import Experience
+from coview.recognise.model import Model
+from coview.recognise.points import alike, to_points
+from coview.recognise.recent import Recent
+from coview.recognise.schedule import TuningSchedule
+from coview.recognise.taught import Taught
+from coview.recognise.verdict import Judgement
+from coview.recognise.view_states import blank_views
+from coview.recognise.visits import Ending, Settled, Visits
+from coview.types.entries import Restored, Revised, Tuned
+from coview.types.examples import Example, Reading, Tuning
+from coview.types.inputs import Input, Joined, Tick
+from coview.types.moments import Moment, Step
+from coview.types.results import Result
+from coview.zone.lessons import Lessons
+from coview.zone.progress import Judged, Progress, Saved, pack, unpack
+from coview_shared import __version__
+from coview_shared.messages import SECOND, ViewInfo
 from coview_shared.settings import ZoneSettings
-
-HOW_TO_TEACH = "Nothing is taught yet. Show something, and run `coview teach LABEL`."
-_UNKNOWN = "This is unlike anything taught. If it should be known, run `coview teach LABEL`."
-_NEW_LIGHT = "This light was never taught. Teach each state in it: `coview teach LABEL`."
-_BLINK = SECOND // 4  # a thing that is gone for less has not left
 
 
 class Zone:
-    def __init__(self, name: str, settings: ZoneSettings, phase: int = 0) -> None:
+    def __init__(self, name: str, settings: ZoneSettings) -> None:
         self.name, self.settings = name, settings
         self.views: dict[str, ViewInfo] = {}
-        self.aligner = Aligner(settings.rate, settings.deadline, phase)
-        self.knowledge = Knowledge(self.views, settings)
+        self.lessons = Lessons()
+        self.taught = Taught(self.views, settings.capacity)
+        self.recent = Recent(self.views, settings.window)
+        self.model = Model(self.views, settings, self.taught, self.recent)
+        self.experience = Experience(self.views, self.model, self.recent)
         self.result: Result | None = None
-        self._teachings = 0
-        self._judged: tuple[object, Judgement] | None
-        self._stills: Mapping[str, Reading]
-        self._latest: tuple[Judgement, int] | None  # with its tick
-        self._last_seen: int
-        self._empty_since: dict[str, int]  # for views that see nothing while another does
-        self._start_afresh()
+        self.revision = 0  # counts changes to what `recall` gives
+        self._progress = self._no_progress()
+        self._schedule: TuningSchedule | None = None
 
     @property
     def examples(self) -> dict[int, Example]:
-        return self.knowledge.examples
+        return self.taught.examples
 
-    def fingerprints(self) -> dict[str, tuple[str, ...]]:
-        """Of each view's examples, and of what it has learnt from the other views."""
-        return fingerprints([*self.examples.values(), *self.knowledge.window.values()])
+    def take(self, given: Input) -> Step | None:
+        match given:
+            case Tick():
+                return Step(given.moment, self.step(given.moment, given.offset))
+            case Joined():
+                self.views[given.view.name] = given.view
+                if given.afresh:
+                    self._view_changed(given.view.name)
+            case Restored():
+                self._restore(given)
+            case Revised():
+                self._revise(given)
+            case Tuned():
+                self._retune(given.tuning)
+        self.revision += 1
+        return None
 
-    def join(self, view: ViewInfo, now: int, awaited: bool = True) -> None:
-        old = self.views.get(view.name)
-        self.views[view.name] = view
-        if not old or (old.fingerprint, old.layout, old.events) != (
-            view.fingerprint,
-            view.layout,
-            view.events,
-        ):
-            self.aligner.join(view.name, now, awaited)
-            self._forget(view.name)
+    def step(self, moment: Moment, offset: int) -> Result:
+        """One moment, through the stages in order."""
+        stages, time = self._progress, (moment.time + offset) / SECOND
+        self.lessons.offer(moment)
+        learner = self.fitted_model().learner
+        blank = blank_views(moment, self.views)
+        in_view = self._look(moment, blank)
+        ending = stages.visits.follow(in_view, blank, moment.tick) if in_view else None
+        if ending:
+            self._close_visit(ending, moment)
+        sample = stages.events.update(moment, moment.stills)
+        seen = self._judge(sample, blank, moment.tick)
+        in_part = self.taught.sees_in_part
+        views = stages.view_states.update(moment, seen, self.views, learner.classes, in_part)
+        answer = stages.answers.next(moment, seen, views, learner)
+        advice = advise(answer, seen, self.views, self.settings.kind, bool(learner.classes))
+        self._learn(stages.visits.note(Settled(seen, time), moment))
+        self.result = Result(time, self.name, answer.label, answer.confidence, views, advice)
+        return self.result
 
-    def restore(self, known: Restored) -> None:
-        self.knowledge.restore(known)
-        self._start_afresh()
-
-    def revise(self, change: Revised) -> None:
-        if change.kind:
-            self.settings = self.settings.model_copy(update={"kind": change.kind})
-        self.knowledge.revise(change)
-        for view in change.dropped_views:
-            if self.views.pop(view, None):
-                self.aligner.leave(view)
-                self._forget(view)
-        if not self.views:  # no later result will take its place
-            self.result = None
-
-    def recall(self) -> Restored:
-        known = self.knowledge
+    def recall(self, examples: bool = True) -> Restored:
+        memories = (self.model.window, self.experience.doubts, self.recent.memories)
         return Restored(
             zone=self.name,
             views=tuple(self.views.values()),
-            examples=tuple(known.examples.values()),
-            memories=(
-                *known.window.values(),
-                *known.doubts.values(),
-                *known.recent.memories.values(),
-            ),
-            tuning=known.tuning,
+            examples=tuple(e for _, e in sorted(self.examples.items())) if examples else (),
+            memories=tuple(memory for kind in memories for memory in kind.values()),
+            tuning=self.model.tuning,
         )
 
-    def answer(self, moment: Moment, offset: int) -> Result:
-        if self._teachings != self.knowledge.teachings:  # the classes are numbered afresh
-            self._teachings, self._judged = self.knowledge.teachings, None
-            self._decision.start_visit()
-            self._visits.drop_sample()
-        time = (moment.time + offset) / SECOND
-        blank = self._blank(moment)
-        seen = self._judge(self._gather(moment, blank), blank, moment.tick)
-        present = bool(seen.points) and not seen.verdict.empty
-        views = {view: self._view_result(view, moment, seen, present) for view in moment.glances}
-        label: str | None
-        if not present and any(view.label == EMPTY for view in views.values()):
-            label, confidence, advice = EMPTY, seen.verdict.empty or 1.0, ""
-            if self.result and moment.tick - self._last_seen < _BLINK:
-                label, confidence = self.result.label, self.result.confidence
-        else:
-            self._last_seen = moment.tick if present and moment.stills else self._last_seen
-            label, confidence, advice = self._decide(seen, moment.tick)
-        ended = [view for view, event in moment.events if not event.flags & Flag.BUSY]
-        self._reflect(self._visits.note((seen, time), seen.points.keys(), ended, moment.tick))
-        self._latest = seen, moment.tick
-        advice = advice if self.knowledge.learner.classes else HOW_TO_TEACH
-        self.result = Result(time, self.name, label, confidence, views, advice)
-        return self.result
+    def snapshot(self) -> Restored:
+        """With the visit in progress, so that a zone restored from it goes on as this one does."""
+        taken, recent = self.model.calibrated_on(), self.recent.samples
+        calibrated = {
+            key: None if key in recent else {view: (*seen,) for view, seen in sample.items()}
+            for key, sample in (taken or {}).items()
+        }
+        saved = Saved(
+            self._basis(),
+            self._progress,
+            self.experience.next_id,
+            None if taken is None else calibrated,
+        )
+        return self.recall().model_copy(update={"progress": pack(saved)})
 
-    def _blank(self, moment: Moment) -> list[str]:
-        """The views that would see a thing if it were in their sight, and see none."""
-        return [
-            view
-            for view, glance in moment.glances.items()
-            if glance
-            and not (glance.reading or glance.flags & Flag.DARK or self.views[view].events)
-        ]
+    def is_due_for_tuning(self, now: int) -> bool:
+        """Whoever asks does the tuning. The schedule starts at the first asking."""
+        if not self._schedule:
+            self._schedule = TuningSchedule(self.taught, self.recent, bool(self.model.tuning))
+        return self._schedule.is_due(now)
 
-    def _gather(self, moment: Moment, blank: list[str]) -> dict[str, Reading]:
-        """The moment's sample: what is in view, and the events that still hold."""
-        stills, before = moment.stills, self._stills
-        self._stills = stills
-        if stills != before:
-            changed = {
-                view: reading
-                for view, reading in stills.items()
-                if reading is not before.get(view) and self.views[view].sense == "pictures"
-            }
-            self._staleness.watch(to_points(changed, self.views), self.knowledge.alike, moment.tick)
-            looked = self._judge(stills, blank, moment.tick)
-            if self._visits.has_ended(looked.points, looked.verdict, blank, moment.tick):
-                self._end_visit(moment)
-        if moment.events:
-            self._decision.start_visit()  # the new sample holds all that the old ones did
-        return self._events.update(moment, stills)
+    def tuning_job(self) -> Callable[[], Tuning]:
+        return self.fitted_model().tuning_job()
 
-    def _end_visit(self, moment: Moment) -> None:
-        self._reflect(self._visits.take_sample())
-        if self._latest:
-            seen, tick = self._latest
-            stale = {view: opinion.stale for view, opinion in seen.verdict.views.items()}
-            if mistaken := self._staleness.blame(stale, tick, moment.tick):
-                self.knowledge.take_back(mistaken)
-        self._events.end_visit(moment.time, emptied=not self._visits.occupied)
-        self._decision.start_visit()
+    def confusion_job(self) -> Callable[[], dict[str, Counter[str]]]:
+        """It changes nothing here, not even when the model is fitted."""
+        if self.model.fitted:
+            return self.model.confusion_job()
+        twin = Model(self.views, self.settings, self.taught, self.recent)
+        twin.restore({}, self.model.tuning)
+        twin.fit()
+        return twin.confusion_job()
+
+    def fitted_model(self) -> Model:
+        if not self.model.fitted:
+            self.model.fit()
+            self.experience.drop_settled_doubts()
+            self.revision += 1
+        return self.model
+
+    def _look(self, moment: Moment, blank: list[str]) -> Judgement | None:
+        """Judge what is in view, without the events, if any of it has changed."""
+        stills = moment.stills
+        if (changed := self._progress.visits.changed(stills)) is None:
+            return None
+        pictures = {v: stills[v] for v in changed if self.views[v].sense == "pictures"}
+        points = to_points(pictures, self.views)
+        self._progress.staleness.watch(points, alike(self.views), moment.tick)
+        return self._judge(stills, blank, moment.tick)
+
+    def _close_visit(self, ending: Ending, moment: Moment) -> None:
+        stages = self._progress
+        self._learn(ending.sample)
+        if mistaken := stages.staleness.blame(ending.stale, ending.judged, moment.tick):
+            self.model.take_back(mistaken)
+            self.revision += 1
+        stages.events.end_visit(moment.time, ending.emptied)
+        stages.answers.start_visit()
 
     def _judge(self, readings: Mapping[str, Reading], blank: list[str], tick: int) -> Judgement:
-        past = self._staleness.past(readings, tick)
-        question = (readings, past, blank, self.knowledge.tuning)
-        if not self._judged or self._judged[0] != question:
-            self._judged = question, self.knowledge.judge(readings, past, blank)
-        return self._judged[1]
+        last, past = self._progress.judged, self._progress.staleness.past(readings, tick)
+        if not last or (last.judgement.readings, last.past, last.blank) != (readings, past, blank):
+            last = Judged(past, blank, self.model.judge(readings, past, blank))
+            self._progress.judged = last
+        return last.judgement
 
-    def _decide(self, seen: Judgement, tick: int) -> tuple[str | None, float, str]:
-        learner, verdict = self.knowledge.learner, seen.verdict
-        answer = self._decision.add(verdict, tick, learner.parameters.sharpness)
-        if answer.column is not None:
-            return learner.classes[answer.column], answer.confidence, ""
-        if verdict.scores is None:
-            return None, 0.0, ""
-        cameras = all(self.views[view].sense == "pictures" for view in seen.points)
-        relit = cameras and verdict.oddest == Hints._fields.index("level")
-        return None, 0.0, _NEW_LIGHT if relit and self.settings.kind == "states" else _UNKNOWN
+    def _learn(self, sample: Settled | None) -> None:
+        if sample:
+            staleness, before = self._progress.staleness, self.experience.next_id
+            fresh = staleness.fresh(sample.seen.points)
+            if memory := self.experience.reflect(sample.seen, sample.time, fresh):
+                staleness.learnt(memory.id, memory.readings)
+            self.revision += self.experience.next_id != before
 
-    def _reflect(self, sample: tuple[Judgement, float] | None) -> None:
-        if sample and (
-            key := self.knowledge.reflect(*sample, self._staleness.fresh(sample[0].points))
-        ):
-            self._staleness.learnt(key, self.knowledge.window[key].readings)
+    def _restore(self, known: Restored) -> None:
+        self.taught.restore(known.examples)
+        self.recent.restore(memory for memory in known.memories if memory.recent)
+        self.experience.restore(known.memories)
+        self._progress, calibrated = self._no_progress(), None
+        if known.progress and (saved := unpack(known.progress, self._basis())):
+            self._progress, self.experience.next_id = saved.progress, saved.next_memory
+            if saved.calibrated is not None:
+                calibrated = {
+                    key: {v: Sensed(*seen) for v, seen in gone.items()}
+                    if gone
+                    else self.recent.samples.get(key, {})
+                    for key, gone in saved.calibrated.items()
+                }
+        window = {memory.id: memory for memory in known.memories if memory.anchor is not None}
+        self.model.restore(window, known.tuning, calibrated)
 
-    def _view_result(self, view: str, moment: Moment, seen: Judgement, present: bool) -> ViewResult:
-        if opinion := seen.verdict.views.get(view):
-            self._empty_since.pop(view, None)
-            return self._opinion_result(opinion)
-        if not (glance := moment.glances[view]):
-            return ViewResult("missing")
-        if present and not self.views[view].events and not self.knowledge.sees_in_part(view):
-            # Cameras are out of phase, so one sees a thing come or go a tick before another.
-            overdue = self._empty_since.setdefault(view, moment.tick) < moment.tick
-        else:
-            overdue = False
-            self._empty_since.pop(view, None)
-        if overdue or glance.flags & Flag.DARK:
-            return ViewResult("occluded")
-        # A quiet microphone cannot vouch for a place whose cameras are all blocked.
-        blind = self.views[view].events and (
-            seen.points or any(g and g.flags & Flag.DARK for g in moment.glances.values())
-        )
-        return ViewResult("clean", None if present or blind else EMPTY)
+    def _revise(self, change: Revised) -> None:
+        if change.kind:
+            self.settings = self.settings.model_copy(update={"kind": change.kind})
+        self.taught.revise(change)
+        self.model.examples_changed(change.added)
+        self.recent.drop(change.added, everything=not self.examples)
+        self.experience.revise(change)
+        self._progress.renumber_classes()
+        for view in change.dropped_views:
+            if self.views.pop(view, None):
+                self._view_changed(view)
+        if change.dropped_views:  # it names them, and there may be no later result
+            self.result = None
 
-    def _opinion_result(self, opinion: Opinion) -> ViewResult:
-        if opinion.reliability < OCCLUDED:
-            return ViewResult("occluded", None, opinion.weight)
-        state: State = "clean" if opinion.reliability >= CLEAN else "degraded"
-        label = None if opinion.column is None else self.knowledge.learner.classes[opinion.column]
-        return ViewResult(state, label, opinion.weight)
+    def _retune(self, tuning: Tuning) -> None:
+        if tuning != self.model.tuning:
+            self._progress.judged = None
+        self.model.retune(tuning)
 
-    def _start_afresh(self) -> None:
-        self._events = RecentEvents(self.settings.hold)
-        self._staleness = Staleness()
-        self._decision = Decision()
-        self._judged = None
-        self._last_seen = -SECOND
-        self._empty_since = {}
-        self._start_visits()
+    def _view_changed(self, view: str) -> None:
+        self.taught.views_changed()
+        self.recent.views_changed()
+        self.model.restore(self.model.window, self.model.tuning)
+        self._progress.events.forget(view)
+        self._progress.staleness.forget(view)
+        self._progress.visits = Visits(alike(self.views))
+        self._progress.renumber_classes()
 
-    def _start_visits(self) -> None:
-        self._visits: Visits[tuple[Judgement, float]] = Visits(self.knowledge.alike)
-        self._stills, self._latest = {}, None
+    def _no_progress(self) -> Progress:
+        return Progress(RecentEvents(round(self.settings.hold * SECOND)), Visits(alike(self.views)))
 
-    def _forget(self, view: str) -> None:
-        self._events.forget(view)
-        self._staleness.forget(view)
-        self._start_visits()
-        self.knowledge.views_changed()
+    def _basis(self) -> int:
+        views = sorted((name, view.fingerprint) for name, view in self.views.items())
+        labels = sorted((key, example.label) for key, example in self.examples.items())
+        facts = (__version__, self.settings.model_dump(), views, labels)
+        return zlib.crc32(repr(facts).encode())

@@ -1,24 +1,26 @@
 import asyncio
 import json
 import math
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from coview.outputs import broadcast
+from coview.outputs.broadcast import Broadcast
 from coview.outputs.history import export_history
 from coview.outputs.home_assistant import Topics
 from coview.types.results import Result
+from coview.web.events import EventStream
 from coview.web.guard import cookie_name
 from coview_shared.errors import InputError
 from coview_shared.settings import MqttSettings
 
 
 def test_an_event_stream_without_results_is_kept_alive(monkeypatch):
-    monkeypatch.setattr(broadcast, "_KEEP_ALIVE", 0)
+    monkeypatch.setattr("coview.web.events._KEEP_ALIVE", 0)
 
     async def first_two():
-        events = broadcast.Broadcast().events(None)
+        events = EventStream(Broadcast(), None).events(deque())
         return [await anext(events), await anext(events)]
 
     with ThreadPoolExecutor(1) as apart:  # from any event loop that a browser test has running

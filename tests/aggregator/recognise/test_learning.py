@@ -9,10 +9,12 @@ from coview.hbct.kernels import Rbf, gram
 from coview.hbct.samples import Labelled
 from coview.hbct.tuning import Folds, tune, usual_parameters
 from coview.recognise.doubts import MOST_DOUBTS
-from coview.teaching.catalogue import Catalogue
+from coview.teaching.listing import Listing
 from coview.teaching.store import Store
+from coview.teaching.zones import StoredZones
 from coview.types.entries import Revised, Tuned
 from coview.types.requests import Resolve, Selection
+from tests.support.editing import editor_of
 from tests.support.rig import Rig, look
 
 THINGS = ("mug", "ball", "brick")
@@ -26,8 +28,8 @@ def taught(*views, **settings):
 
 
 def window_labels(rig):
-    known = rig.zone.knowledge
-    return [known.examples[memory.anchor].label for memory in known.window.values()]
+    known = rig.zone
+    return [known.examples[memory.anchor].label for memory in known.model.window.values()]
 
 
 def test_a_view_added_later_learns_from_the_others():
@@ -53,7 +55,7 @@ def test_a_new_view_that_is_frozen_learns_nothing_wrong():
     rig.join("new")
     for thing in THINGS * 4:
         assert rig.show(thing, new=look("new", "wall"))[-1].label == thing
-    assert len(rig.zone.knowledge.window) == 1
+    assert len(rig.zone.model.window) == 1
 
 
 def test_forgetting_a_class_removes_what_the_window_learnt_from_it():
@@ -74,7 +76,7 @@ def test_a_zone_can_be_tuned_whenever_its_recent_samples_have_moved_on():
     rig = taught("cam", window=16)
     for thing in THINGS * 8:
         rig.visit(thing)
-        assert rig.zone.knowledge.tuning_job()().views["cam"].nuisance
+        assert rig.zone.tuning_job()().views["cam"].nuisance
 
 
 def test_the_window_cannot_be_flooded():
@@ -95,7 +97,7 @@ def test_the_window_cannot_be_poisoned(spoiled):
     rig = taught("left", "right")
     for _ in range(5):
         rig.visit("mug", **spoiled)
-    assert not rig.zone.knowledge.window
+    assert not rig.zone.model.window
 
 
 def test_what_the_stream_taught_survives_a_restart(tmp_path):
@@ -104,7 +106,7 @@ def test_what_the_stream_taught_survives_a_restart(tmp_path):
     rig.join("new")
     for thing in (*THINGS * 3, "stranger"):
         rig.visit(thing)
-    rig.feed(Tuned(zone="default", tuning=rig.zone.knowledge.tuning_job()()))
+    rig.feed(Tuned(zone="default", tuning=rig.zone.tuning_job()()))
     store.remember(rig.zone.recall())
 
     again = Rig("old", "new")
@@ -114,24 +116,24 @@ def test_what_the_stream_taught_survives_a_restart(tmp_path):
     before, after = rig.visit("ball", **probe), again.visit("ball", **probe)
     assert (after.label, after.confidence) == ("ball", pytest.approx(before.confidence, abs=1e-9))
 
-    catalogue = Catalogue(store)
-    catalogue.forget(Selection(label="ball"))
+    editor, listing = editor_of(store), Listing(StoredZones(store))
+    editor.forget(Selection(label="ball"))
     assert sum(memory.anchor is not None for memory in store.restore("default").memories) == 6
-    [doubt] = catalogue.doubts()
-    catalogue.resolve(Resolve(doubt=doubt.id, label="pen"))
+    [doubt] = listing.doubts()
+    editor.resolve(Resolve(doubt=doubt.id, label="pen"))
     again.feed(store.restore("default"))
-    assert (catalogue.doubts(), again.visit("stranger").label) == ([], "pen")
+    assert (listing.doubts(), again.visit("stranger").label) == ([], "pen")
 
 
 def test_doubts_are_few_varied_and_go_once_taught():
     rig = taught("cam")
     for thing in ["pen"] * 3 + ["mug"] + [f"stranger{i}" for i in range(30)]:
         rig.visit(thing, cam=look("cam", thing))
-    doubts = rig.zone.knowledge.doubts
+    doubts = rig.zone.experience.doubts
     assert sorted(doubt.sightings for doubt in doubts.values()) == [1] * (MOST_DOUBTS - 1) + [3]
     rig.teach("pen")
     rig.show(None)
-    assert {doubt.sightings for doubt in rig.zone.knowledge.doubts.values()} == {1}
+    assert {doubt.sightings for doubt in rig.zone.experience.doubts.values()} == {1}
 
 
 def test_one_object_directly_replacing_another_is_followed_within_a_second():

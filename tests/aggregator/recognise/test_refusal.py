@@ -76,7 +76,7 @@ def test_a_stranger_that_is_named_has_little_confidence():
 
 def test_confidence_is_about_the_share_that_is_right():
     rig = taught("cam", blur=40, strictness=0)
-    rig.feed(Tuned(zone="default", tuning=rig.zone.knowledge.tuning_job()()))
+    rig.feed(Tuned(zone="default", tuning=rig.zone.tuning_job()()))
     results = [(thing, visit(rig, thing, blur=40)) for thing in THINGS * 30]
     right = np.mean([result.label == thing for thing, result in results])
     assert right < 0.9
@@ -153,7 +153,7 @@ def test_weather_that_came_with_one_state_in_the_lessons_is_learnt_as_nuisance()
 
     for state in ("free", "busy") * 10:
         rig.visit(state, **weather(rig, state, rig.rng.uniform(-15, 15)))
-    tuning = rig.zone.knowledge.tuning_job()()
+    tuning = rig.zone.tuning_job()()
     without = tuning.views["cam"].model_copy(update={"nuisance": ""})
     rig.feed(Tuned(zone="default", tuning=tuning.model_copy(update={"views": {"cam": without}})))
     before = confidences()

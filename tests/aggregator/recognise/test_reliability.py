@@ -138,7 +138,7 @@ def test_a_stuck_camera_is_found_and_forgiven():
         assert rig.show(thing, left=frozen)[-1].label == thing
     assert between.label == "empty"
     assert rig.states()["left"] == "occluded"
-    assert sum("left" in memory.readings for memory in rig.zone.knowledge.window.values()) == 0
+    assert sum("left" in memory.readings for memory in rig.zone.model.window.values()) == 0
     assert states(rig.visit("ball")) == ["clean", "clean"]
 
 
@@ -192,7 +192,7 @@ def test_a_taught_blockage_feeds_the_nearest_neighbour_rule():
         assert (result.label, result.views["left"].weight < 0.15) == (thing, True)
     assert rig.visit(None, left=glove, right="lost").label is None
     assert states(rig.visit("ball")) == ["clean", "clean"]
-    assert "left blocked" not in rig.zone.knowledge.learner.classes
+    assert "left blocked" not in rig.zone.fitted_model().learner.classes
 
 
 def test_a_state_is_known_in_each_light_that_it_was_taught_in():

@@ -2,12 +2,14 @@ import sqlite3
 
 import pytest
 
-from coview.teaching.catalogue import Catalogue
 from coview.teaching.home import HomeInUse, HomeLock
+from coview.teaching.listing import Listing
 from coview.teaching.store import Store
+from coview.teaching.zones import StoredZones
 from coview.types.examples import Example, Reading
 from coview.types.requests import ForgetView, Rename, Selection
 from coview_shared.errors import InputError
+from tests.support.editing import editor_of
 from tests.support.rig import view_info
 
 ODD = "x'); DROP TABLE examples; -- [bold]茶"
@@ -28,8 +30,8 @@ def store(tmp_path):
     store.close()
 
 
-def sizes(catalogue):
-    return {row.label: (row.lessons, row.examples) for row in catalogue.classes()}
+def sizes(store):
+    return {row.label: (row.lessons, row.examples) for row in Listing(StoredZones(store)).classes()}
 
 
 def test_what_was_added_is_there_for_the_next_process(store):
@@ -39,14 +41,14 @@ def test_what_was_added_is_there_for_the_next_process(store):
 
 
 def test_rename_merge_and_forget(store):
-    catalogue = Catalogue(store)
-    assert sizes(catalogue) == {"mug": (2, 3), ODD: (1, 1)}
-    catalogue.rename(Rename(lesson=3, to=ODD))
-    catalogue.forget(Selection(examples=[1]))
-    assert sizes(catalogue) == {"mug": (1, 1), ODD: (2, 2)}
-    catalogue.forget(Selection(label=ODD))
-    catalogue.forget_view(ForgetView(view="cam"))
-    assert sizes(catalogue) == {"mug": (1, 1)}
+    editor = editor_of(store)
+    assert sizes(store) == {"mug": (2, 3), ODD: (1, 1)}
+    editor.rename(Rename(lesson=3, to=ODD))
+    editor.forget(Selection(examples=[1]))
+    assert sizes(store) == {"mug": (1, 1), ODD: (2, 2)}
+    editor.forget(Selection(label=ODD))
+    editor.forget_view(ForgetView(view="cam"))
+    assert sizes(store) == {"mug": (1, 1)}
     assert store.add("default", [[example("new")]], [])[0].id == 5  # never reused
 
 
@@ -61,14 +63,14 @@ def test_rename_merge_and_forget(store):
 )
 def test_a_wrong_selection_changes_nothing(store, request_, cause):
     with pytest.raises(InputError, match=cause):
-        Catalogue(store).forget(request_)
+        editor_of(store).forget(request_)
     assert len(store.examples("default")) == 4
 
 
 def test_a_class_in_two_zones_needs_the_zone(store):
     store.add("shed", [[example("mug")]], [])
     with pytest.raises(InputError, match="--zone"):
-        Catalogue(store).forget(Selection(label="mug"))
+        editor_of(store).forget(Selection(label="mug"))
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_any_mix_of_lessons_faults_and_edits_gives_sound_results(seed):
     )
     rig.blur = any_of(0, 10, 60)
     for _ in range(40):
-        thing, known = any_of(*THINGS), rig.zone.knowledge
+        thing, known = any_of(*THINGS), rig.zone
         faults = (None, "lost", "dark", "hand", look("any", "wall"))
         how = {view: any_of(*faults) for view in rig.boots if rng.random() < 0.3}
         how["hints"] = {view: any_of(USUAL, USUAL._make(rng.random(6))) for view in rig.boots}

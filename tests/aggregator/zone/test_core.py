@@ -2,7 +2,6 @@ import pytest
 
 from coview.types.entries import Clock, Restored, Revised, Started
 from coview.zone.core import Core
-from coview.zone.status import zone_status
 from coview_shared.errors import ProtocolError
 from coview_shared.messages import SECOND, Content, Echo, encode
 from tests.support.rig import TICK, Rig, hello, look, view_info
@@ -15,7 +14,7 @@ def taught(*views, **settings):
 
 
 def status_of(rig, view):
-    return next(v for v in zone_status(rig.core, rig.zone, 0).views if v.name == view)
+    return next(v for v in rig.status().views if v.name == view)
 
 
 def test_with_no_examples_it_says_how_to_teach():
@@ -34,8 +33,8 @@ def test_one_example_of_one_class_from_one_view_is_enough():
 def test_a_zone_has_no_answer_once_its_last_view_is_forgotten():
     rig = taught("cam")
     rig.visit("mug")
-    rig.core.feed(Revised(zone="default", dropped_views=("cam",)), rig.core.now)
-    assert zone_status(rig.core, rig.zone, 0).result is None
+    rig.core.feed(Revised(zone="default", dropped_views=("cam",)), rig.core.ingest.now)
+    assert rig.status().result is None
 
 
 def test_a_class_and_a_view_can_be_added_while_it_runs():
@@ -168,12 +167,12 @@ def test_an_unchanged_message_repeats_only_the_descriptor_that_it_names():
     rig.feed(rig.message("cam", Content.SAME, age=1))
     assert rig.result.label == "mug"
     rig.show("lost", ticks=1)
-    rig.core.sessions[1].needs_welcome = False
+    rig.core.ingest.sessions[1].needs_welcome = False
     rig.now += TICK
     rig.feed(rig.message("cam", Content.SAME, age=1))
     rig.feed(Clock(), rig.now + TICK)
     assert rig.states() == {"cam": "missing"}
-    assert rig.core.sessions[1].needs_welcome
+    assert rig.core.ingest.sessions[1].needs_welcome
 
 
 def test_a_second_node_with_the_same_view_waits_for_the_first_to_fall_silent():
@@ -185,7 +184,9 @@ def test_a_second_node_with_the_same_view_waits_for_the_first_to_fall_silent():
     assert "twin" in status_of(rig, "cam").problem
     rig.boots["cam"] = 77
     assert rig.visit("ball", ticks=8).label == "ball"
-    assert rig.core.claims["default", "cam"].session is not rig.core.sessions[first]
+    assert (
+        rig.core.ingest.claims.of("default", "cam").session is not rig.core.ingest.sessions[first]
+    )
 
 
 def test_status_counts_loss_and_lateness():

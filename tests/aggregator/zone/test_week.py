@@ -12,10 +12,10 @@ from tests.support.week import THINGS, days
 def test_after_a_week_memory_is_flat_and_the_solver_is_exact():
     sizes = [len(pickle.dumps((rig := day).core)) for day in days(7)]
     assert max(sizes) < 1.05 * max(sizes[:2])
-    learner = rig.zone.knowledge.learner
+    learner = rig.zone.fitted_model().learner
     assert (len(learner.window), rig.visit(THINGS[3]).label) == (100, THINGS[3])
 
-    learner, count = rig.zone.knowledge.learner, len(learner.examples)
+    learner, count = rig.zone.fitted_model().learner, len(learner.examples)
     samples = [*learner.examples.values(), *learner.window.values()]
     grams = view_grams(learner.parameters.kernels, [sample.points for sample in samples])
     loose = learner.looseness * (np.arange(len(samples)) >= count)

@@ -77,7 +77,7 @@ def _training(zone: Zone, examples: Sequence[Example], samples: Sequence[Reading
 def _fitted(zone: Zone, training: Training) -> Iterator[tuple[str, BatchClassifier, Sequence[int]]]:
     """With the views that each uses. All have the zone's kernels, so only the fusion differs."""
     names = sorted(zone.views)
-    kernels = [zone.knowledge.learner.parameters.kernels[name] for name in names]
+    kernels = [zone.fitted_model().learner.parameters.kernels[name] for name in names]
     Xs, y, groups, every = training.Xs, training.y, training.lessons, range(len(names))
     for j, name in enumerate(names):
         yield (

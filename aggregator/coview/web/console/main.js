@@ -89,7 +89,7 @@ function update() {
   redraw(undoButton, now.status.undo, () => [icon("undo"), "Undo ", h("span", now.status.undo)]);
 }
 
-undoButton.addEventListener("click", undo);
+undoButton.addEventListener("click", () => undo(now.status.undo_change));
 addEventListener("hashchange", async () => {
   if (location.hash.startsWith("#token=")) return location.reload();
   update();

@@ -9,14 +9,14 @@ import { message } from "./words.js";
 const SHOWN = 7000; // milliseconds; a fault stays until it is closed
 const shelf = document.getElementById("notices");
 
-export function notify(text, { fault = false, undoable = false } = {}) {
+export function notify(text, { fault = false, change = null } = {}) {
   const close = () => notice.remove();
   const notice = h(
     "div.notice",
     { role: fault && "alert", "data-fault": fault },
     icon(fault ? "warning" : "good"),
     h("p", message(text)),
-    undoable && button("Undo", undo),
+    change && button("Undo", () => undo(change)),
     button(icon("absent"), close, "", { "aria-label": "Close" }),
   );
   fill(shelf, notice);
@@ -24,10 +24,10 @@ export function notify(text, { fault = false, undoable = false } = {}) {
 }
 
 /** Posts a change. `describe(report)` gives the notice. Throws if it was refused. */
-export async function change(route, body, describe, { undoable = true, query } = {}) {
+export async function change(route, body, describe, { query } = {}) {
   const report = await post(route, body, query);
   await refresh();
-  notify(describe(report), { undoable });
+  notify(describe(report), { change: report.change });
   return report;
 }
 
@@ -42,10 +42,14 @@ export async function reported(promise) {
 
 let undoing = false;
 
-export async function undo() {
+/** Takes back the change with this id, whatever others have changed since. */
+export async function undo(id) {
   if (undoing) return;
   undoing = true;
-  const what = now.status.undo;
-  await reported(change("undo", {}, () => `Undid ${what}.`, { undoable: false }));
+  const report = await reported(post("undo", { change: id }));
+  if (report) {
+    await refresh();
+    notify(`Undid ${report.what}${now.status.zones.length > 1 ? ` in ${report.zone}` : ""}.`);
+  }
   undoing = false;
 }

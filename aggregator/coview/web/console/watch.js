@@ -66,7 +66,7 @@ async function poll() {
     now.trouble = "";
     adopt(status);
     const { name, kind, classes, examples } = now.zone ?? {};
-    const revision = JSON.stringify([name, kind, classes, examples, status.undo, edits]);
+    const revision = JSON.stringify([name, kind, classes, examples, status.undo_change, edits]);
     if (name && revision !== now.revision) {
       const reports = await get("classes", { zone: name });
       if (number !== polls) return;

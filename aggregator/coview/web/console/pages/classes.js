@@ -166,7 +166,7 @@ function transfers(zone) {
     const describe = (report) =>
       `Added ${count(report.examples.length, "example")} to ${report.zone}.`;
     await reported(
-      change("import", picker.files[0], describe, { undoable: false, query: { zone } }),
+      change("import", picker.files[0], describe, { query: { zone } }),
     );
     picker.value = "";
   });

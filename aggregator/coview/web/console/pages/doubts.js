@@ -16,7 +16,6 @@ function doubtCard(doubt) {
       "resolve",
       { zone: doubt.zone, doubt: doubt.id, label },
       () => (label === null ? "Dismissed." : `Labelled as ${quoted(label)}.`),
-      { undoable: label !== null },
     );
   const chips = labelChips("Label it", (label) => reported(resolve(label)));
   const seen = h("p.hint");

@@ -53,7 +53,7 @@ function askForget({ zone, name }) {
     verb: "Remove",
     danger: true,
     run: () =>
-      change("forget-view", { zone, view: name }, () => `Removed ${name}.`, { undoable: false }),
+      change("forget-view", { zone, view: name }, () => `Removed ${name}.`),
   });
 }
 

@@ -35,7 +35,7 @@ export function recordingsPage() {
       const [verb, text] = now.status.recording
         ? ["stop", "Stopped recording."]
         : ["start", "Started recording."];
-      await reported(change(`recordings/${verb}`, {}, () => text, { undoable: false }));
+      await reported(change(`recordings/${verb}`, {}, () => text));
       presses += 1;
     },
     ".primary",

@@ -13,7 +13,5 @@ export function kindText(kind) {
 }
 
 export function setKind(zone, kind) {
-  return change("kind", { zone, kind }, (report) => `Zone ${report.zone} answers ${kind}.`, {
-    undoable: false,
-  });
+  return change("kind", { zone, kind }, (report) => `Zone ${report.zone} answers ${kind}.`);
 }

@@ -21,11 +21,11 @@ export async function teach(zone, request) {
       : `Taught ${quoted(label)}: ${count(examples.length, "example")}.`;
   const seconds = Math.min(LONGEST_LESSON, Math.max(request.seconds, shortestLesson(zone)));
   const body = { ...request, seconds, zone: zone.name };
-  const report = await change("teach", body, describe, { undoable: !background });
+  const report = await change("teach", body, describe);
   const left = Object.entries(report.problems).map(([view, problem]) => `${view}: ${problem}`);
   if (left.length) {
     const text = `${describe(report)} Not every view took part (${left.join("; ")}).`;
-    notify(text, { fault: background, undoable: !background });
+    notify(text, { fault: background, change: report.change });
   }
   return report;
 }

@@ -56,9 +56,7 @@ export function drawRegion(view) {
     }
     const next =
       view.background === "none" ? "" : " Now clear the scene, and teach the empty scene again.";
-    await change("roi", { ...request, confirm: true }, () => `Saved the region.${next}`, {
-      undoable: false,
-    });
+    await change("roi", { ...request, confirm: true }, () => `Saved the region.${next}`);
   }
 
   picture.classList.add("drawing");

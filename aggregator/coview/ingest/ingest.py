@@ -1,0 +1,200 @@
+"""Turns nodes' messages and the time into each zone's inputs, in one order for live and replay."""
+
+import contextlib
+import zlib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from coview.ingest.align import Aligner
+from coview.ingest.claims import Claim, Claims
+from coview.ingest.sessions import Session, Sessions
+from coview.types.entries import Clock, Entry, Restored, Resumed, Revised, Skipped, Started, Tuned
+from coview.types.inputs import Input, Joined, Opened, Tick
+from coview.types.limits import MOST_VIEWS_A_ZONE, MOST_ZONES
+from coview_shared.errors import ProtocolError
+from coview_shared.messages import SECOND, Echo, Hello, Message, Observation, ViewInfo, decode
+from coview_shared.settings import ZoneSettings
+
+_LONGEST_GAP = 5 * SECOND  # after a longer pause, missed ticks are skipped and not caught up
+_LONGEST_LEAD_IN = 60 * SECOND
+
+
+@dataclass
+class Place:
+    """As much of a zone as it takes to cut its moments."""
+
+    name: str
+    settings: ZoneSettings
+    aligner: Aligner
+    views: dict[str, ViewInfo] = field(default_factory=dict)
+
+
+class Ingest:
+    def __init__(self, start: Started, now: int, only: Collection[str] = ()) -> None:
+        """If `only` names any views, the others are left out."""
+        self.start, self.now, self.offset = start, now, 0
+        self._only = only
+        self.places: dict[str, Place] = {}
+        self.sessions, self.claims = Sessions(), Claims()
+        self._inputs: list[Opened | Input] = []
+        self._due: dict[str, int] = {}
+        self._soonest: int | None = None
+        self._clocked = now
+        for name in start.zones:
+            self.place(name)
+
+    def place(self, name: str) -> Place:
+        if name not in self.places:
+            if len(self.places) >= MOST_ZONES:
+                raise ProtocolError(f"zone {name}: an aggregator has at most {MOST_ZONES} zones")
+            phase = zlib.crc32(name.encode()) if self.start.staggered else 0
+            settings = self.start.zones.get(name, self.start.every_zone)
+            aligner = Aligner(settings.rate, settings.deadline, phase)
+            self.places[name] = Place(name, settings, aligner)
+            self._inputs.append(Opened(name, settings))
+        return self.places[name]
+
+    def take_inputs(self) -> list[Opened | Input]:
+        inputs, self._inputs = self._inputs, []
+        return inputs
+
+    def next_due(self) -> int | None:
+        """`advance` has nothing to do before this time."""
+        return self._soonest
+
+    def advance(self, now: int) -> None:
+        self.now = max(self.now, now)
+        if self._soonest is not None and self._soonest <= self.now:
+            for name in [name for name, due in self._due.items() if due <= self.now]:
+                self._cut(self.places[name])
+            self._soonest = min(self._due.values(), default=None)
+
+    def feed(self, entry: Entry, now: int) -> None:
+        """Raises ProtocolError for a node's message that is not valid."""
+        match entry:
+            case bytes():
+                self.receive(decode(entry), len(entry), now)
+            case Clock():
+                self._keep_time(entry, now)
+            case Resumed():
+                self._resume(entry, now)
+            case Started():
+                self.advance(now)
+            case _:
+                self.advance(now)
+                self._tell(self.place(entry.zone), entry)
+
+    def receive(self, message: Message, size: int, now: int) -> None:
+        self.advance(now)
+        if isinstance(message, Hello):
+            session = self.sessions.meet(message, self.now)
+            for index in range(len(message.views)):
+                self._claim(session, index, None)
+        elif isinstance(message, Observation | Echo) and message.boot in self.sessions:
+            session = self.sessions[message.boot]
+            session.heard = self.now
+            if isinstance(message, Echo):
+                session.clock.add(message.sent, message.stamp, self.now)
+            elif session.clock.ready:
+                self._observe(session, message, size)
+
+    def is_strained(self, session: Session) -> bool:
+        return any(
+            inflow.queueing(self.now - 2 * SECOND) > self.places[view.zone].aligner.deadline / 2
+            for view, inflow in zip(session.hello.views, session.inflows, strict=True)
+            if view.zone in self.places
+        )
+
+    def _tell(self, place: Place, entry: Restored | Revised | Tuned | Skipped) -> None:
+        if isinstance(entry, Skipped):
+            place.aligner.skip_to(entry.until)
+            self._cut(place)
+            return
+        if isinstance(entry, Restored):
+            for view in entry.views:
+                if view.name not in place.views and self._wants(view):
+                    self._join(place, view, awaited=False)
+        elif isinstance(entry, Revised):
+            if entry.kind:  # nodes may have to describe anew
+                place.settings = place.settings.model_copy(update={"kind": entry.kind})
+                self.sessions.welcome_again(place.name)
+            for name in entry.dropped_views:
+                self.claims.forget(place.name, name, self.now)
+                if place.views.pop(name, None):
+                    place.aligner.leave(name)
+        self._inputs.append(entry)
+        self._cut(place)
+
+    def _resume(self, lead_in: Resumed, now: int) -> None:
+        """Its messages only set the clocks and alignment going: their moments are history."""
+        self.now = 0
+        for time, data in lead_in.messages:
+            if time - self.now > _LONGEST_GAP:
+                self._skip_to(time - SECOND)
+            with contextlib.suppress(ProtocolError):
+                self.feed(data, min(time, now))
+        self._skip_to(now - _LONGEST_LEAD_IN)
+        self.advance(now)
+        self._inputs = [given for given in self._inputs if not isinstance(given, Tick)]
+
+    def _keep_time(self, clock: Clock, now: int) -> None:
+        if now - self._clocked > _LONGEST_GAP + SECOND:
+            self._skip_to(now - SECOND)
+        self.advance(now)
+        self._clocked, self.offset = now, clock.offset
+        self.sessions.drop_silent(now)
+
+    def _skip_to(self, time: int) -> None:
+        for place in self.places.values():
+            place.aligner.skip_to(time)
+
+    def _claim(self, session: Session, index: int, captured: int | None) -> Claim | None:
+        view = session.hello.views[index]
+        place = self.place(view.zone)
+        if view.kind != place.settings.kind or not self._wants(view):
+            return None  # a welcome will tell it the kind
+        if not self.claims.may_speak(session, view, captured, self.now):
+            return None
+        if view.name not in place.views and len(place.views) >= MOST_VIEWS_A_ZONE:
+            raise ProtocolError(f"zone {place.name} already has {MOST_VIEWS_A_ZONE} views")
+        claim = self.claims.grant(session, index, self.now)
+        if place.views.get(view.name) is not view:
+            self._join(place, view)
+            self._cut(place)
+        return claim
+
+    def _join(self, place: Place, view: ViewInfo, awaited: bool = True) -> None:
+        old, place.views[view.name] = place.views.get(view.name), view
+        afresh = not old or _format(old) != _format(view)
+        if afresh:
+            place.aligner.join(view.name, self.now, awaited)
+        if view != old:
+            self._inputs.append(Joined(place.name, view, afresh))
+
+    def _wants(self, view: ViewInfo) -> bool:
+        return not self._only or view.name in self._only
+
+    def _observe(self, session: Session, seen: Observation, size: int) -> None:
+        if seen.view >= len(session.inflows):
+            raise ProtocolError(f"node {session.hello.node} has no view {seen.view}")
+        view = session.hello.views[seen.view]
+        stamp = min(session.clock.to_local(seen.stamp), self.now)
+        glance = session.inflows[seen.view].take(seen, view, stamp, self.now, size)
+        if not glance:
+            session.needs_welcome = True
+        elif claim := self._claim(session, seen.view, stamp):
+            claim.until = self.now + 3 * glance.period
+            self.places[view.zone].aligner.add(view.name, glance)
+            self._cut(self.places[view.zone])
+
+    def _cut(self, place: Place) -> None:
+        self._inputs += (Tick(place.name, m, self.offset) for m in place.aligner.due(self.now))
+        if (due := place.aligner.next_due()) is None:
+            self._due.pop(place.name, None)
+        else:
+            self._due[place.name] = due
+            self._soonest = due if self._soonest is None else min(due, self._soonest)
+
+
+def _format(view: ViewInfo) -> object:
+    return view.fingerprint, view.layout, view.events

@@ -1,0 +1,89 @@
+"""The named changes that can still be undone or redone."""
+
+import itertools
+import secrets
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from coview.types.examples import Example, Memory
+from coview.types.reports import ChangeEntry
+from coview_shared.errors import InputError
+
+_DEPTH = 20  # for each zone
+
+Examples = Mapping[int, Example]
+
+
+@dataclass(eq=False)
+class Change:
+    """The examples that it touched, as they were and as it left them."""
+
+    zone: str
+    what: str
+    before: Examples
+    after: Examples
+    doubts: tuple[Memory, ...] = ()  # those that it answered
+    pictures: dict[float, bytes] = field(default_factory=dict)  # of whatever is now gone
+    # It is random, so that an id from before a restart names no other change.
+    id: str = field(default_factory=lambda: secrets.token_hex(3))
+    time: float = field(default_factory=time.time)
+    undone: bool = False
+    turn: int = 0  # when it was last made, undone or redone
+
+    @property
+    def touched(self) -> set[int]:
+        return {*self.before, *self.after}
+
+
+class Changes:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._changes: list[Change] = []
+        self._turns = itertools.count(1)
+
+    def add(self, change: Change) -> None:
+        with self._lock:
+            while any(other.id == change.id for other in self._changes):
+                change.id = secrets.token_hex(3)
+            change.turn = next(self._turns)
+            oldest = self._of(change.zone)[: 1 - _DEPTH]
+            self._changes = [*(other for other in self._changes if other not in oldest), change]
+
+    def flip(self, change: Change) -> None:
+        change.undone, change.turn = not change.undone, next(self._turns)
+
+    def listed(self, zone: str | None = None) -> list[ChangeEntry]:
+        """The newest first."""
+        return [
+            ChangeEntry(id=c.id, zone=c.zone, what=c.what, time=c.time, undone=c.undone)
+            for c in reversed(self._of(zone))
+        ]
+
+    def last(self, zone: str | None = None, undone: bool = False) -> Change | None:
+        fitting = (change for change in self._of(zone) if change.undone == undone)
+        return max(fitting, key=lambda change: change.turn, default=None)
+
+    def find(self, key: str | None, zone: str | None, undone: bool) -> Change:
+        """The change with this id, or else the last. It must be `undone`, or not, as asked."""
+        where = f" in zone {zone}" if zone else ""
+        if key is None:
+            if not (change := self.last(zone, undone)):
+                raise InputError(f"there is nothing to {'redo' if undone else 'undo'}{where}")
+            return change
+        if not (change := next((c for c in self._of(zone) if c.id == key.lower()), None)):
+            raise InputError(f"there is no change {key!r}{where}. See `coview changes`.")
+        if change.undone != undone:
+            state = "is already undone" if change.undone else "has not been undone"
+            raise InputError(f"change {change.id}, {change.what}, {state}")
+        return change
+
+    def in_the_way_of(self, change: Change) -> Change | None:
+        """The last other change to any of its examples."""
+        touched = change.touched
+        others = (c for c in self._of(change.zone) if c is not change and c.touched & touched)
+        return max(others, key=lambda other: other.turn, default=None)
+
+    def _of(self, zone: str | None) -> list[Change]:
+        return [change for change in self._changes if zone in (None, change.zone)]

@@ -1,0 +1,116 @@
+"""Turns requests into changes of what was taught, whether or not an aggregator is running."""
+
+from collections.abc import Collection
+
+from coview.teaching.changes import Change
+from coview.teaching.ledger import Ledger
+from coview.teaching.transfer import unpack_examples
+from coview.teaching.zones import Zones
+from coview.types.entries import Revised
+from coview.types.examples import Example
+from coview.types.reports import ChangeEntry, ChangeReport
+from coview.types.requests import ForgetView, Rename, Resolve, Selection, Undo, pick_zone
+from coview_shared.configure import nearest
+from coview_shared.errors import InputError
+from coview_shared.names import check_name, mend_label
+
+
+class Editor:
+    def __init__(self, zones: Zones, ledger: Ledger) -> None:
+        self._zones, self._ledger = zones, ledger
+
+    def rename(self, request: Rename) -> ChangeReport:
+        """Renaming to a class that exists merges the two."""
+        with self._ledger.turn(zone := self._zone_of(request)):
+            old = self._select(request, [zone])[zone]
+            new = {key: e.model_copy(update={"label": request.to}) for key, e in old.items()}
+            return report(self._ledger.alter(zone, "renaming", old, new))
+
+    def forget(self, request: Selection) -> ChangeReport:
+        with self._ledger.turn(zone := self._zone_of(request)):
+            old = self._select(request, [zone])[zone]
+            return report(self._ledger.alter(zone, "forgetting", old, {}))
+
+    def forget_view(self, request: ForgetView) -> ChangeReport:
+        """Stop listing a view. Its part of each example is kept, in case it comes back."""
+        zone = pick_zone(request.zone, self._zones.names())
+        views = [view.name for view in self._zones.recall(zone, examples=False).views]
+        if request.view not in views:
+            raise InputError(f"no view is named {request.view!r}. {nearest(request.view, views)}")
+        self._ledger.amend(Revised(zone=zone, dropped_views=(request.view,)))
+        return ChangeReport(zone=zone, examples=[])
+
+    def import_examples(self, data: bytes, zone: str | None = None) -> ChangeReport:
+        """Add an exported file's examples, except those that the zone already has."""
+        given = unpack_examples(data)
+        with self._ledger.turn(zone := check_name(zone or given.zone)):
+            had = {_identity(example) for example in self._zones.recall(zone).examples}
+            lessons: dict[int, list[Example]] = {}
+            for example in given.examples:
+                if example.readings and _identity(example) not in had:
+                    mended = example.model_copy(update={"label": mend_label(example.label)})
+                    lessons.setdefault(example.lesson, []).append(mended)
+            if not lessons:
+                return ChangeReport(zone=zone, examples=[])
+            return report(self._ledger.add(zone, "importing", [*lessons.values()], given.views))
+
+    def resolve(self, request: Resolve) -> ChangeReport:
+        """Undoing a label also puts its doubt back."""
+        with self._ledger.turn(zone := pick_zone(request.zone, self._zones.names())):
+            memories = self._zones.recall(zone, examples=False).memories
+            doubt = next((m for m in memories if m.id == request.doubt and m.is_doubt), None)
+            if not doubt:
+                raise InputError(f"there is no doubt {request.doubt}. See `coview doubts`.")
+            if not request.label:
+                self._ledger.amend(Revised(zone=zone, dismissed=(doubt.id,)))
+                return ChangeReport(zone=zone, examples=[])
+            span = dict.fromkeys(("time", "start", "end"), doubt.time)
+            example = Example.model_validate(
+                {"id": 0, "lesson": 0, "label": request.label, "readings": doubt.readings} | span
+            )
+            return report(self._ledger.add(zone, "teaching", [[example]], doubts=(doubt,)))
+
+    def changes(self, zone: str | None = None) -> list[ChangeEntry]:
+        """Those that can be undone or redone, the newest first."""
+        return self._ledger.changes.listed(self._known(zone))
+
+    def undo(self, request: Undo) -> ChangeReport:
+        return report(self._ledger.flip(request.change, self._known(request.zone), redo=False))
+
+    def redo(self, request: Undo) -> ChangeReport:
+        return report(self._ledger.flip(request.change, self._known(request.zone), redo=True))
+
+    def _known(self, zone: str | None) -> str | None:
+        return pick_zone(zone, self._zones.names()) if zone else None
+
+    def _zone_of(self, asked: Selection) -> str:
+        """It need not be given if what is asked for is in only one."""
+        return self._known(asked.zone) or pick_zone(None, self._select(asked, self._zones.names()))
+
+    def _select(self, asked: Selection, zones: Collection[str]) -> dict[str, dict[int, Example]]:
+        everything = [(zone, e) for zone in zones for e in self._zones.recall(zone).examples]
+        numbers = set(asked.examples)
+        if unknown := numbers - {e.id for _, e in everything}:
+            raise InputError(f"there is no example {min(unknown)}. See `coview examples`.")
+        chosen: dict[str, dict[int, Example]] = {}
+        for zone, e in everything:
+            if e.label == asked.label or e.lesson == asked.lesson or e.id in numbers:
+                chosen.setdefault(zone, {})[e.id] = e
+        if not chosen and asked.label:
+            labels = {e.label for _, e in everything}
+            raise InputError(f"no class is named {asked.label!r}. {nearest(asked.label, labels)}")
+        if not chosen:
+            raise InputError(f"there is no lesson {asked.lesson}. See `coview examples`.")
+        return chosen
+
+
+def report(change: Change) -> ChangeReport:
+    return ChangeReport(
+        zone=change.zone, examples=sorted(change.touched), change=change.id, what=change.what
+    )
+
+
+def _identity(example: Example) -> object:
+    return example.time, tuple(
+        (view, reading.descriptor) for view, reading in sorted(example.readings.items())
+    )

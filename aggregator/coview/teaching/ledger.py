@@ -1,0 +1,138 @@
+"""The one way by which a zone's examples change: checked, stored, and only then put to use."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+
+from coview.teaching import rules
+from coview.teaching.changes import Change, Changes, Examples
+from coview.teaching.store import Store
+from coview.teaching.zones import EditableZones
+from coview.types.entries import Revised
+from coview.types.examples import Example, Memory
+from coview_shared.errors import InputError
+from coview_shared.messages import ViewInfo
+
+
+class Ledger:
+    """Any thread may call it. Edits of one zone take turns, and those of others do not wait."""
+
+    def __init__(self, store: Store, zones: EditableZones, thumbnails_mb: float = 32) -> None:
+        self._store, self._zones, self._room = store, zones, round(thumbnails_mb * 2**20)
+        self.changes = Changes()
+        self._turns: dict[str, AbstractContextManager[object]] = {}
+        self._sizes: dict[str, Counter[str]] = {}  # by zone: its examples, by label
+
+    def turn(self, zone: str) -> AbstractContextManager[object]:
+        """While it is held, nobody else changes the zone."""
+        rules.check_zone(zone, self._zones.names())
+        return self._turns.setdefault(zone, threading.RLock())
+
+    def add(
+        self,
+        zone: str,
+        verb: str,
+        lessons: Sequence[Sequence[Example]],
+        views: Sequence[ViewInfo] = (),
+        doubts: tuple[Memory, ...] = (),
+    ) -> Change:
+        """Number and add new examples. `views` made them, and `doubts` are answered by them."""
+        new = [example for lesson in lessons for example in lesson]
+        with self.turn(zone):
+            present = self._zones.recall(zone, examples=False).views
+            own = {view.name: view for view in (*self._store.views(zone), *present)}
+            kept = {view.name: view.model_copy(update={"zone": zone}) for view in views} | own
+            rules.check_views(own, kept)
+            rules.check_examples(new, [*views, *own.values()])
+            sizes = self._resized(zone, (), new)
+            dismissed = tuple(doubt.id for doubt in doubts)
+            with self._store.transaction():
+                added = self._store.add(zone, lessons, list(kept.values()))
+                self._store.revise(Revised(zone=zone, dismissed=dismissed))
+            self._sizes[zone] = sizes
+            self._zones.revise(Revised(zone=zone, added=added, dismissed=dismissed))
+            change = Change(zone, f"{verb} {_classes(new)}", {}, {e.id: e for e in added}, doubts)
+            self.changes.add(change)
+        return change
+
+    def alter(self, zone: str, verb: str, before: Examples, after: Examples) -> Change:
+        """Rename or remove examples."""
+        with self.turn(zone):
+            change = Change(zone, f"{verb} {_classes(before.values())}", before, after)
+            self._carry_out(change, forward=True)
+            self.changes.add(change)
+        return change
+
+    def amend(self, change: Revised) -> None:
+        """For what touches no example, and cannot be undone: views, doubts and the kind."""
+        with self.turn(change.zone):
+            self._store.revise(change)
+            self._zones.revise(change)
+
+    def flip(self, key: str | None, zone: str | None, redo: bool) -> Change:
+        """Undo or redo the change with this id, or else the last."""
+        with self.turn(zone := self.changes.find(key, zone, undone=redo).zone):
+            change = self.changes.find(key, zone, undone=redo)  # another may have been quicker
+            expected = change.before if redo else change.after
+            if self._store.labels(change.touched) != {k: e.label for k, e in expected.items()}:
+                other = self.changes.in_the_way_of(change)
+                raise InputError(
+                    f"cannot {'redo' if redo else 'undo'} {change.what}: its examples have since "
+                    f"changed{f', by change {other.id} ({other.what})' if other else ''}"
+                )
+            self._carry_out(change, forward=redo)
+            self.changes.flip(change)
+        return change
+
+    def remember(self, zone: str) -> None:
+        """Save what the stream taught. In its turn, it cannot bring back what an edit removed."""
+        with self.turn(zone):
+            self._store.remember(self._zones.recall(zone, examples=False))
+
+    def _carry_out(self, change: Change, forward: bool) -> None:
+        zone = change.zone
+        old, new = (change.before, change.after) if forward else (change.after, change.before)
+        known = self._zones.recall(zone, examples=False)
+        rules.check_labels((new[key] for key in new.keys() & old.keys()), known.views)
+        sizes = self._resized(zone, old.values(), new.values())
+        answered = {doubt.time for doubt in change.doubts}  # a reopened one may have another id
+        edits = _edits(zone, old, new)
+        if answered:
+            still_open = tuple(m.id for m in known.memories if m.is_doubt and m.time in answered)
+            fields = {"dismissed": still_open} if forward else {"reopened": change.doubts}
+            edits[0] = edits[0].model_copy(update=fields)
+        with self._store.transaction():
+            times = {old[key].time for key in old.keys() - new.keys()}
+            going = {t: jpeg for t in times if (jpeg := self._store.thumbnail(zone, t))}
+            for edit in edits:
+                self._store.revise(edit)
+            coming = change.pictures | {t: going[t] for t in answered & going.keys()}
+            if coming:
+                self._store.add_thumbnails(zone, coming, self._room)
+        self._sizes[zone], change.pictures = sizes, going
+        for edit in edits:
+            self._zones.revise(edit)
+
+    def _resized(self, zone: str, old: Iterable[Example], new: Iterable[Example]) -> Counter[str]:
+        if zone not in self._sizes:
+            self._sizes[zone] = self._store.sizes(zone)
+        before = self._sizes[zone]
+        after = before + Counter(e.label for e in new) - Counter(e.label for e in old)
+        rules.check_size(before, after)
+        return after
+
+
+def _edits(zone: str, old: Examples, new: Examples) -> list[Revised]:
+    renamed: dict[str, list[int]] = {}
+    for key in sorted(old.keys() & new.keys()):
+        renamed.setdefault(new[key].label, []).append(key)
+    added = tuple(new[key] for key in sorted(new.keys() - old.keys()))
+    return [
+        Revised(zone=zone, renamed=tuple(keys), to=label) for label, keys in renamed.items()
+    ] or [Revised(zone=zone, added=added, removed=tuple(sorted(old.keys() - new.keys())))]
+
+
+def _classes(examples: Iterable[Example]) -> str:
+    labels = {example.label for example in examples}
+    return min(labels) if len(labels) == 1 else f"{len(labels)} classes"

@@ -1,0 +1,78 @@
+"""What a zone's stages carry from one tick to the next, and its form in a recording.
+
+A recording that starts in mid-visit replays to the live results only if it has this. The form is
+no promise: one that does not fit is passed over, and the visit then starts afresh.
+"""
+
+import zlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgpack
+from pydantic import TypeAdapter
+
+from coview.ingest.recent_events import RecentEvents
+from coview.recognise.answers import Answers
+from coview.recognise.staleness import Staleness
+from coview.recognise.vectors import Vector
+from coview.recognise.verdict import Judgement
+from coview.recognise.view_states import ViewStates
+from coview.recognise.visits import Visits
+
+_LARGEST = 256 * 2**20
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The last question to the model and its answer, which stands while the scene is still."""
+
+    past: dict[str, tuple[bool, float]]
+    blank: list[str]
+    judgement: Judgement
+
+
+@dataclass
+class Progress:
+    events: RecentEvents
+    visits: Visits
+    staleness: Staleness = field(default_factory=Staleness)
+    view_states: ViewStates = field(default_factory=ViewStates)
+    answers: Answers = field(default_factory=Answers)
+    judged: Judged | None = None
+
+    def renumber_classes(self) -> None:
+        """Drop what names a class by its number."""
+        self.judged = None
+        self.answers.start_visit()
+        self.visits.drop_sample()
+
+
+@dataclass(frozen=True)
+class Saved:
+    basis: int  # a checksum of the version, settings, views and examples that it holds for
+    progress: Progress
+    next_memory: int
+    # The recent samples that calibration last took. Only those that have since left are whole.
+    calibrated: dict[int, dict[str, tuple[Vector, Vector]] | None] | None
+
+
+_SAVED = TypeAdapter(Saved)
+
+
+def pack(saved: Saved) -> bytes:
+    plain = _SAVED.dump_python(saved, warnings=False)
+    return zlib.compress(msgpack.packb(plain, default=_plain), 1)
+
+
+def unpack(data: bytes, basis: int) -> Saved | None:
+    try:
+        whole = zlib.decompressobj().decompress(data, _LARGEST)
+        saved = _SAVED.validate_python(msgpack.unpackb(whole, strict_map_key=False))
+    except (zlib.error, ValueError, TypeError, msgpack.UnpackException):
+        return None
+    return saved if saved.basis == basis else None
+
+
+def _plain(value: Any) -> object:
+    """NumPy's numbers, and queues."""
+    return value.item() if hasattr(value, "item") else list(value)

@@ -1,0 +1,36 @@
+"""What others may know of a zone without asking it."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from coview.types.examples import last_used, newest_fingerprints
+from coview.zone.zone import Zone
+from coview_shared.names import EMPTY
+
+
+@dataclass(frozen=True)
+class Summary:
+    classes: frozenset[str] = frozenset()
+    labels: frozenset[str] = frozenset()  # all that it can answer
+    examples: int = 0
+    window: int = 0
+    doubts: int = 0
+    usable: dict[str, int] = field(default_factory=dict)  # examples, by view
+    retired: dict[str, int] = field(default_factory=dict)
+    # Of each view's examples, and of what it has learnt from the other views.
+    fingerprints: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, zone: Zone) -> Self:
+        taught, window = zone.taught, zone.model.window
+        classes = frozenset(taught.classes)
+        return cls(
+            classes,
+            classes | {EMPTY} if zone.settings.kind == "objects" else classes,
+            len(taught.examples),
+            len(window),
+            len(zone.experience.doubts),
+            dict(taught.usable),
+            dict(taught.retired),
+            newest_fingerprints(taught.last_used() | last_used(window.values())),
+        )
