@@ -17,10 +17,10 @@ from coview.recording.excerpts import timeline
 from coview.teaching.store import Store
 from coview.teaching.transfer import unpack_examples
 from coview.types.examples import fingerprints
-from coview_node import drawn
-from coview_node.assemble import Feed, make_views
+from coview_node.assemble import ViewGroup, make_views
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.pictures import working_copy
+from coview_node.saved_regions import with_saved_regions
 from coview_shared.configure import configure
 from tests.support.media import scene
 from tests.support.processes import replayed

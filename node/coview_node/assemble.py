@@ -32,34 +32,34 @@ from coview_shared.settings import Settings, ViewSettings, default_home, scheme_
 
 
 @dataclass(frozen=True)
-class Feed:
-    """One source, opened once, and the views that it feeds."""
+class ViewGroup:
+    """The views that share one source, which is opened once."""
 
     source: Source
     settings: ViewSettings
     views: tuple[str, ...]
 
 
-def make_feeds(settings: Settings, origin: float | None = None) -> list[Feed]:
+def make_view_groups(settings: Settings, origin: float | None = None) -> list[ViewGroup]:
     """`origin` is for when these views are some of several, whose `times` share one."""
     if not 0 < len(settings.views) <= MOST_VIEWS_A_NODE:
         raise InputError(f"give 1 to {MOST_VIEWS_A_NODE} views, as NAME=SOURCE or in a file")
     origin = times_origin(settings.views.values()) if origin is None else origin
-    feeds: list[Feed] = []
+    groups: list[ViewGroup] = []
     for names in settings.views_by_source():
         view = settings.views[names[0]]
         if scheme_of(view.source) == "camera" and any(
-            feed.settings.source == view.source and feed.settings.offset != view.offset
-            for feed in feeds
+            group.settings.source == view.source and group.settings.offset != view.offset
+            for group in groups
         ):
             raise InputError(f"{view.source} is opened once, so its views need the same offset")
-        feeds.append(Feed(timed(make_source(view), names[0], view, origin), view, names))
-    return feeds
+        groups.append(ViewGroup(timed(make_source(view), names[0], view, origin), view, names))
+    return groups
 
 
 def make_views(
     settings: Settings,
-    feeds: list[Feed],
+    groups: list[ViewGroup],
     kinds: dict[str, Kind],
     boot: int,
     home: Path | None,
@@ -72,15 +72,15 @@ def make_views(
     that has none.
     """
     views: dict[str, View] = {}
-    for feed in feeds:
-        for name in feed.views:
+    for group in groups:
+        for name in group.views:
             view = settings.views[name]
             zone = settings.zone(view.zone)
             kind = kinds.get(view.zone, zone.kind)
             view = view.model_copy(update={"rate": view.rate or zone.rate})
             try:
-                view = _with_parts(_with_model(_with_vocabulary(view), feed.source, settings.home))
-                make = partial(_make_view, name, view, feed.source, kind, boot, len(views), home)
+                view = _with_parts(_with_model(_with_vocabulary(view), group.source, settings.home))
+                make = partial(_make_view, name, view, group.source, kind, boot, len(views), home)
                 editions = [view.edition] if view.edition else range(newest, 0, -1)
                 views[name] = _as_taught(make, editions, (taught or {}).get(name, ()))
             except InputError as error:

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing
 
-from coview_node.assemble import Feed
+from coview_node.assemble import ViewGroup
 from coview_node.media import SAMPLE_RATE, Frame, Sense, Sound, SourceError
 from coview_node.previews import Previews
 from coview_node.views.view import View
@@ -70,22 +70,22 @@ class Describer(threading.Thread):
 
 class Drainer(threading.Thread):
     def __init__(
-        self, feed: Feed, describers: list[Describer], began: float, stop: threading.Event
+        self, group: ViewGroup, describers: list[Describer], began: float, stop: threading.Event
     ) -> None:
         super().__init__(daemon=True)
-        self.feed, self.problem = feed, ""
+        self.group, self.problem = group, ""
         self._describers, self._began, self._stopping = describers, began, stop
         self._moved, self._abandoned = time.monotonic(), False
 
     @property
     def hangs(self) -> bool:
-        return self.feed.source.duration is None and time.monotonic() - self._moved > HUNG_AFTER
+        return self.group.source.duration is None and time.monotonic() - self._moved > HUNG_AFTER
 
     def successor(self) -> "Drainer":
         """A thread that is stuck in a driver cannot be ended, only left behind."""
         self._abandoned = True
-        successor = Drainer(self.feed, self._describers, self._began, self._stopping)
-        successor.problem = redact(f"{self.feed.settings.source}: its driver hangs")
+        successor = Drainer(self.group, self._describers, self._began, self._stopping)
+        successor.problem = redact(f"{self.group.settings.source}: its driver hangs")
         return successor
 
     def run(self) -> None:
@@ -96,20 +96,20 @@ class Drainer(threading.Thread):
             except Exception as error:  # a driver may raise anything, and may well recover
                 known = isinstance(error, SourceError | InputError)
                 cause = redact(str(error) if known else repr(error))
-                problem = f"{redact(self.feed.settings.source)}: {cause}"
+                problem = f"{redact(self.group.settings.source)}: {cause}"
                 if problem != self.problem:
                     log.warning("%s", problem)
                 self.problem = problem
                 self._stopping.wait(_RETRY)
             else:
-                if self.feed.source.duration is not None and not self.feed.settings.loop:
+                if self.group.source.duration is not None and not self.group.settings.loop:
                     self.problem = "its file has ended"
                     return
 
     def _drain(self) -> None:
         senses: set[Sense] = {describer.view.info.sense for describer in self._describers}
-        items = self.feed.source.stream(senses)
-        with closing(items if self.feed.source.duration is None else self._paced(items)) as timed:
+        items = self.group.source.stream(senses)
+        with closing(items if self.group.source.duration is None else self._paced(items)) as timed:
             for item in timed:
                 if self._stopping.is_set() or self._abandoned:
                     return
@@ -130,7 +130,7 @@ class Drainer(threading.Thread):
                 self._stopping.wait(end - time.monotonic())
                 yield item._replace(time=began + item.time)
             self._stopping.wait(
-                max(end + 0.02, began + (self.feed.source.duration or 0)) - time.monotonic()
+                max(end + 0.02, began + (self.group.source.duration or 0)) - time.monotonic()
             )
         finally:
             items.close()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coview_node.assemble import Feed, make_feeds, make_hello, make_views
+from coview_node.assemble import ViewGroup, make_hello, make_view_groups, make_views
 from coview_node.link import Link
 from coview_node.media import Frame, Sense, SourceError
 from coview_shared.errors import InputError
@@ -41,9 +41,9 @@ class Finding(NamedTuple):
 
 def check(settings: Settings) -> Iterator[Finding]:
     """Raises InputError for settings with which a node would not start."""
-    feeds = make_feeds(settings) if settings.views else []
-    views = make_views(settings, feeds, {}, 0, None)
-    trials = [_Trial(feed, {views[name].info.sense for name in feed.views}) for feed in feeds]
+    groups = make_view_groups(settings) if settings.views else []
+    views = make_views(settings, groups, {}, 0, None)
+    trials = [_Trial(group, {views[name].info.sense for name in group.views}) for group in groups]
     deadline = time.monotonic() + _SOURCE_PATIENCE
     for trial in trials:
         trial.start()
@@ -56,9 +56,9 @@ def check(settings: Settings) -> Iterator[Finding]:
 class _Trial(threading.Thread):
     """On a thread, since a driver may never return."""
 
-    def __init__(self, feed: Feed, senses: set[Sense]) -> None:
+    def __init__(self, group: ViewGroup, senses: set[Sense]) -> None:
         super().__init__(daemon=True)
-        self._feed, self._senses, self._subject = feed, senses, f"view {', '.join(feed.views)}"
+        self._group, self._senses, self._subject = group, senses, f"view {', '.join(group.views)}"
         self.finding = self._failure("it does not answer")
 
     def run(self) -> None:
@@ -71,7 +71,7 @@ class _Trial(threading.Thread):
     def _sample(self) -> str:
         seen: dict[Sense, str] = {}
         began, peak = None, 0.0
-        with closing(self._feed.source.stream(self._senses)) as items:
+        with closing(self._group.source.stream(self._senses)) as items:
             for item in items:
                 if not isinstance(item, Frame):
                     peak = max(peak, float(np.abs(item.samples).max(initial=0)))
@@ -88,7 +88,7 @@ class _Trial(threading.Thread):
         return "; ".join(seen[sense] for sense in sorted(seen))
 
     def _failure(self, cause: str) -> Finding:
-        source = self._feed.settings.source
+        source = self._group.settings.source
         stop = "" if cause.endswith((".", "?")) else "."
         text = f"{source}: {cause}{stop} {_MENDS.get(scheme_of(source), '')}"
         return Finding(False, self._subject, text.strip())

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 
-from coview_node.assemble import make_feeds, make_hello, make_views
+from coview_node.assemble import make_hello, make_view_groups, make_views
 from coview_shared.errors import InputError
 from coview_shared.jobs import Job
 from coview_shared.messages import SECOND, Learnt, Message
@@ -11,18 +11,18 @@ from coview_shared.messages import SECOND, Learnt, Message
 
 def extract(job: Job) -> Iterator[float | Message]:
     """Yield the length in seconds, a hello, then observations stamped in media time."""
-    feeds = make_feeds(job.settings, job.origin)
-    durations = [feed.source.duration for feed in feeds]
+    groups = make_view_groups(job.settings, job.origin)
+    durations = [group.source.duration for group in groups]
     if None in durations:
-        live = feeds[durations.index(None)].settings.source
+        live = groups[durations.index(None)].settings.source
         raise InputError(f"{live} is a live source. Replay takes files; use `coview up`.")
-    views = make_views(job.settings, feeds, {}, job.boot, None, job.taught)
+    views = make_views(job.settings, groups, {}, job.boot, None, job.taught)
     yield max(duration or 0.0 for duration in durations)
     yield make_hello(job.settings.node.name, job.boot, [view.info for view in views.values()])
-    for feed in feeds:
-        spans = deque(span for span in job.empty if span.view in feed.views)
+    for group in groups:
+        spans = deque(span for span in job.empty if span.view in group.views)
         empty = True
-        for item in feed.source.stream({views[name].info.sense for name in feed.views}):
+        for item in group.source.stream({views[name].info.sense for name in group.views}):
             empty = False
             while spans and spans[0].end <= item.time * SECOND:
                 span = spans.popleft()
@@ -31,8 +31,8 @@ def extract(job: Job) -> Iterator[float | Message]:
                     yield Learnt(
                         boot=job.boot, request=span.request, view=span.view, problem=problem
                     )
-            for name in feed.views:
+            for name in group.views:
                 if views[name].wants(item):
                     yield from views[name].observe(item)
         if empty:
-            raise InputError(f"{feed.settings.source}: nothing in it can be decoded")
+            raise InputError(f"{group.settings.source}: nothing in it can be decoded")

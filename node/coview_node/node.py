@@ -6,12 +6,12 @@ import threading
 import time
 from pathlib import Path
 
-from coview_node.assemble import make_feeds, make_hello, make_views
+from coview_node.assemble import make_hello, make_view_groups, make_views
 from coview_node.capture import Describer, Drainer
-from coview_node.drawn import save_drawn, with_drawn
 from coview_node.link import Link
 from coview_node.previews import Previews
-from coview_node.taping import Taping
+from coview_node.recorder import NodeRecorder
+from coview_node.saved_regions import save_region, with_saved_regions
 from coview_node.views.view import View
 from coview_shared.messages import (
     EDITION,
@@ -46,31 +46,31 @@ class Node:
         self, settings: Settings, stop: threading.Event, record: Path | None = None
     ) -> None:
         self._settings, self._stop = settings, stop
-        self._feeds = make_feeds(settings)
+        self._groups = make_view_groups(settings)
         self._hung: list[Drainer] = []
         self._slowdown = 1.0
         self._kinds: dict[str, Kind] = {}
         self._taught: dict[str, tuple[str, ...]] = {}
         self._newest = EDITION
-        self._boot, self._drawn = secrets.randbits(32), with_drawn(settings)
+        self._boot, self._effective_settings = secrets.randbits(32), with_saved_regions(settings)
         views = self._make_views()
         self._link = Link(settings)
-        self._taping = Taping(record, settings)
+        self._recorder = NodeRecorder(record, settings)
         self._describers = {
-            name: Describer(view, self._taping.before(self._link.publish), stop)
+            name: Describer(view, self._recorder.recording_before(self._link.publish), stop)
             for name, view in views.items()
         }
         self._allow_previews()
         began = time.monotonic()
         self._drainers = [
-            Drainer(feed, [self._describers[name] for name in feed.views], began, stop)
-            for feed in self._feeds
+            Drainer(group, [self._describers[name] for name in group.views], began, stop)
+            for group in self._groups
         ]
 
     def run(self) -> None:
         """Run until stopped, or until every source has ended."""
         threads = [*self._describers.values(), *self._drainers]
-        self._taping.tend(self._hello())
+        self._recorder.update(self._hello())
         for thread in threads:
             thread.start()
         said: Hello | None = None
@@ -81,7 +81,7 @@ class Node:
                     self._obey(message)
                 self._replace_hung()
                 watchdog.feed()
-                self._taping.tend(hello := self._hello())
+                self._recorder.update(hello := self._hello())
                 if self._link.fresh or (said and hello != said):
                     self._link.fresh, said = False, hello
                     self._link.send(hello)
@@ -91,7 +91,7 @@ class Node:
             for thread in threads:
                 thread.join(max(0, deadline - time.monotonic()))
             self._link.close()
-            self._taping.close()
+            self._recorder.close()
 
     def _replace_hung(self) -> None:
         for index, drainer in enumerate(self._drainers):
@@ -114,9 +114,9 @@ class Node:
     def _hello(self) -> Hello:
         views = []
         for drainer in self._drainers:
-            for name in drainer.feed.views:
+            for name in drainer.group.views:
                 describer = self._describers[name]
-                info, roi = describer.view.info, self._drawn.views[name].roi
+                info, roi = describer.view.info, self._effective_settings.views[name].roi
                 problem = (drainer.problem or describer.problem or info.problem)[:500]
                 views.append(
                     info.model_copy(
@@ -134,7 +134,7 @@ class Node:
             case Probe():
                 stamp = time.monotonic_ns() // 1000
                 self._link.send(Echo(boot=self._boot, sent=message.sent, stamp=stamp))
-                self._taping.probed(message.sent)
+                self._recorder.record_probe(message.sent)
                 self._pace(message.strained)
             case Welcome():
                 self._adopt(message)
@@ -151,7 +151,7 @@ class Node:
             case Look() if message.view in self._describers:
                 self._link.send(self._preview(message))
             case SetRoi() if message.view in self._describers:
-                self._confirm(message, problem := self._draw(message))
+                self._confirm(message, problem := self._set_region(message))
                 if not problem:
                     self._start_over()
 
@@ -171,11 +171,11 @@ class Node:
         focus = describer.view.focus_box if jpeg else None
         return Preview(boot=self._boot, request=order.request, jpeg=jpeg, focus=focus)
 
-    def _draw(self, order: SetRoi) -> str:
+    def _set_region(self, order: SetRoi) -> str:
         if not self._describers[order.view].previews:
             return "its node does not allow previews"
         try:
-            save_drawn(self._settings, order.view, order.roi)
+            save_region(self._settings, order.view, order.roi)
         except OSError as error:
             return f"it cannot be saved: {error.strerror}"
         return ""
@@ -200,15 +200,18 @@ class Node:
 
     def _start_over(self) -> None:
         """Under a new boot id, so that no old observation is taken for a changed view's."""
-        self._boot, self._drawn = secrets.randbits(32), with_drawn(self._settings)
+        self._boot, self._effective_settings = (
+            secrets.randbits(32),
+            with_saved_regions(self._settings),
+        )
         for name, view in self._make_views().items():
             self._describers[name].view = view
         self._allow_previews()
 
     def _make_views(self) -> dict[str, View]:
         return make_views(
-            self._drawn,
-            self._feeds,
+            self._effective_settings,
+            self._groups,
             self._kinds,
             self._boot,
             self._settings.home,
@@ -219,4 +222,4 @@ class Node:
     def _allow_previews(self) -> None:
         for name, describer in self._describers.items():
             if self._settings.node.previews and describer.view.info.sense == "pictures":
-                describer.previews = Previews(self._drawn.views[name])
+                describer.previews = Previews(self._effective_settings.views[name])

@@ -4,7 +4,7 @@ import onnx
 import pytest
 from onnx import TensorProto, helper
 
-from coview_node.assemble import make_feeds, make_views
+from coview_node.assemble import make_view_groups, make_views
 from coview_node.descriptors.neural import Neural
 from coview_node.focus.region import Region
 from coview_node.models import default_model
@@ -29,7 +29,7 @@ def network_part(descriptor, picture, region=None):
 def info(tmp_path, *changes, home=None):
     video = film(tmp_path / "cam.mp4", [None])
     given = configure(None, [f"cam={video}"], [f"cam.{change}" for change in changes], home=home)
-    return make_views(given, make_feeds(given), {}, 0, None)["cam"].info
+    return make_views(given, make_view_groups(given), {}, 0, None)["cam"].info
 
 
 @pytest.mark.parametrize("focus", ["foreground", "frame"])

@@ -14,7 +14,7 @@ import pytest
 from scipy.special import erf, softmax
 
 from coview.recognise.points import to_point
-from coview_node.assemble import Feed, make_views
+from coview_node.assemble import ViewGroup, make_views
 from coview_node.descriptors import make_descriptor
 from coview_node.models import default_model
 from coview_node.models.log_mel import log_mel
@@ -40,8 +40,8 @@ def model(tmp_path_factory):
 
 def make(*changes, senses=("sound",), home=None):
     settings = configure(None, ["v=camera:0"], [f"v.{change}" for change in changes], home=home)
-    feed = Feed(SimpleNamespace(senses=senses, duration=None), settings.views["v"], ("v",))
-    return make_views(settings, [feed], {}, 1, None)["v"]
+    group = ViewGroup(SimpleNamespace(senses=senses, duration=None), settings.views["v"], ("v",))
+    return make_views(settings, [group], {}, 1, None)["v"]
 
 
 def descriptor(model, kind):
@@ -188,10 +188,10 @@ def test_it_runs_without_scipy_or_the_neural_extra(tmp_path, model):
     script = """
 import sys
 sys.modules |= dict.fromkeys(["scipy", "onnx", "safetensors", "huggingface_hub"])
-from coview_node.assemble import make_feeds, make_views
+from coview_node.assemble import make_view_groups, make_views
 from coview_shared.configure import configure
 settings = configure(None, sys.argv[1:2], sys.argv[2:])
-make_views(settings, make_feeds(settings), {}, 0, None)
+make_views(settings, make_view_groups(settings), {}, 0, None)
 """
     words = (f"v={write_sound(tmp_path / 'v.wav', hiss(1))}", f"v.model={model}")
     subprocess.run([sys.executable, "-c", script, *words], check=True)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from coview_node.assemble import Feed, make_views
+from coview_node.assemble import ViewGroup, make_views
 from coview_node.focus.parts import Parts
 from coview_node.media import Frame
 from coview_node.parts.boxes import read_boxes
@@ -31,7 +31,8 @@ class AnySource:
 
 def make(*changes):
     settings = configure(sources=["v=camera:0"], changes=[f"v.{c}" for c in changes])
-    return make_views(settings, [Feed(AnySource(), settings.views["v"], ("v",))], {}, 1, None)["v"]
+    group = ViewGroup(AnySource(), settings.views["v"], ("v",))
+    return make_views(settings, [group], {}, 1, None)["v"]
 
 
 def altered(path, **arrays):

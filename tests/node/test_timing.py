@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from coview_node.assemble import make_feeds
+from coview_node.assemble import make_view_groups
 from coview_node.media import end_of
 from coview_node.parts.boxes import read_boxes
 from coview_shared.configure import configure
@@ -16,12 +16,12 @@ from tests.support.media import RATE, film, tone, write_sound
 
 
 def items(sources, *changes):
-    feeds = make_feeds(configure(None, [f"{k}={v}" for k, v in sources.items()], changes))
-    return [list(feed.source.stream(set(feed.source.senses))) for feed in feeds]
+    groups = make_view_groups(configure(None, [f"{k}={v}" for k, v in sources.items()], changes))
+    return [list(group.source.stream(set(group.source.senses))) for group in groups]
 
 
 def times(sources, *changes):
-    return [[round(item.time, 3) for item in feed] for feed in items(sources, *changes)]
+    return [[round(item.time, 3) for item in stream] for stream in items(sources, *changes)]
 
 
 @pytest.mark.parametrize(
@@ -63,8 +63,10 @@ def test_an_offset_shifts_a_file_either_way(tmp_path):
 
 @pytest.mark.parametrize("offset", [-3, 0.1])
 def test_a_shifted_sensor_is_never_ahead_of_the_clock(offset, tmp_path):
-    [feed] = make_feeds(configure(None, [f"a=demo:left,{tmp_path}/cue"], [f"a.offset={offset}"]))
-    for frame in itertools.islice(feed.source.stream({"pictures"}), 2):
+    [group] = make_view_groups(
+        configure(None, [f"a=demo:left,{tmp_path}/cue"], [f"a.offset={offset}"])
+    )
+    for frame in itertools.islice(group.source.stream({"pictures"}), 2):
         assert frame.time <= time.monotonic() + min(offset, 0) + 1e-3
 
 

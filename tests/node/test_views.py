@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from coview_node.assemble import Feed, make_views
+from coview_node.assemble import ViewGroup, make_views
 from coview_node.media import Frame, Sound
 from coview_shared.configure import configure
 from coview_shared.errors import InputError
@@ -16,7 +16,8 @@ class AnySource:
 
 def make(*changes, kind="objects", home=None):
     settings = configure(sources=["v=camera:0"], changes=[f"v.{c}" for c in changes], kinds=[kind])
-    return make_views(settings, [Feed(AnySource(), settings.views["v"], ("v",))], {}, 1, home)["v"]
+    group = ViewGroup(AnySource(), settings.views["v"], ("v",))
+    return make_views(settings, [group], {}, 1, home)["v"]
 
 
 def see(view, pictures, start=0, fps=5):

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from coview_node.assemble import make_feeds, make_views
+from coview_node.assemble import make_view_groups, make_views
 from coview_node.descriptors.histograms import Array
 from coview_node.focus.region import Region
 from coview_node.media import Picture
@@ -77,19 +77,19 @@ def _collect(settings: Settings) -> _Collector:
     plain = {"descriptor": "appearance", "model": None, "vocabulary": None, "sound": None}
     chosen = {name: view.model_copy(update=plain) for name, view in settings.views.items()}
     settings = settings.model_copy(update={"views": chosen})
-    feeds = [feed for feed in make_feeds(settings) if "pictures" in feed.source.senses]
-    if not feeds:
+    groups = [group for group in make_view_groups(settings) if "pictures" in group.source.senses]
+    if not groups:
         raise InputError("give a video or a folder of pictures, as NAME=FILE")
-    for feed in feeds:
-        if feed.source.duration is None:
-            raise InputError(f"{redact(feed.settings.source)} is a live source. Give files.")
-    views, collector = make_views(settings, feeds, {}, 0, home=None), _Collector()
-    for feed in feeds:
-        log.info("reading %s", feed.settings.source)
-        cameras = [view for name in feed.views if isinstance(view := views[name], CameraView)]
+    for group in groups:
+        if group.source.duration is None:
+            raise InputError(f"{redact(group.settings.source)} is a live source. Give files.")
+    views, collector = make_views(settings, groups, {}, 0, home=None), _Collector()
+    for group in groups:
+        log.info("reading %s", group.settings.source)
+        cameras = [view for name in group.views if isinstance(view := views[name], CameraView)]
         for camera in cameras:
             camera.describe_with(collector)
-        for frame in feed.source.stream({"pictures"}):
+        for frame in group.source.stream({"pictures"}):
             for camera in cameras:
                 if camera.wants(frame):
                     list(camera.observe(frame))

@@ -16,7 +16,7 @@ from coview_shared.settings import Settings
 log = logging.getLogger(__name__)
 
 
-class Taping:
+class NodeRecorder:
     """May be called from any thread. Without a path, or once the disk is full, it does nothing."""
 
     def __init__(self, path: Path | None, settings: Settings) -> None:
@@ -26,7 +26,9 @@ class Taping:
         self._wall: int | None = None
         self._write(NODE, msgpack.packb(settings.model_dump(include={"every_zone", "zones"})))
 
-    def before(self, publish: Callable[[Observation], None]) -> Callable[[Observation], None]:
+    def recording_before(
+        self, publish: Callable[[Observation], None]
+    ) -> Callable[[Observation], None]:
         """Record each observation, whether or not it can then be sent."""
 
         def record_and_publish(observation: Observation) -> None:
@@ -36,11 +38,11 @@ class Taping:
 
         return record_and_publish
 
-    def probed(self, sent: int) -> None:
+    def record_probe(self, sent: int) -> None:
         """A probe has just come, which left at this time on the aggregator's clock."""
         self._write(PROBED, msgpack.packb({"time": sent}))
 
-    def tend(self, hello: Hello) -> None:
+    def update(self, hello: Hello) -> None:
         """Note what has changed, and flush. Call it at least once a second."""
         if hello != self._hello:
             self._hello = hello
