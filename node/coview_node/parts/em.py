@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from coview_node.descriptors.histograms import Array
-from coview_node.parts.kmeans import kmeans
+from coview_node.kmeans import kmeans
 from coview_node.parts.mixture import Mixture, estimate, log, moments, normalise
 
 BACKGROUND, OBJECT, UNKNOWN = range(3)
