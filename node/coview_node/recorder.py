@@ -17,10 +17,13 @@ log = logging.getLogger(__name__)
 
 
 class NodeRecorder:
-    """May be called from any thread. Without a path, or once the disk is full, it does nothing."""
+    """May be called from any thread. Without a path it does nothing.
+
+    The size cap or a full disk ends the recording, and the node goes on without it.
+    """
 
     def __init__(self, path: Path | None, settings: Settings) -> None:
-        self._recorder = Recorder(path) if path else None
+        self._recorder = Recorder(path, settings.node.record_mb) if path else None
         self._lock = threading.RLock()
         self._hello: Hello | None = None
         self._wall: int | None = None

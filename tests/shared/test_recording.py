@@ -1,3 +1,5 @@
+import errno
+
 import pytest
 from mcap.reader import make_reader
 
@@ -30,6 +32,27 @@ def test_a_file_cut_anywhere_gives_whole_records_up_to_the_cut(path):
         counts.append(len(records))
     assert counts == sorted(counts)
     assert set(counts) == set(range(9))
+
+
+def test_at_its_cap_it_takes_no_more_and_still_closes_whole(tmp_path):
+    recorder = Recorder(tmp_path / "a.mcap", megabytes=1)
+    quarter = Record(1, "wire", bytes(2**18))
+    for _ in range(4):
+        recorder.write(quarter)
+    for record in (quarter, RECORDS[0]):
+        with pytest.raises(OSError, match="size cap of 1 MB") as refusal:
+            recorder.write(record)
+        assert refusal.value.errno == errno.EFBIG
+    recorder.close()
+    assert list(read_recording(recorder.path, strict=True)) == [quarter] * 4
+
+
+def test_its_size_is_the_files_even_once_closed(tmp_path):
+    recorder = Recorder(tmp_path / "a.mcap")
+    for step in (recorder.flush, recorder.flush, recorder.close):
+        recorder.write(RECORDS[0])
+        step()
+        assert recorder.size == recorder.path.stat().st_size
 
 
 def test_nothing_is_overwritten(path):
