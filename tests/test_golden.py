@@ -71,7 +71,7 @@ def test_stored_examples_still_fit_what_a_node_makes():
 
     settings = configure(sources=["right=camera:0"])
     examples = unpack_examples((GOLDEN / "examples-1.coview").read_bytes()).examples
-    feeds = [Feed(Camera(), settings.views["right"], ("right",))]
+    feeds = [ViewGroup(Camera(), settings.views["right"], ("right",))]
     [view] = make_views(settings, feeds, {}, 0, None, fingerprints(examples)).values()
     reading = examples[0].readings["right"]
     assert (reading.fingerprint, len(reading.descriptor)) == (
@@ -118,7 +118,7 @@ def test_drawn_region(tmp_path):
     settings = configure(sources=["cam=camera:0"], home=tmp_path)
     (tmp_path / "regions").mkdir()
     shutil.copy(GOLDEN / "region-1.json", tmp_path / "regions/cam-cbdcc14f4dfcef75.json")
-    assert drawn.with_drawn(settings).views["cam"].roi == (0.1, 0.1, 0.8, 0.8)
+    assert with_saved_regions(settings).views["cam"].roi == (0.1, 0.1, 0.8, 0.8)
 
 
 def test_keys(tmp_path):

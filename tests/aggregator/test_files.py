@@ -34,17 +34,17 @@ def nodes(tmp_path, monkeypatch):
     """Two nodes whose clocks are hours apart. The probed one's wall clock is wrong too."""
     now = SimpleNamespace(own=0, wall=0)
     clock = SimpleNamespace(monotonic_ns=lambda: now.own * 1000, time_ns=lambda: now.wall * 1000)
-    monkeypatch.setattr(taping, "time", clock)
+    monkeypatch.setattr(node_recorder, "time", clock)
     for boot, (view, probed) in enumerate([("left", True), ("right", False)]):
         now.own = began = (5 + boot * 9000) * SECOND
-        tape = taping.Taping(tmp_path / f"{view}.mcap", Settings())
+        tape = node_recorder.NodeRecorder(tmp_path / f"{view}.mcap", Settings())
         for tick, thing in enumerate(THINGS):
             now.own, now.wall = began + tick * TICK, (0 if probed else EPOCH) + tick * TICK
-            tape.tend(hello(boot, view_info(view)))
+            tape.update(hello(boot, view_info(view)))
             if probed:
-                tape.probed(EPOCH + tick * TICK - tick % 3 * 70_000)
+                tape.record_probe(EPOCH + tick * TICK - tick % 3 * 70_000)
             fields = {"descriptor": look(view, thing), "hints": USUAL.pack(), "period": 200}
-            tape.before(lambda _: None)(
+            tape.recording_before(lambda _: None)(
                 Observation(
                     boot=boot, view=0, sequence=tick, stamp=now.own, content=Content.NEW, **fields
                 )

@@ -32,7 +32,7 @@ def cpu(pictures):
 
     def watch(pictures):
         view = make_views(
-            settings, [Feed(Pictures(), settings.views["cam"], ("cam",))], {}, 0, None
+            settings, [ViewGroup(Pictures(), settings.views["cam"], ("cam",))], {}, 0, None
         )["cam"]
         return [next(view.observe(Frame(i / 5, lambda p=p: p))) for i, p in enumerate(pictures)]
 
