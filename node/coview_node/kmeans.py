@@ -1,18 +1,30 @@
-"""K-means, from which EM starts."""
+"""K-means, for the vocabulary tree and for the start of a part model's EM.
+
+The built-in vocabulary is grown with it, so a change in its arithmetic changes a released
+descriptor.
+"""
 
 import numpy as np
 
 from coview_node.descriptors.histograms import Array
 
-_ROUNDS = 10
+
+def kmeans(points: Array, starts: Array, rounds: int, whole: bool = False) -> Array:
+    """The centres after so many rounds. One that no point is nearest to stays where it is.
+
+    `whole` keeps the centres to whole numbers. If the points are bytes, every sum is then exact,
+    so all machines find the same centres.
+    """
+    centres = starts.copy()
+    for _ in range(rounds):
+        clusters = nearest_centre(points, centres)
+        for cluster in np.unique(clusters):
+            mean = points[clusters == cluster].mean(axis=0, dtype=np.float64)
+            centres[cluster] = np.rint(mean) if whole else mean
+    return centres
 
 
-def kmeans(x: Array, count: int, rng: np.random.Generator) -> Array:
-    """The cluster of each row. It starts from random rows, so dense places get more clusters."""
-    centres = x[rng.choice(len(x), count, replace=len(x) < count)]
-    for _ in range(_ROUNDS):
-        nearest = (x @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
-        sizes = np.bincount(nearest, minlength=count)
-        sums = np.column_stack([np.bincount(nearest, column, count) for column in x.T])
-        centres[sizes > 0] = sums[sizes > 0] / sizes[sizes > 0, None]
-    return np.asarray(nearest)
+def nearest_centre(points: Array, centres: Array) -> Array:
+    """For each point, the index of its nearest centre, or of the first among equals."""
+    centres = centres.astype(points.dtype)
+    return np.asarray((points @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1))

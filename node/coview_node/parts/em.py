@@ -11,11 +11,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from coview_node.descriptors.histograms import Array
-from coview_node.kmeans import kmeans
+from coview_node.kmeans import kmeans, nearest_centre
 from coview_node.parts.mixture import Mixture, estimate, log, moments, normalise
 
 BACKGROUND, OBJECT, UNKNOWN = range(3)
 MOST_STEPS = 50
+_KMEANS_ROUNDS = 9
 _FLOOR = 3e-3  # least variance of a component, as a share of the data's
 
 
@@ -33,7 +34,10 @@ def start(x: Array, sides: Array, objects: int, backgrounds: int, rng: np.random
     weights, means, covariances = [], [], []
     for side, count in ((OBJECT, objects), (BACKGROUND, backgrounds)):
         own = x[sides == (side if (sides == side).any() else UNKNOWN)]
-        members = np.eye(count, dtype=x.dtype)[kmeans(own, count, rng)]
+        # Starting from random patches gives dense places more clusters.
+        starts = own[rng.choice(len(own), count, replace=len(own) < count)]
+        centres = kmeans(own, starts, _KMEANS_ROUNDS)
+        members = np.eye(count, dtype=x.dtype)[nearest_centre(own, centres)]
         clusters = estimate(moments(own), members, variance_floor(x))
         weights.append(clusters.weights * count / (objects + backgrounds))
         means.append(clusters.means)

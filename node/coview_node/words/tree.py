@@ -6,6 +6,7 @@ import numpy as np
 
 from coview_node.descriptors.embedding import fixed_noise
 from coview_node.descriptors.histograms import Array
+from coview_node.kmeans import kmeans, nearest_centre
 
 BRANCHES, DEPTH = 10, 3
 _ROUNDS = 8
@@ -37,26 +38,16 @@ def grow(features: Array, branches: int = BRANCHES, depth: int = DEPTH) -> Vocab
     groups, parents, levels = [features.astype(np.float32)], features[:1], []
     for _ in range(depth):
         splits = [
-            _k_means(group, branches) if len(group) else np.tile(parent, (branches, 1))
+            _split(group, branches) if len(group) else np.tile(parent, (branches, 1))
             for group, parent in zip(groups, parents, strict=True)
         ]
-        nearest = [_nearest(group, centres) for group, centres in zip(groups, splits, strict=True)]
+        nearest = list(map(nearest_centre, groups, splits))
         groups = [g[n == k] for g, n in zip(groups, nearest, strict=True) for k in range(branches)]
         levels.append(np.array(splits, np.uint8))
         parents = np.concatenate(splits)
     return Vocabulary(tuple(levels))
 
 
-def _k_means(points: Array, count: int) -> Array:
+def _split(points: Array, count: int) -> Array:
     order = np.argsort(fixed_noise("k-means", 4 * len(points)).view("<u4"), kind="stable")
-    centres = points[np.resize(order, count)]
-    for _ in range(_ROUNDS):
-        members = _nearest(points, centres) == np.arange(count)[:, None]
-        for k in np.flatnonzero(members.any(axis=1)):
-            centres[k] = np.rint(points[members[k]].mean(axis=0, dtype=np.float64))
-    return centres
-
-
-def _nearest(points: Array, centres: Array) -> Array:
-    centres = centres.astype(np.float32)
-    return np.asarray(((centres * centres).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1))
+    return kmeans(points, points[np.resize(order, count)], _ROUNDS, whole=True)
