@@ -21,8 +21,18 @@ from coview_shared.settings import Settings
 
 app = make_app("Describe what cameras and microphones sense, for a Coview aggregator.")
 
-Arguments = Annotated[list[str] | None, typer.Argument(metavar="[CONFIG] [NAME=SOURCE...]")]
-Aggregator = Annotated[str, typer.Option(help="HOST or HOST:PORT.", show_default="127.0.0.1")]
+Arguments = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[CONFIG] [NAME=SOURCE...]", help="Such as cam=camera:0. CONFIG is a .toml file."
+    ),
+]
+Aggregator = Annotated[
+    str,
+    typer.Option(
+        metavar="HOST[:PORT]", help="Where the aggregator runs.", show_default="127.0.0.1"
+    ),
+]
 
 
 @app.command()
@@ -32,7 +42,10 @@ def run(
     changes: Changes = None,
     home: Home = None,
     record: Annotated[
-        Path | None, typer.Option(metavar="FILE.mcap", help="Also record to this new file.")
+        Path | None,
+        typer.Option(
+            metavar="FILE.mcap", help="Also record to this new file, up to node.record_mb."
+        ),
     ] = None,
     attached: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
@@ -104,7 +117,10 @@ def fetch_model(
 
 @app.command()
 def fit_vocabulary(
-    arguments: Annotated[list[str], typer.Argument(metavar="[CONFIG] NAME=FILE...")],
+    arguments: Annotated[
+        list[str],
+        typer.Argument(metavar="[CONFIG] NAME=FILE...", help="Videos or folders of pictures."),
+    ],
     out: Annotated[Path, typer.Option(help="The .npz file to write.")],
     branches: Annotated[int, typer.Option(min=2, max=64, help="Children of each node.")] = 10,
     depth: Annotated[int, typer.Option(min=1, max=12, help="Levels of the tree.")] = 3,

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from coview_shared import __version__
+from coview_shared.plain_help import PlainApp
 
 Changes = Annotated[
     list[str] | None,
@@ -26,7 +27,7 @@ def _show_version(asked: bool) -> None:
 
 
 def make_app(summary: str) -> typer.Typer:
-    app = typer.Typer(
+    app = PlainApp(
         help=summary,
         no_args_is_help=True,
         add_completion=False,

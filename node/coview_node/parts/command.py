@@ -13,7 +13,10 @@ from coview_shared.settings import ViewSettings
 
 
 def fit_parts(
-    arguments: Annotated[list[str], typer.Argument(metavar="[CONFIG] NAME=FILE...")],
+    arguments: Annotated[
+        list[str],
+        typer.Argument(metavar="[CONFIG] NAME=FILE...", help="Videos or folders of pictures."),
+    ],
     out: Annotated[Path, typer.Option(help="The model to write, such as parts.npz.")],
     boxes: Annotated[Path | None, typer.Option(help="CSV with view,time,x,y,w,h.")] = None,
     background: Annotated[
@@ -28,12 +31,14 @@ def fit_parts(
     features: Annotated[str, typer.Option(help="colour, or the paper's grey.")] = "colour",
     patch: Annotated[int, typer.Option(min=4, max=32, help="A patch's side in pixels.")] = 16,
     parts: Annotated[int, typer.Option(min=1, max=200, help="Object components.")] = 40,
-    background_parts: Annotated[int, typer.Option(min=1, max=400, help="The others.")] = 80,
+    background_parts: Annotated[
+        int, typer.Option(min=1, max=400, help="Background components.")
+    ] = 80,
     ranking: Annotated[str, typer.Option(help="em, joint, map, tight or random.")] = "em",
     keep: Annotated[
         int | None, typer.Option(min=1, help="Prune to this many parts.", show_default="all")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="For the random choices.")] = 0,
     changes: Changes = None,
 ) -> None:
     """Learn what things look like against changing clutter, from videos or folders of pictures."""
