@@ -36,6 +36,7 @@ class Describer(threading.Thread):
         self._publish, self._stopping = publish, stop
         self._waiting: deque[Frame | Sound] = deque(maxlen=view.backlog)
         self._wake, self._moved = threading.Event(), time.monotonic()
+        self._logged_faults: set[type[Exception]] = set()
 
     @property
     def hangs(self) -> bool:
@@ -63,7 +64,8 @@ class Describer(threading.Thread):
                 self.previews.keep(item.time, item.read())
             self.problem = ""
         except Exception as error:  # one view's fault must not stop the node's others
-            if not self.problem:
+            if type(error) not in self._logged_faults:  # it may recur with every other frame
+                self._logged_faults.add(type(error))
                 log.exception("view %s failed", self.view.info.name)
             self.problem = f"its descriptor failed: {error!r}"
 

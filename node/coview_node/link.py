@@ -47,6 +47,7 @@ class Link:
         self._observations: list[zmq.Socket[bytes]] = []
         self._views = len(settings.views)
         self._port = 0
+        self._logged_invalid = False  # since the last handshake
         self.fresh = False  # newly connected, and so owing a hello
         self._unreachable = (
             f"cannot reach {self._address}. Is `coview serve` running, with aggregator.host set?"
@@ -87,7 +88,11 @@ class Link:
             try:
                 return self._heed(decode(self._control.recv()))
             except ProtocolError as error:
-                log.warning("ignored a message from the aggregator: %s", error)
+                if not self._logged_invalid:
+                    log.warning(
+                        "ignored a message from the aggregator, and will not log more: %s", error
+                    )
+                self._logged_invalid = True
         elif time.monotonic() > self._give_up:
             self._complain(self.problem or self._unreachable)
             self._control.disable_monitor()
@@ -113,7 +118,7 @@ class Link:
     def _notice(self, event: int) -> None:
         if event == zmq.Event.HANDSHAKE_SUCCEEDED:
             # The other socket may have been refused, or have backed off, in the meantime.
-            self.fresh, self._port = True, 0
+            self.fresh, self._port, self._logged_invalid = True, 0, False
             self._give_up = time.monotonic() + _SILENCE
         elif event in _FAILURES:
             self._complain(_FAILURES[zmq.Event(event)].format(self._address))
