@@ -70,7 +70,7 @@ class Describer(threading.Thread):
             self.problem = f"its descriptor failed: {error!r}"
 
 
-class Drainer(threading.Thread):
+class SourceReader(threading.Thread):
     def __init__(
         self, group: ViewGroup, describers: list[Describer], began: float, stop: threading.Event
     ) -> None:
@@ -83,10 +83,10 @@ class Drainer(threading.Thread):
     def hangs(self) -> bool:
         return self.group.source.duration is None and time.monotonic() - self._moved > HUNG_AFTER
 
-    def successor(self) -> "Drainer":
+    def successor(self) -> "SourceReader":
         """A thread that is stuck in a driver cannot be ended, only left behind."""
         self._abandoned = True
-        successor = Drainer(self.group, self._describers, self._began, self._stopping)
+        successor = SourceReader(self.group, self._describers, self._began, self._stopping)
         successor.problem = redact(f"{self.group.settings.source}: its driver hangs")
         return successor
 

@@ -151,8 +151,8 @@ def _greet(link: Link, name: str) -> Welcome | None:
             case Welcome() if first or message.problem or message.trip < _QUICK_TRIP:
                 return message
             case Welcome():
-                first, link.fresh = message, True
-        if link.fresh:
-            link.fresh = False
+                first, link.owes_hello = message, True
+        if link.owes_hello:
+            link.owes_hello = False
             link.send(hello)
     return first

@@ -48,7 +48,7 @@ class Link:
         self._views = len(settings.views)
         self._port = 0
         self._logged_invalid = False  # since the last handshake
-        self.fresh = False  # newly connected, and so owing a hello
+        self.owes_hello = False  # it has newly connected
         self._unreachable = (
             f"cannot reach {self._address}. Is `coview serve` running, with aggregator.host set?"
         )
@@ -118,7 +118,7 @@ class Link:
     def _notice(self, event: int) -> None:
         if event == zmq.Event.HANDSHAKE_SUCCEEDED:
             # The other socket may have been refused, or have backed off, in the meantime.
-            self.fresh, self._port, self._logged_invalid = True, 0, False
+            self.owes_hello, self._port, self._logged_invalid = True, 0, False
             self._give_up = time.monotonic() + _SILENCE
         elif event in _FAILURES:
             self._complain(_FAILURES[zmq.Event(event)].format(self._address))

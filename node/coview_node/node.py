@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from coview_node.assemble import make_hello, make_view_groups, make_views
-from coview_node.capture import Describer, Drainer
+from coview_node.capture import Describer, SourceReader
 from coview_node.link import Link
 from coview_node.previews import Previews
 from coview_node.recorder import NodeRecorder
@@ -47,7 +47,7 @@ class Node:
     ) -> None:
         self._settings, self._stop = settings, stop
         self._groups = make_view_groups(settings)
-        self._hung: list[Drainer] = []
+        self._hung: list[SourceReader] = []
         self._slowdown = 1.0
         self._kinds: dict[str, Kind] = {}
         self._taught: dict[str, tuple[str, ...]] = {}
@@ -62,28 +62,28 @@ class Node:
         }
         self._allow_previews()
         began = time.monotonic()
-        self._drainers = [
-            Drainer(group, [self._describers[name] for name in group.views], began, stop)
+        self._readers = [
+            SourceReader(group, [self._describers[name] for name in group.views], began, stop)
             for group in self._groups
         ]
 
     def run(self) -> None:
         """Run until stopped, or until every source has ended."""
-        threads = [*self._describers.values(), *self._drainers]
+        threads = [*self._describers.values(), *self._readers]
         self._recorder.update(self._hello())
         for thread in threads:
             thread.start()
         said: Hello | None = None
         watchdog = Watchdog()
         try:
-            while not self._stop.is_set() and any(thread.is_alive() for thread in self._drainers):
+            while not self._stop.is_set() and any(thread.is_alive() for thread in self._readers):
                 if message := self._link.receive(0.2):
                     self._obey(message)
                 self._replace_hung()
                 watchdog.feed()
                 self._recorder.update(hello := self._hello())
-                if self._link.fresh or (said and hello != said):
-                    self._link.fresh, said = False, hello
+                if self._link.owes_hello or (said and hello != said):
+                    self._link.owes_hello, said = False, hello
                     self._link.send(hello)
         finally:
             self._stop.set()
@@ -94,11 +94,11 @@ class Node:
             self._recorder.close()
 
     def _replace_hung(self) -> None:
-        for index, drainer in enumerate(self._drainers):
-            if drainer.hangs:
-                self._hung = [thread for thread in self._hung if thread.is_alive()] + [drainer]
-                self._drainers[index] = drainer.successor()
-                self._drainers[index].start()
+        for index, reader in enumerate(self._readers):
+            if reader.hangs:
+                self._hung = [thread for thread in self._hung if thread.is_alive()] + [reader]
+                self._readers[index] = reader.successor()
+                self._readers[index].start()
         if len(self._hung) > _MOST_HUNG or any(d.hangs for d in self._describers.values()):
             raise Hung
 
@@ -113,11 +113,11 @@ class Node:
 
     def _hello(self) -> Hello:
         views = []
-        for drainer in self._drainers:
-            for name in drainer.group.views:
+        for reader in self._readers:
+            for name in reader.group.views:
                 describer = self._describers[name]
                 info, roi = describer.view.info, self._effective_settings.views[name].roi
-                problem = (drainer.problem or describer.problem or info.problem)[:500]
+                problem = (reader.problem or describer.problem or info.problem)[:500]
                 views.append(
                     info.model_copy(
                         update={

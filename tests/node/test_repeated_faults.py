@@ -40,7 +40,7 @@ def test_invalid_messages_are_logged_once_and_valid_ones_still_come(caplog):
         aggregator.linger, aggregator.rcvtimeo = 0, 30_000
         aggregator.bind(f"tcp://127.0.0.1:{port}")
         with closing(Link(configure(changes=[f"node.aggregator=127.0.0.1:{port}"]))) as link:
-            until(lambda: link.receive(0.05) or link.fresh)
+            until(lambda: link.receive(0.05) or link.owes_hello)
             link.send(probe)
             route, _ = aggregator.recv_multipart()
             for _ in range(5):

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from coview_node.descriptors.histograms import Array
-from coview_node.models.blame import blaming
+from coview_node.models.opencv_errors import naming_the_model
 from coview_node.models.signature import FLOAT, FLOAT16, UINT8, read_signature
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
@@ -38,7 +38,7 @@ class Network:
         self._reversed = settings.model_channels == "rgb"
         self._mean = 255 * np.array(settings.model_mean, np.float32)
         self._std = 255 * np.array(settings.model_std, np.float32)
-        with blaming(self.path, "load it"):
+        with naming_the_model(self.path, "load it"):
             self._net = cv2.dnn.readNetFromONNX(str(self.path))
 
     @property
@@ -64,7 +64,7 @@ class Network:
 
     def try_out(self, pictures: list[Array]) -> list[list[Array]]:
         """As `run`, for the first pictures, on which a model that cannot work will fail."""
-        with blaming(self.path, f"run it at {self.width} x {self.height} pixels"):
+        with naming_the_model(self.path, f"run it at {self.width} x {self.height} pixels"):
             results = [self.run(picture) for picture in pictures]
         if not results[0]:
             raise InputError(f"{self.path}: it gives no embedding or feature map")

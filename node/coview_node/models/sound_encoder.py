@@ -7,8 +7,8 @@ import numpy as np
 
 from coview_node.descriptors.histograms import Array
 from coview_node.media import Samples
-from coview_node.models.blame import blaming
 from coview_node.models.log_mel import BANDS, HOP, log_mel
+from coview_node.models.opencv_errors import naming_the_model
 from coview_node.models.signature import FLOAT, Input, read_signature
 from coview_shared.errors import InputError
 
@@ -32,7 +32,7 @@ class SoundEncoder:
                 "Sound needs the file that `coview-node fetch-model --sound` writes."
             )
         self.path, self.files = path, read_signature(path).files
-        with blaming(path, "load it"):
+        with naming_the_model(path, "load it"):
             self._net = cv2.dnn.readNetFromONNX(str(path))
 
     def run(self, samples: Samples) -> list[Array]:
@@ -46,7 +46,7 @@ class SoundEncoder:
 
     def try_out(self, sounds: list[Samples]) -> list[list[Array]]:
         """As `run`, for the first sounds, on which a model that cannot work will fail."""
-        with blaming(self.path, "run it"):
+        with naming_the_model(self.path, "run it"):
             results = [self.run(samples) for samples in sounds]
         if not all(np.isfinite(vector).all() for vectors in results for vector in vectors):
             raise InputError(f"{self.path}: it gives values that are not finite")

@@ -50,8 +50,8 @@ def fit_parts(
         disable=not console.is_terminal,
     )
     with scratch, progress:
-        drawn = _all_shots(views, boxes, backgrounds, unboxed)
-        shots = list(progress.track(drawn, description="Reading pictures"))
+        unread = _all_shots(views, boxes, backgrounds, unboxed)
+        shots = list(progress.track(unread, description="Reading pictures"))
         patches, kinds = take_patches(shots, recipe), Counter(shot.kind for shot in shots)
         counted = ", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items()))
         log.info("fitting to %d patches from these pictures: %s", len(patches.x), counted)

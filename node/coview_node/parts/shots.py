@@ -39,7 +39,7 @@ def draw_shots(
         by_time[time].append(box)
     waiting = deque(sorted(by_time))
     period = source.duration / max(others, 1) if source.duration else 1.0
-    drawn, last, interval = 0, None, 0.0
+    taken, last, interval = 0, None, 0.0
     for frame in source.stream({"pictures"}):
         assert isinstance(frame, Frame)
         interval, last = 0.0 if last is None else frame.time - last, frame.time
@@ -48,12 +48,12 @@ def draw_shots(
             here += by_time[waiting.popleft()]
         if here:
             yield _boxed(frame.read(), here, view)
-        elif drawn < others and frame.time >= drawn * period - 1e-6:
-            drawn += 1
+        elif taken < others and frame.time >= taken * period - 1e-6:
+            taken += 1
             picture = standard(framed(frame.read(), view))
             side = BACKGROUND if kind == "background" else UNKNOWN
             yield Shot(kind, picture, np.full(picture.shape[:2], side, np.uint8))
-        if not waiting and drawn >= others:
+        if not waiting and taken >= others:
             return
     if last is None:
         raise InputError(f"{view.source}: nothing in it can be decoded")

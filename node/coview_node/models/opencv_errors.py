@@ -14,7 +14,7 @@ _SILENT = 0  # OpenCV's log level
 
 
 @contextmanager
-def blaming(model: Path, doing: str) -> Iterator[None]:
+def naming_the_model(model: Path, doing: str) -> Iterator[None]:
     log: Any = getattr(cv2.utils, "logging", cv2)  # OpenCV 4.10 has it at the top
     level = log.setLogLevel(_SILENT)
     try:
