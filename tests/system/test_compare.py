@@ -83,7 +83,7 @@ def test_a_view_taught_as_blocked_is_a_labelled_occlusion(played):
     blocked = usable_examples(zone)[0].model_copy(
         update=change | {"readings": {"left": samples[-2]["left"]}}
     )
-    zone.revise(Revised(zone="default", added=(blocked,)))
+    zone.take(Revised(zone="default", added=(blocked,)))
     answers = dict(answers_by_method(zone, usable_examples(zone), [samples[-7], samples[-2]]))
     assert answers["published HBCT"] == [NAMES["box"], NAMES["disc"]]
 

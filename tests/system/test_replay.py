@@ -108,7 +108,7 @@ def test_a_class_that_was_never_taught_is_named_in_any_locale(files, tmp_path):
     truth = write_spans(tmp_path / "t.csv", [(7.5, 8, "Box"), (10.5, 11, ODD)])
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = coview("replay", *arguments(files), "--truth", truth, env=ascii_only)
-    assert "'Box' was never taught" in done.stderr
+    assert "'Box': it was never taught" in done.stderr
     assert r"\u8336" in done.stdout
 
 

@@ -69,7 +69,7 @@ class Connections:
 
     def _follow(self) -> None:
         for monitor in self._monitors:
-            while monitor.getsockopt(zmq.EVENTS):
+            while monitor.poll(0):
                 event = recv_monitor_message(monitor)
                 descriptor, port = int(event["value"]), int(event["endpoint"].rpartition(b":")[2])
                 if event["event"] == zmq.EVENT_ACCEPTED:
