@@ -98,6 +98,12 @@ def test_undo_export_and_import(site, stage, tmp_path):
         assert sizes() == expected
     assert get(thumbnail) == picture
     assert "Undid teaching box" in site.coview("undo").stdout
+    first = json.loads(site.coview("changes", "--json").stdout)[-1]["id"]
+    site.coview("undo", first, "--zone", "default")
+    assert (sizes(), first in site.coview("changes").stdout) == ({"box": 1, "disc": 1}, True)
+    assert "Redid teaching disc" in site.coview("redo").stdout
+    assert post(f"{site.url}/api/undo?change={first}")["what"] == "teaching disc"
+    assert client.redo("default").change == client.status().undo_change == first
     assert sizes() == {"box": 1, "disc": 2}
 
     site.coview("export", file := tmp_path / "bench.coview")

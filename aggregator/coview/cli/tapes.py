@@ -77,6 +77,7 @@ def open_player(
         given = unpack_examples(read_examples_file(examples))
         with _naming(examples):
             rules.check_size(Counter(), Counter(example.label for example in given.examples))
+            rules.check_views((), given.views)
             rules.check_examples(given.examples, given.views)
         known = [given.model_copy(update={"zone": min(zones)}) if len(zones) == 1 else given]
     elif examples:

@@ -153,7 +153,9 @@ def doubts(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> N
     with connect(home) as connected:
         found = connected.doubts(zone)
     rows = [(d.id, d.zone, shown(d.time), d.sightings, d.guess or "-") for d in found]
-    _list(found, ("doubt", "zone", "first seen", "sightings", "nearest class"), rows, as_json)
+    _list(
+        found, ("doubt", "zone", "first seen", "sightings", "nearest class"), rows, as_json, "None."
+    )
 
 
 def rename(
@@ -210,10 +212,11 @@ def _list(
     headings: Sequence[str],
     rows: Sequence[Sequence[object]],
     as_json: bool,
+    none: str = "None. Teach with `coview teach LABEL`.",
 ) -> None:
     if as_json:
         print(json.dumps([row.model_dump() for row in found]))
     elif rows:
         make_console().print(table(headings, rows))
     else:
-        print("None. Teach with `coview teach LABEL`.")
+        print(none)

@@ -24,7 +24,8 @@ _RECEIVED = struct.Struct("128xQ")  # tcp_info, as far as tcpi_bytes_received
 @dataclass
 class _Connection:
     port: int
-    settled: int = 0  # bytes that are accounted for
+    received: int = 0  # bytes, at the last look
+    settled: int = 0  # those that are accounted for
     delivered: bool = False  # a message has come since the last look
 
 
@@ -83,9 +84,11 @@ def _is_hoarding(descriptor: int, connection: _Connection) -> bool:
         if peer and hasattr(socket, "TCP_INFO"):
             info = peer.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _RECEIVED.size)
             (received,) = _RECEIVED.unpack(info)
-            allowed = received if connection.delivered else connection.settled + _HEARTBEATS
-            connection.settled, connection.delivered = min(received, allowed), False
-            return bool(received - connection.settled > MOST_UNFINISHED)
+            # What has come only since the last look may be whole, and not yet read.
+            older, connection.received = connection.received, received
+            allowed = older if connection.delivered else connection.settled + _HEARTBEATS
+            connection.settled, connection.delivered = min(older, allowed), False
+            return older - connection.settled > MOST_UNFINISHED
     return False
 
 

@@ -59,7 +59,10 @@ class Ledger:
     def alter(self, zone: str, verb: str, before: Examples, after: Examples) -> Change:
         """Rename or remove examples."""
         with self.turn(zone):
-            change = Change(zone, f"{verb} {_classes(before.values())}", before, after)
+            what, count = _classes(before.values()), len(before)
+            if count < self._size(zone)[what]:
+                what = f"{count} example{'s' * (count > 1)} of {what}"
+            change = Change(zone, f"{verb} {what}", before, after)
             self._carry_out(change, forward=True)
             self.changes.add(change)
         return change
@@ -114,10 +117,13 @@ class Ledger:
         for edit in edits:
             self._zones.revise(edit)
 
-    def _resized(self, zone: str, old: Iterable[Example], new: Iterable[Example]) -> Counter[str]:
+    def _size(self, zone: str) -> Counter[str]:
         if zone not in self._sizes:
             self._sizes[zone] = self._store.sizes(zone)
-        before = self._sizes[zone]
+        return self._sizes[zone]
+
+    def _resized(self, zone: str, old: Iterable[Example], new: Iterable[Example]) -> Counter[str]:
+        before = self._size(zone)
         after = before + Counter(e.label for e in new) - Counter(e.label for e in old)
         rules.check_size(before, after)
         return after

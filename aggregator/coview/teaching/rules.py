@@ -5,7 +5,7 @@ A zone that is already past a limit may shrink or stay as it is, but not grow.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sized
 
 from coview.types.examples import Example, Reading
 from coview.types.limits import (
@@ -35,7 +35,7 @@ def check_size(before: Counter[str], after: Counter[str]) -> None:
         )
 
 
-def check_views(before: Collection[str], after: Collection[str]) -> None:
+def check_views(before: Sized, after: Sized) -> None:
     if len(after) > max(MOST_VIEWS_A_ZONE, len(before)):
         raise InputError(
             f"a zone has at most {MOST_VIEWS_A_ZONE} views, and this makes {len(after)}"

@@ -6,18 +6,12 @@ from coview.teaching.home import HomeInUse, HomeLock
 from coview.teaching.listing import Listing
 from coview.teaching.store import Store
 from coview.teaching.zones import StoredZones
-from coview.types.examples import Example, Reading
 from coview.types.requests import ForgetView, Rename, Selection
 from coview_shared.errors import InputError
-from tests.support.editing import editor_of
+from tests.support.editing import editor_of, example
 from tests.support.rig import view_info
 
 ODD = "x'); DROP TABLE examples; -- [bold]茶"
-
-
-def example(label):
-    reading = Reading(fingerprint="a" * 16, descriptor=bytes(range(32)), hints=b"\1\2", flags=4)
-    return Example(id=0, lesson=0, label=label, time=1.5, start=1, end=2, readings={"cam": reading})
 
 
 @pytest.fixture

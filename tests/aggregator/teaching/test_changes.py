@@ -1,0 +1,121 @@
+"""Undo and redo of named changes."""
+
+import threading
+
+import pytest
+
+from coview.teaching.editor import Editor
+from coview.teaching.ledger import Ledger
+from coview.teaching.store import Store
+from coview.teaching.zones import StoredZones
+from coview.types.requests import Rename, Selection, Undo
+from coview_shared.errors import InputError
+from tests.support.editing import example
+from tests.support.rig import view_info
+
+
+class Home:
+    def __init__(self, path):
+        self.store = Store(path)
+        zones = StoredZones(self.store)
+        self.ledger = Ledger(self.store, zones)
+        self.editor = Editor(zones, self.ledger)
+
+    def teach(self, label, zone="bench", count=2):
+        return self.ledger.add(zone, "teaching", [[example(label)] * count], [view_info("cam")]).id
+
+    def labels(self, zone="bench"):
+        return sorted(self.store.sizes(zone).elements())
+
+
+@pytest.fixture
+def home(tmp_path):
+    home = Home(tmp_path / "store")
+    yield home
+    home.store.close()
+
+
+def test_a_zone_or_an_id_leaves_the_changes_of_others_alone(home):
+    home.teach("mug")
+    forgetting = home.editor.forget(Selection(label="mug")).change
+    home.teach("rake", "shed")
+    assert home.editor.undo(Undo(zone="bench")).change == forgetting
+    assert (home.labels(), home.labels("shed")) == (["mug"] * 2, ["rake"] * 2)
+    ball = home.teach("ball")
+    home.teach("pen")
+    assert home.editor.undo(Undo(change=ball.upper())).what == "teaching ball"
+    assert home.labels() == ["mug", "mug", "pen", "pen"]
+    assert [(c.what, c.undone) for c in home.editor.changes("bench")] == [
+        ("teaching pen", False),
+        ("teaching ball", True),
+        ("forgetting mug", True),
+        ("teaching mug", False),
+    ]
+
+
+def test_undoing_all_and_redoing_all_pass_through_the_same_states(home):
+    states = [[]]
+    for edit in (
+        lambda: home.teach("mug", count=3),
+        lambda: home.teach("ball"),
+        lambda: home.editor.forget(Selection(examples=[2])),
+        lambda: home.editor.rename(Rename(examples=[1, 4], to="cup")),
+        lambda: home.editor.forget(Selection(label="cup")),
+    ):
+        edit()
+        states.append(home.store.examples("bench"))
+    for state in states[-2::-1]:
+        home.editor.undo(Undo())
+        assert home.store.examples("bench") == state  # with their own ids and lessons
+    with pytest.raises(InputError, match="nothing to undo"):
+        home.editor.undo(Undo())
+    for state in states[1:]:
+        home.editor.redo(Undo())
+        assert home.store.examples("bench") == state
+    with pytest.raises(InputError, match="nothing to redo"):
+        home.editor.redo(Undo())
+
+
+def test_a_change_that_a_later_one_built_on_is_refused_with_that_ones_name(home):
+    teaching = home.teach("mug")
+    renaming = home.editor.rename(Rename(examples=[1], to="cup")).change
+    with pytest.raises(InputError, match=rf"by change {renaming} \(renaming 1 example of mug\)"):
+        home.editor.undo(Undo(change=teaching))
+    assert home.labels() == ["cup", "mug"]
+
+
+def test_an_id_acts_once_and_only_in_its_zone(home):
+    change = home.teach("mug")
+    home.teach("rake", "shed")
+    with pytest.raises(InputError, match="no change"):
+        home.editor.undo(Undo(change=change, zone="shed"))
+    with pytest.raises(InputError, match="has not been undone"):
+        home.editor.redo(Undo(change=change))
+    home.editor.undo(Undo(change=change))
+    with pytest.raises(InputError, match="already undone"):
+        home.editor.undo(Undo(change=change))
+    assert home.labels("shed") == ["rake"] * 2
+
+
+def test_a_busy_zone_does_not_push_out_the_changes_of_another(home):
+    home.teach("rake", "shed")
+    for index in range(22):
+        home.teach(f"thing {index}", count=1)
+    assert len(home.editor.changes("bench")) == 20
+    assert home.editor.undo(Undo(zone="shed")).what == "teaching rake"
+
+
+def test_eight_editors_at_once_each_take_back_only_their_own(home):
+    home.teach("first")
+
+    def edit(name):
+        home.teach(name)
+        change = home.editor.rename(Rename(label=name, to="shared")).change
+        home.editor.undo(Undo(change=change))
+
+    editors = [threading.Thread(target=edit, args=(f"e{index}",)) for index in range(8)]
+    for editor in editors:
+        editor.start()
+    for editor in editors:
+        editor.join()
+    assert home.labels() == sorted(["first", *(f"e{index}" for index in range(8))] * 2)
