@@ -26,7 +26,7 @@ class _Connection:
     port: int
     received: int = 0  # bytes, at the last look
     settled: int = 0  # those that are accounted for
-    delivered: bool = False  # a message has come since the last look
+    delivered: bool = True  # a message has come since the last look, or may have before the first
 
 
 class Connections:
@@ -86,8 +86,8 @@ def _is_hoarding(descriptor: int, connection: _Connection) -> bool:
             (received,) = _RECEIVED.unpack(info)
             # What has come only since the last look may be whole, and not yet read.
             older, connection.received = connection.received, received
-            allowed = older if connection.delivered else connection.settled + _HEARTBEATS
-            connection.settled, connection.delivered = min(older, allowed), False
+            allowed = received if connection.delivered else connection.settled + _HEARTBEATS
+            connection.settled, connection.delivered = min(received, allowed), False
             return older - connection.settled > MOST_UNFINISHED
     return False
 

@@ -42,13 +42,14 @@ class Ledger:
         with self.turn(zone):
             present = self._zones.recall(zone, examples=False).views
             own = {view.name: view for view in (*self._store.views(zone), *present)}
-            kept = {view.name: view.model_copy(update={"zone": zone}) for view in views} | own
-            rules.check_views(own, kept)
+            given = {view.name: view.model_copy(update={"zone": zone}) for view in views}
+            rules.check_views(own, own | given)
+            kept = own or given  # a zone with views of its own may have forgotten these
             rules.check_examples(new, [*views, *own.values()])
             sizes = self._resized(zone, (), new)
             dismissed = tuple(doubt.id for doubt in doubts)
             with self._store.transaction():
-                added = self._store.add(zone, lessons, list(kept.values()))
+                added = self._store.add(zone, lessons, [*kept.values()])
                 self._store.revise(Revised(zone=zone, dismissed=dismissed))
             self._sizes[zone] = sizes
             self._zones.revise(Revised(zone=zone, added=added, dismissed=dismissed))

@@ -100,13 +100,16 @@ def test_the_zones_own_view_judges_a_descriptor_that_comes_without_one(store):
         editor_of(store).import_examples(export(with_reading(descriptor=b"short"), views=()))
 
 
-def test_imports_cannot_add_up_to_too_many_views_or_zones(store):
+def test_an_import_gives_its_views_only_to_a_zone_that_has_none(store):
+    other = export(example("a", time=8), views=[view_info("gone")])
+    for zone in ("default", "shed"):
+        editor_of(store).import_examples(other, zone)
+    assert [view.name for view in store.views("default")] == ["cam"]
+    assert store.views("shed") == (view_info("gone", zone="shed"),)
+
+
+def test_an_import_cannot_make_too_many_zones(store):
     editor = editor_of(store)
-    editor.import_examples(
-        export(example("a", time=8), views=[view_info(f"a{i}") for i in range(31)])
-    )
-    with pytest.raises(InputError, match="at most 32 views"):
-        editor.import_examples(export(example("b", time=9), views=[view_info("b")]))
     with store.transaction():
         for index in range(255):
             store.add(f"z{index}", [], [CAM])

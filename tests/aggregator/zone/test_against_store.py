@@ -6,7 +6,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
@@ -69,9 +69,8 @@ class Installation(RuleBasedStateMachine):
     def is_taught(self):
         return self.rig.zone.examples
 
-    @initialize(updates=st.sampled_from([3, 11, 5_000]))
-    def rebuild_after(self, updates):
-        self.stack.enter_context(mock.patch.object(consensus, "_REBUILD_AFTER", updates))
+    @initialize()
+    def teach_everything(self):
         for thing in THINGS * 2:
             self.teach(thing)
 
@@ -126,6 +125,11 @@ class Installation(RuleBasedStateMachine):
         self.rig.feed(Tuned(zone="default", tuning=self.rig.zone.tuning_job()()))
 
     @rule()
+    def run_past_a_rebuild(self):
+        with mock.patch.object(consensus, "_REBUILD_AFTER", 1):
+            self.show(THINGS)
+
+    @rule()
     def restart(self):
         self.begin(list(self.rig.boots), self.rig.now + 5 * SECOND)
 
@@ -146,15 +150,18 @@ class Installation(RuleBasedStateMachine):
 
 
 TestInstallation = Installation.TestCase
-TestInstallation.settings = settings(max_examples=12, stateful_step_count=14)
+TestInstallation.settings = settings(
+    max_examples=20, stateful_step_count=14, phases=[Phase.generate]
+)
 
 
 def test_classes_keep_their_answers_when_the_solver_rebuilds_after_a_renaming(monkeypatch):
-    monkeypatch.setattr(consensus, "_REBUILD_AFTER", 12)
     rig = Rig("left", "right")
     rig.blur = 16
     rig.teach(*THINGS, times=2)
     rig.visit("mug")
     mugs = [key for key, example in rig.zone.examples.items() if example.label == "mug"]
     rig.feed(Revised(zone="default", renamed=mugs, to="cup"))
+    rig.show(None, ticks=1)
+    monkeypatch.setattr(consensus, "_REBUILD_AFTER", 1)
     assert [rig.visit(thing).label for thing in THINGS * 6] == ["cup", "ball", "brick"] * 6
