@@ -46,7 +46,7 @@ def farthest_first(samples: Sequence[Mapping[str, Array]], most: int) -> list[in
     while len(order) < min(most, len(samples)):
         last = order[-1]
         apart = [
-            np.where(has & has[last], squares + squares[last] - 2 * x @ x[last], has != has[last])
+            np.where(has & has[last], squares + squares[last] - 2 * (x @ x[last]), has != has[last])
             for x, squares, has in stacks
         ]
         nearest = np.minimum(nearest, np.max(apart, axis=0))
