@@ -1,12 +1,15 @@
 """Picks a varied, class-balanced subset when there are more examples than room."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import chain, islice, zip_longest
 
 import numpy as np
 
 from coview.hbct.arrays import Array
 from coview.hbct.kernels import squared_distance
+
+_MOST_AT_ONCE = 2_000
 
 
 def distance(a: Mapping[str, Array], b: Mapping[str, Array]) -> float:
@@ -42,14 +45,25 @@ def farthest_first(samples: Sequence[Mapping[str, Array]], most: int) -> list[in
         blank = np.zeros_like(next(sample[view] for sample in samples if view in sample))
         x = np.array([sample.get(view, blank) for sample in samples])
         stacks.append((x, (x * x).sum(1), np.array([view in sample for sample in samples])))
+
+    def apart(rows: slice) -> Array:
+        each = (
+            np.where(
+                has[rows, None] & has,
+                squares + squares[rows, None] - 2 * (x[rows] @ x.T),
+                has[rows, None] != has,
+            )
+            for x, squares, has in stacks
+        )
+        return np.asarray(reduce(np.maximum, each))
+
+    # All at once is far quicker, and fits in memory for as many as are usual.
+    table = apart(slice(None)) if len(samples) <= _MOST_AT_ONCE else None
     order, nearest = [len(samples) - 1], np.full(len(samples), np.inf)
     while len(order) < min(most, len(samples)):
         last = order[-1]
-        apart = [
-            np.where(has & has[last], squares + squares[last] - 2 * (x @ x[last]), has != has[last])
-            for x, squares, has in stacks
-        ]
-        nearest = np.minimum(nearest, np.max(apart, axis=0))
+        row = apart(slice(last, last + 1))[0] if table is None else table[last]
+        nearest = np.minimum(nearest, row)
         nearest[last] = -np.inf
         order.append(int(nearest.argmax()))
     return order
