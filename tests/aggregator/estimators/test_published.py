@@ -75,6 +75,7 @@ def test_one_against_one_votes_among_pairs():
         pair = Published(KERNELS, None).fit(Xs, np.where(y == other, np.nan, y))
         votes[np.arange(len(y)), pair.predict(Xs).astype(int)] += 1
     model, clear = Published(KERNELS, None, "one-against-one").fit(Xs, y), votes.max(axis=1) == 2
+    assert clear.mean() > 0.5
     assert (model.predict(Xs) == votes.argmax(axis=1))[clear].all()
     assert (model.transduction_ == model.predict(Xs)).mean() > 0.8
 

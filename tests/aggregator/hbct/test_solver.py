@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -119,3 +121,21 @@ def test_the_subset_is_balanced_and_varied():
     samples = [{"a": np.array([x])} for x in [0.0] * 20 + [5.0, 9.0] + [1.0, 2.0]]
     chosen = varied(samples, ["many"] * 22 + ["few"] * 2, room=5)
     assert sorted(samples[i]["a"][0] for i in chosen) == [0, 1, 2, 5, 9]
+
+
+def test_the_subset_takes_both_ends_wherever_the_points_lie():
+    samples = [{"a": np.array([x])} for x in (1.0, 9.0, 8.0, 10.0)]
+    assert varied(samples, ["one"] * 4, room=2) == [0, 3]
+
+
+@pytest.mark.parametrize("changed", [2, 60])
+def test_becoming_other_members_matches_the_dense_equations(changed):
+    rng = np.random.default_rng(3)
+    pool = [(key, replace(random_member(rng), label=f"class{key % 3}")) for key in range(130)]
+    model, wanted = Consensus(KERNELS, pool[:70]), dict(pool[changed : 70 + changed])
+    wanted[65] = replace(wanted[65], label="class0")
+    model.become(wanted)
+    assert {key: member.label for key, member in model.members.items()} == {
+        key: member.label for key, member in wanted.items()
+    }
+    assert_matches_dense(model, rng)

@@ -8,14 +8,16 @@ import pytest
 from coview.hbct.kernels import Rbf, gram
 from coview.hbct.samples import Labelled
 from coview.hbct.tuning import Folds, tune, usual_parameters
+from coview.recognise.decision import Decision
 from coview.recognise.doubts import MOST_DOUBTS
+from coview.recognise.verdict import Verdict
 from coview.teaching.listing import Listing
 from coview.teaching.store import Store
 from coview.teaching.zones import StoredZones
 from coview.types.entries import Revised, Tuned
 from coview.types.requests import Resolve, Selection
 from tests.support.editing import editor_of
-from tests.support.rig import Rig, look
+from tests.support.rig import TICK, Rig, look
 
 THINGS = ("mug", "ball", "brick")
 
@@ -213,3 +215,38 @@ def test_near_copies_do_not_make_chance_look_certain():
         tune(usual, lessons(rng, lambda label: rng.normal(0, 1, 4)), []).sharpness
         < usual.sharpness / 2
     )
+
+
+def test_a_lesson_is_held_out_only_if_its_class_has_another():
+    taught = [(0, "mug"), (0, "mug"), (1, "mug"), (2, "ball"), (2, "ball")]
+    examples = [Labelled(key, *each, {"v": np.zeros(1)}) for key, each in enumerate(taught)]
+    assert Folds(examples).scored.tolist() == [True, True, True, False, False]
+
+
+def test_recent_samples_of_a_view_that_now_describes_otherwise_are_left_out():
+    rig = taught("cam")
+    for thing in THINGS:
+        rig.visit(thing)
+    assert len(rig.zone.recent.samples) == 3
+    rig.show("lost", ticks=10)
+    rig.join("cam", fingerprint="b" * 16)
+    assert not rig.zone.recent.samples
+
+
+def test_a_reopened_doubt_keeps_its_number_to_itself():
+    rig = taught("cam")
+    rig.visit("pen")
+    [doubt] = rig.zone.experience.doubts.values()
+    for number in (1, 2, 3):
+        rig.feed(rig.zone.recall().model_copy(update={"memories": ()}))
+        rig.feed(Revised(zone="default", reopened=[doubt.model_copy(update={"id": number})]))
+        rig.visit("stranger")
+        assert len(rig.zone.experience.doubts) == 2
+
+
+def test_a_poor_frame_changes_no_answer_whenever_in_a_visit_it_comes():
+    mug, stranger = (Verdict(scores=np.array([1.0, 0]), stranger=x, limit=0) for x in (-2, 6))
+    for before in range(10, 20):
+        decision, verdicts = Decision(), ([mug] * before + [stranger]) * 2
+        answers = [decision.add(verdict, i * TICK, 5).column for i, verdict in enumerate(verdicts)]
+        assert set(answers) == {0}

@@ -120,7 +120,7 @@ def test_a_thing_at_rest_is_not_condemned_by_what_passes_elsewhere():
     rig, resting = overlapping_in_part(), look("left", "mug")
     for passing in ["ball", "brick"] * 5:
         rig.show(passing, left=resting)
-        assert rig.show(None, left=resting)[-1].label != "empty"
+        assert rig.show(None, left=resting)[-1].label == "mug"
     result = rig.show(None, left=resting, ticks=150)[-1]
     assert (result.label, states(result)) == ("mug", ["clean", "clean"])
 
@@ -133,12 +133,13 @@ def test_a_stuck_camera_is_found_and_forgiven():
     rig = taught("left", "right")
     frozen = look("left", "mug")
     rig.visit("mug", left=frozen)
+    assert any("left" in memory.readings for memory in rig.zone.model.window.values())
     for thing in ["ball", "brick"] * 3:
         between = rig.show(None, left=frozen)[-1]
         assert rig.show(thing, left=frozen)[-1].label == thing
     assert between.label == "empty"
     assert rig.states()["left"] == "occluded"
-    assert sum("left" in memory.readings for memory in rig.zone.model.window.values()) == 0
+    assert not any("left" in memory.readings for memory in rig.zone.model.window.values())
     assert states(rig.visit("ball")) == ["clean", "clean"]
 
 

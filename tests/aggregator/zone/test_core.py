@@ -2,6 +2,7 @@ import pytest
 
 from coview.types.entries import Clock, Restored, Revised, Started
 from coview.zone.core import Core
+from coview.zone.lessons import Lesson
 from coview_shared.errors import ProtocolError
 from coview_shared.messages import SECOND, Content, Echo, encode
 from tests.support.rig import TICK, Rig, hello, look, view_info
@@ -124,7 +125,7 @@ def test_renaming_and_forgetting_change_the_answers():
     rig.feed(Revised(zone="default", renamed=mugs, to="cup"))
     assert rig.visit("mug").label == "cup"
     rig.feed(Revised(zone="default", removed=mugs))
-    assert rig.visit("mug").label not in ("mug", "cup")
+    assert rig.visit("mug").label is None
 
 
 def test_examples_of_another_fingerprint_are_kept_left_out_and_reported():
@@ -226,3 +227,25 @@ def test_an_observation_that_breaks_its_hello_is_refused(content, fields, cause)
     with pytest.raises(ProtocolError, match=cause):
         rig.feed(rig.message("cam", content, **fields))
     assert rig.show(None)[-1].label == "empty"
+
+
+def test_only_a_refusal_comes_with_advice():
+    rig = taught("cam")
+    assert [rig.visit(thing).advice for thing in ("mug", None, "lost")] == [""] * 3
+    assert "unlike anything taught" in rig.visit("stranger").advice
+
+
+def test_status_asks_for_a_background_only_while_it_is_a_guess():
+    rig = Rig("taught")
+    rig.join("guessed", background="guess")
+    rig.show(None)
+    assert "coview teach empty" in status_of(rig, "guessed").problem
+    assert status_of(rig, "taught").problem == ""
+
+
+def test_each_utterance_of_a_lesson_is_an_example_however_soon_the_next_follows():
+    rig, lesson = Rig("mic"), Lesson("mug", 0, 2 * SECOND)
+    rig.zone.lessons.begin(lesson)
+    for _ in range(3):
+        rig.show("mug", ticks=3)
+    assert len(lesson.examples(rig.zone.views, 0)) == 3
