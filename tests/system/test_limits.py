@@ -17,6 +17,7 @@ from coview.teaching.store import Store
 from tests.support.editing import example
 from tests.support.media import film, write_spans
 from tests.support.processes import command, coview, until
+from tests.support.rig import view_info
 
 GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0")
 
@@ -133,3 +134,15 @@ def test_many_rows_that_cannot_be_taught_give_a_few_warnings_and_a_count(tmp_pat
     said = coview("replay", f"cam={film(tmp_path / 'a.mp4', [None])}", "--labels", labels).stderr
     assert said.count("starts after the end") == 4
     assert "and 997 more" in said
+
+
+def test_a_clients_results_end_when_the_aggregator_is_killed(site):
+    site.home.mkdir()
+    with closing(Store(site.home / "store.sqlite")) as store:
+        store.add("default", [], [view_info("cam")])
+    aggregator = site.aggregator("serve", forked=True)
+    until(lambda: aggregator.said)
+    results = Client(site.url).results()
+    assert next(results).views["cam"].state == "missing"
+    aggregator.end(signal.SIGKILL)
+    assert {result.label for result in results} <= {None}

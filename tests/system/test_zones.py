@@ -1,6 +1,7 @@
 """One zone's trouble is not another's. The aggregator runs in this process, to be given faults."""
 
 import threading
+from contextlib import closing
 from itertools import islice, pairwise
 
 import httpx
@@ -9,20 +10,32 @@ import pytest
 from coview import Client
 from coview.app.aggregator import running
 from coview.live import service
+from coview.live.zones import LiveZones
+from coview.teaching.editor import Editor
+from coview.teaching.ledger import Ledger
 from coview.teaching.listing import Listing
+from coview.teaching.store import Store
+from coview.teaching.transfer import pack_examples, unpack_examples
+from coview.types.entries import Restored
+from coview.types.requests import ForgetView
 from coview.zone.zone import Zone
 from coview_shared.configure import configure
+from tests.support.editing import example
 from tests.support.processes import replayed, until
+from tests.support.rig import view_info
+
+
+def settings_of(site, *kinds):
+    ports = [f"aggregator.{name}_port={port}" for name, port in site.ports.items()]
+    return configure(changes=ports, kinds=kinds, home=site.home)
 
 
 @pytest.fixture
 def client(site, stage, tmp_path):
     """Of zones `bench` and `shed`, which each know the disc that is in view."""
-    ports = [f"aggregator.{name}_port={port}" for name, port in site.ports.items()]
-    settings = configure(changes=ports, kinds=["states"], home=site.home)
     stage.thing = "disc"
     site.node(stage.source("a"), stage.source("b"), "--set=a.zone=bench", "--set=b.zone=shed")
-    with running(settings, tmp_path / "all.mcap"):
+    with running(settings_of(site, "states"), tmp_path / "all.mcap"):
         client = Client(site.url)
         for zone in ("bench", "shed"):
             awaits(client, zone, lambda r: {v.state for v in r.views.values()} == {"clean"})
@@ -95,9 +108,39 @@ def test_an_http_500_is_logged_with_its_cause(site, monkeypatch, caplog):
         raise KeyError("staged")
 
     monkeypatch.setattr(Listing, "classes", classes)
-    ports = [f"aggregator.{name}_port={port}" for name, port in site.ports.items()]
-    with running(configure(changes=ports, home=site.home)):
+    with running(settings_of(site)):
         answer = httpx.get(f"{site.url}/api/classes", trust_env=False)
     assert (answer.status_code, "See its log" in answer.json()["detail"]) == (500, True)
     assert "GET '/api/classes' failed" in caplog.text
     assert "KeyError: 'staged'" in caplog.text
+
+
+def test_a_zone_that_an_import_makes_has_the_files_views_and_their_rules(site):
+    known = Restored(zone="bench", views=[view_info("cam")], examples=[example("mug")])
+    with running(settings_of(site)):
+        client = Client(site.url)
+        client.import_examples(pack_examples(known), "shed")
+        assert [view.name for view in unpack_examples(client.export_examples()).views] == ["cam"]
+        with pytest.raises(ValueError, match="`empty` has no examples"):
+            client.rename("mug", "empty")
+        client.undo()
+        assert client.classes() == []
+
+
+def test_an_edit_that_comes_as_the_aggregator_stops_is_not_undone_by_the_last_save(
+    site, monkeypatch
+):
+    def stop(until):
+        raise KeyboardInterrupt
+
+    site.home.mkdir()
+    with closing(Store(site.home / "store.sqlite")) as store:
+        store.add("default", [[example("mug")]], [view_info("cam"), view_info("gone")])
+        with running(settings_of(site)) as aggregator:
+            zones = LiveZones(aggregator.service)
+            ledger = Ledger(store, zones)
+            monkeypatch.setattr(aggregator.service.inbox, "read", stop)
+            until(lambda: aggregator.service.stopped)
+            Editor(zones, ledger).forget_view(ForgetView(view="gone"))
+            ledger.remember("default")
+        assert [view.name for view in store.views("default")] == ["cam"]

@@ -3,7 +3,7 @@
 import json
 import ssl
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -49,7 +49,7 @@ class Client:
 
     def results(self, zone: str | None = None) -> Iterator[Result]:
         """Every result from now on, until the aggregator stops."""
-        with self._open("events", zone=zone) as response:
+        with self._open("events", zone=zone) as response, suppress(httpx.RemoteProtocolError):
             for line in response.iter_lines():
                 if line.startswith("data: "):
                     yield _RESULT.validate_json(line[6:])

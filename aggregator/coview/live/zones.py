@@ -35,14 +35,20 @@ class LiveZones:
             return Restored(zone=zone)
         return self.ask(zone, lambda own: own.recall(examples))
 
-    def revise(self, change: Revised | Tuned) -> None:
-        """Returns once the zone has taken it in. If all is stopping, the next start will."""
+    def revise(self, change: Revised | Restored | Tuned) -> None:
+        """Returns once the zone has taken it in."""
         service, known = self._service, self._service.zones.get(change.zone)
         taught = known.summary.fingerprints if known else {}
-        with suppress(Stopping):
+        try:
             service.call(lambda: service.feed(change))
-            (zone := service.zones[change.zone]).catch_up()
-            if taught != zone.summary.fingerprints:  # nodes may have to describe anew
+        except Stopping:  # the zone is yet to be saved, which must not undo the change
+            if known:
+                known.tell(change)
+                known.catch_up()
+            return
+        (zone := service.zones[change.zone]).catch_up()
+        if taught != zone.summary.fingerprints:  # nodes may have to describe anew
+            with suppress(Stopping):
                 service.call(lambda: service.ingest.sessions.welcome_again(change.zone))
 
     def status(self, zone: str) -> ZoneStatus:

@@ -52,7 +52,10 @@ class Ledger:
                 added = self._store.add(zone, lessons, [*kept.values()])
                 self._store.revise(Revised(zone=zone, dismissed=dismissed))
             self._sizes[zone] = sizes
-            self._zones.revise(Revised(zone=zone, added=added, dismissed=dismissed))
+            if given and not own:
+                self._zones.revise(self._store.restore(zone))
+            else:
+                self._zones.revise(Revised(zone=zone, added=added, dismissed=dismissed))
             change = Change(zone, f"{verb} {_classes(new)}", {}, {e.id: e for e in added}, doubts)
             self.changes.add(change)
         return change

@@ -15,7 +15,7 @@ class Zones(Protocol):
 
 
 class EditableZones(Zones, Protocol):
-    def revise(self, change: Revised) -> None:
+    def revise(self, change: Revised | Restored) -> None:
         """Take in a change that is already in the store."""
 
 
@@ -31,5 +31,5 @@ class StoredZones:
     def recall(self, zone: str, examples: bool = True) -> Restored:
         return self._store.restore(zone, examples)
 
-    def revise(self, change: Revised) -> None:
+    def revise(self, change: Revised | Restored) -> None:
         """The store is all that there is."""

@@ -218,5 +218,6 @@ class Zone:
     def _basis(self) -> int:
         views = sorted((name, view.fingerprint) for name, view in self.views.items())
         labels = sorted((key, example.label) for key, example in self.examples.items())
-        facts = (__version__, self.settings.model_dump(), views, labels)
+        settings = ZoneSettings(**self.settings.model_dump())  # as a recording gives them back
+        facts = (__version__, settings.model_dump(), views, labels)
         return zlib.crc32(repr(facts).encode())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from coview.recording.records import from_record, to_record
-from coview.types.entries import Tuned
+from coview.types.entries import Started, Tuned
 from coview.types.inputs import Joined
 from coview.zone.zone import Zone
 from tests.support.rig import Rig
@@ -13,7 +13,8 @@ THINGS = ("mug", "ball", "brick")
 
 
 def twin_of(zone, known, settings=None):
-    twin = Zone(zone.name, settings or zone.settings)
+    start = from_record(to_record(0, Started(every_zone=settings or zone.settings, zones={})))
+    twin = Zone(zone.name, start.every_zone)
     for view in zone.views.values():
         twin.take(Joined(zone.name, view, afresh=True))
     twin.take(from_record(to_record(0, known)))
