@@ -86,6 +86,8 @@ def test_a_sound_zone_and_a_camera_zone_side_by_side(site, stage, tmp_path):
         aggregator.awaits(zone="laundry", mic="missing")
     since = len(aggregator.lines)
     site.node(stage.source("cam"), f"mic={sound}", *looped)
+    aggregator.awaits("empty", zone="default", cam="clean")
+    Client(site.url).teach("empty", "default", seconds=1)  # a first guess could take in the wedge
     teach(site, stage, aggregator, "wedge")
 
     def heard():
