@@ -53,3 +53,72 @@ def test_a_bad_file_is_named(tmp_path):
         read(tmp_path, "start,end,label\n1,2,café\n".encode("cp1252"))
     with pytest.raises(InputError, match="needs a zone"):
         read(tmp_path, "start,end,label\n1,2,mug\n", zones=("a", "b"))
+
+
+RAVEN = "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tAnnotation\n"
+BORIS = "Observation id,Subject,Behavior,Behavior type,Start (s),Stop (s),Duration (s)\n"
+ELAN = "Begin Time - hh:mm:ss.ms\tEnd Time - hh:mm:ss.ms\tDuration - hh:mm:ss.ms\t"
+EXPORTS = {
+    "Audacity": "0.000000\t2.500000\tempty\n\\\t100.000000\t4000.000000\n"
+    "65.500000\t70.000000\tcafé, large\n",
+    "Audacity with decimal commas": "0,000000\t2,500000\tempty\n65,500000\t70,000000\tcafé, large",
+    "ELAN in two forms": "things\t\t00:00:00.000\t0.0\t00:00:02.500\t2.5\t"
+    "00:00:02.500\t2.5\tempty\r\n"
+    "things\t\t00:01:05.500\t65.5\t00:01:10.000\t70.0\t00:00:04.500\t4.5\tcafé, large\r\n",
+    "ELAN with its files": '"#file:///a.mp4 -- offset: 0"\n\n'
+    "things\t7\t0.0\t0\t2.5\t2500\tempty\ta.eaf\n"
+    "things\t7\t65.5\t65500\t70.0\t70000\tcafé, large\ta.eaf",
+    "ELAN with a column a tier": f"{ELAN}things\n00:00:00.000\t00:00:02.500\t00:00:02.500\tempty\n"
+    "00:01:05.500\t00:01:10.000\t00:00:04.500\tcafé, large\n",
+    "BORIS": f"{BORIS}a,No focal subject,empty,STATE,0.000,2.500,2.500\n"
+    'a,No focal subject,"café, large",STATE,65.500,70.000,4.500\n',
+    "Raven": RAVEN
+    + "".join(
+        f"{number}\t{view} 1\t1\t{start}\t{end}\t0.0\t{label}\n"
+        for number, (start, end, label) in enumerate(CLEAN, 1)
+        for view in ("Waveform", "Spectrogram")
+    ),
+}
+
+
+@pytest.mark.parametrize("tool", EXPORTS)
+def test_annotation_tools_exports_are_read_as_they_are(tmp_path, tool):
+    assert read(tmp_path, EXPORTS[tool]) == CLEAN
+
+
+@pytest.mark.parametrize("label", ["3", "1.5", '"big" one'])
+def test_a_label_without_a_header_stays_text(tmp_path, label):
+    for text in (f"1.0\t2.0\t{label}", f"things\t\t1.0\t2.0\t{label}"):
+        assert read(tmp_path, text) == [(1, 2, label)]
+
+
+def test_instants_and_unnamed_stretches_of_an_export_are_left_out_aloud(tmp_path, caplog):
+    assert read(tmp_path, "1.0\t1.0\tclick\n2.0\t3.0\t\n4.0\t5.0\tmug\n") == [(4, 5, "mug")]
+    assert "row 1: left out, as it has no length" in caplog.text
+    assert "row 2: left out, as it has no label" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"{BORIS}a,,mug,STATE,1,2,1\nb,,mug,STATE,3,4,1\n", "row 3: it is of another recording"),
+        ("t\t1.0\t2.0\tmug\ta.eaf\nt\t3.0\t4.0\tmug\tb.eaf", "row 2: it is of another recording"),
+        (f"{ELAN}things\tsounds\n", "one tier from ELAN, not 2"),
+        (RAVEN.replace("Annotation", "Notes"), "column named Annotation"),
+        ("things\t\t1000\t2000\t1000\tmug\n", "with times in seconds"),
+        ("1.0\t2.0\tmug\t\n#REF!\t4.0\tball\n", "row 2: it is not laid out"),
+        ("1.0\t2.0\tmug\n3.0 4.0 ball\n", "row 2: it is not laid out"),
+    ],
+)
+def test_an_export_that_could_be_misread_is_refused(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize("last", ["Total,,", "Total:,6,", ",,Sum", "4,6,Total"])
+def test_a_total_row_is_not_a_span(tmp_path, last):
+    assert read(tmp_path, f"start,end,label\n1,2,a\n3,4,b\n{last}") == [(1, 2, "a"), (3, 4, "b")]
+
+
+def test_a_class_may_be_named_total(tmp_path):
+    assert read(tmp_path, "start,end,label\n1,2,a\n3,4,total")[-1] == (3, 4, "total")

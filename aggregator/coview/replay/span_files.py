@@ -1,0 +1,109 @@
+"""The rows of a labels or truth file: Coview's own table, or an annotation tool's export."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+from coview.replay.few_warnings import FewWarnings
+from coview_shared.errors import InputError
+from coview_shared.tables import Row, headers, read_lines, rows_under
+
+_OWN = ("start", "end", "label")
+_RAVEN_LABELS = ("annotation", "label", "class", "species", "common name")
+_ELAN_TIMES = ("ss.msec", "hh:mm:ss.ms")
+_ELAN_NO_TIER = re.compile(r"(begin time|end time|duration) - .*|file( path)?|")
+_CLOCK, _DECIMAL = re.compile(r"\d+:\d\d:\d\d\.\d+"), re.compile(r"\d+[.,]\d+")
+_ANY_TIME = re.compile(r"\d[\d:.,]*")
+
+
+def span_rows(path: Path) -> list[Row]:
+    """Each has the cells start, end, label and zone."""
+    lines = read_lines(path)
+    for first, delimiter, header in headers(lines):
+        if set(_OWN) <= set(header):
+            return list(rows_under(path, lines, first, delimiter, header, [*_OWN, "zone"]))
+    for first, delimiter, header in headers(lines):
+        if columns := _export_columns(path, header):
+            rows = rows_under(path, lines, first, delimiter, header, list(columns.values()))
+            return _tidied(
+                replace(row, cells={ours: row.cells[its] for ours, its in columns.items()})
+                for row in rows
+            )
+    return _tidied(_without_header(path, lines))
+
+
+def _export_columns(path: Path, header: list[str]) -> dict[str, str] | None:
+    """The names that BORIS, Raven or ELAN give our columns. `take` tells its recordings apart."""
+    if {"start (s)", "stop (s)", "behavior"} <= set(header):
+        return _columns("start (s)", "stop (s)", "behavior", "observation id")
+    if {"begin time (s)", "end time (s)"} <= set(header):
+        if not (label := next((name for name in _RAVEN_LABELS if name in header), None)):
+            raise InputError(f"{path}: a Raven table needs its labels in a column named Annotation")
+        return _columns("begin time (s)", "end time (s)", label, "")
+    for form in _ELAN_TIMES:
+        if {f"begin time - {form}", f"end time - {form}"} <= set(header):
+            tiers = [name for name in header if not _ELAN_NO_TIER.fullmatch(name)]
+            if len(tiers) != 1:
+                raise InputError(f"{path}: export one tier from ELAN, not {len(tiers)}")
+            return _columns(f"begin time - {form}", f"end time - {form}", tiers[0], "file")
+    return None
+
+
+def _columns(start: str, end: str, label: str, take: str) -> dict[str, str]:
+    return {"start": start, "end": end, "label": label} | ({"take": take} if take else {})
+
+
+def _without_header(path: Path, lines: list[str]) -> Iterator[Row]:
+    """Audacity and ELAN quote nothing. Lines of frequencies and of media files are no spans."""
+    tool = None
+    for number, line in enumerate(lines, 1):
+        if line.strip() and not line.startswith(("\\", "#file:", '"#file:')):
+            cells = [cell.strip() for cell in line.split("\t")]
+            tool = tool or next((tool for tool in (_audacity, _elan) if tool(cells)), None)
+            if not tool:
+                break
+            if not (found := tool(cells)):
+                raise InputError(f"{path}, row {number}: it is not laid out as the rows above are")
+            yield Row(path, number, found, "\t")
+    if not tool:
+        raise InputError(
+            f"{path}: found no header row with the columns {', '.join(_OWN)}, "
+            "and it is no export of Audacity, BORIS, ELAN or Raven with times in seconds"
+        )
+
+
+def _audacity(cells: list[str]) -> dict[str, str] | None:
+    if len(cells) > 1 and not any(cells[3:]) and all(map(_DECIMAL.fullmatch, cells[:2])):
+        return _columns(cells[0], cells[1], "".join(cells[2:]), "")
+    return None
+
+
+def _elan(cells: list[str]) -> dict[str, str] | None:
+    """Tier and participant; begin, end and perhaps duration, each in the same forms; the text."""
+    own = list(takewhile(lambda cell: not cell.endswith(".eaf"), cells))
+    take, before_text = "".join(cells[len(own) :]), own[:-1]
+    for form in (_CLOCK, _DECIMAL):
+        times = [cell for cell in before_text if form.fullmatch(cell)]
+        if len(times) in (2, 3) and _ANY_TIME.fullmatch(before_text[-1]):
+            return _columns(times[0], times[1], own[-1], take)
+    return None
+
+
+def _tidied(rows: Iterable[Row]) -> list[Row]:
+    """These tools also mark instants and leave stretches unnamed, and Raven repeats each row."""
+    kept: dict[tuple[str, ...], Row] = {}
+    takes = set()
+    with FewWarnings() as warnings:
+        for row in rows:
+            takes |= {row.cells.get("take")} - {None, ""}
+            if len(takes) > 1:
+                raise row.fault("it is of another recording than the rows above. Export only one.")
+            start, end, label = span = tuple(row.cells[name] for name in _OWN)
+            if not label or start == end:
+                what = "it has no length" if label else "it has no label"
+                warnings.warn(f"{row.path}, row {row.line}", f"left out, as {what}")
+            else:
+                kept.setdefault(span, replace(row, cells=row.cells | {"zone": ""}))
+    return list(kept.values())
