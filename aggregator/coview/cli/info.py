@@ -1,13 +1,13 @@
 """`coview info`."""
 
 import json
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from coview.cli.options import Json
+from coview.cli.times import shown
 
 _DATED = 365 * 86_400  # seconds; an earlier start is a media file's time
 
@@ -28,7 +28,7 @@ def info(
     if "start" in facts:
         line += f" of {facts['end'] - facts['start']:.1f} s"
         if facts["start"] > _DATED:
-            line += f" from {datetime.fromtimestamp(facts['start']):%F %T}"
+            line += f" from {shown(facts['start'])}"
         line += f", with {facts['messages']} messages"
         line += f", {facts['invalid']} of them invalid" if facts["invalid"] else ""
     print(f"{line}.")

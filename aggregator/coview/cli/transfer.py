@@ -3,7 +3,6 @@
 import json
 import math
 import sys
-from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +11,7 @@ import typer
 
 from coview.cli.connect import connect, running
 from coview.cli.options import Json, ZoneName
-from coview.cli.times import instant
+from coview.cli.times import instant, shown
 from coview.outputs.history import FILE_NAME, export_history
 from coview.outputs.tables import make_console, table
 from coview.teaching.transfer import read_examples_file
@@ -88,7 +87,7 @@ def recordings(
         (
             r.name,
             f"{r.size / 2**20:.1f} MB",
-            "recording" if r.active else f"{datetime.fromtimestamp(r.ended):%F %T}",
+            "recording" if r.active else shown(r.ended),
         )
         for r in found
     ]

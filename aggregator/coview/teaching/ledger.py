@@ -18,7 +18,8 @@ from coview_shared.messages import ViewInfo
 class Ledger:
     """Any thread may call it. Edits of one zone take turns, and those of others do not wait."""
 
-    def __init__(self, store: Store, zones: EditableZones, thumbnails_mb: float = 32) -> None:
+    def __init__(self, store: Store, zones: EditableZones, thumbnails_mb: float = 0) -> None:
+        """`thumbnails_mb` is the room for pictures that an undo or redo brings back."""
         self._store, self._zones, self._room = store, zones, round(thumbnails_mb * 2**20)
         self.changes = Changes()
         self._turns: dict[str, AbstractContextManager[object]] = {}
