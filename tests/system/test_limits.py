@@ -13,7 +13,9 @@ import pytest
 import zmq
 
 from coview import Client
+from coview.live.ports import Ports
 from coview.teaching.store import Store
+from coview_shared.settings import AggregatorSettings
 from tests.support.editing import example
 from tests.support.media import film, write_spans
 from tests.support.processes import command, coview, until
@@ -146,3 +148,16 @@ def test_a_clients_results_end_when_the_aggregator_is_killed(site):
     assert next(results).views["cam"].state == "missing"
     aggregator.end(signal.SIGKILL)
     assert {result.label for result in results} <= {None}
+
+
+def test_a_flood_of_large_messages_is_read_a_few_megabytes_at_a_time():
+    settings = AggregatorSettings(node_port=0, observation_port=0, results_port=0)
+    with closing(Ports(settings, None)) as ports, zmq.Context() as context:
+        with context.socket(zmq.DEALER) as peer:
+            peer.connect(f"tcp://127.0.0.1:{ports.node_port}")
+            for _ in range(150):
+                peer.send(bytes(60_000))
+        context.term()  # it returns once all are sent
+        counts = []
+        until(lambda: counts.append(len(ports.receive(1))) or sum(counts) == 150)
+    assert max(counts) <= 70

@@ -15,7 +15,8 @@ from coview_shared.errors import InputError
 from coview_shared.settings import AggregatorSettings
 from coview_shared.sockets import make_socket
 
-_BATCH = 10_000  # messages read from one socket before the rest of the loop has its turn
+# What is read from one socket before the rest of the loop has its turn. It is all kept until then.
+_BATCH, _BATCH_BYTES = 10_000, 4 * 2**20
 
 
 class Arrival(NamedTuple):
@@ -54,14 +55,12 @@ class Ports:
         self._poller.register(bell, zmq.POLLIN)
 
     def receive(self, seconds: float) -> list[Arrival]:
-        arrivals = []
+        arrivals: list[Arrival] = []
         for socket, _ in self._poller.poll(int(seconds * 1000)):
             if socket is self._authenticator:
                 self._authenticate()
             elif socket in (self._control, self._observations):
-                with contextlib.suppress(zmq.Again):
-                    for _ in range(_BATCH):
-                        arrivals.append(self._read(socket))
+                arrivals += self._batch(socket)
         return arrivals
 
     def send(self, route: bytes, data: bytes) -> None:
@@ -85,6 +84,14 @@ class Ports:
 
     def close(self) -> None:
         self._context.destroy(linger=0)
+
+    def _batch(self, socket: "zmq.Socket[bytes]") -> list[Arrival]:
+        arrivals, size = list[Arrival](), 0
+        with contextlib.suppress(zmq.Again):
+            while len(arrivals) < _BATCH and size < _BATCH_BYTES:
+                arrivals.append(self._read(socket))
+                size += len(arrivals[-1].data)
+        return arrivals
 
     def _read(self, socket: "zmq.Socket[bytes]") -> Arrival:
         route = socket.recv(zmq.NOBLOCK) if socket is self._control else None
