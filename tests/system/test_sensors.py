@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from coview.client import Client
 from tests.support.media import film, tone, write_sound
 from tests.support.processes import until
@@ -22,7 +24,11 @@ def test_an_rtsp_camera_and_a_microphone(site, start, tmp_path, monkeypatch):
             "label"
         ]
 
-    for name in beeps:
-        heard(name)
-        Client(site.url).teach(name, seconds=1.5, past=True)
+    with ThreadPoolExecutor(1) as teaching:
+        for name in beeps:
+            up.awaits("empty", mic="clean")
+            lesson = teaching.submit(Client(site.url).teach, name, seconds=3)
+            up.awaits(mic="clean")  # by the next tick, the lesson has begun
+            sound.play(beeps[name])
+            assert lesson.result().views == ["mic"]
     assert [heard(name) for name in beeps] == list(beeps)

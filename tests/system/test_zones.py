@@ -135,7 +135,8 @@ def test_an_edit_that_comes_as_the_aggregator_stops_is_not_undone_by_the_last_sa
 
     site.home.mkdir()
     with closing(Store(site.home / "store.sqlite")) as store:
-        store.add("default", [[example("mug")]], [view_info("cam"), view_info("gone")])
+        # With no examples there is no tuning, whose save would not take turns with this ledger.
+        store.add("default", [], [view_info("cam"), view_info("gone")])
         with running(settings_of(site)) as aggregator:
             zones = LiveZones(aggregator.service)
             ledger = Ledger(store, zones)
