@@ -12,7 +12,7 @@ import pytest
 import zmq
 
 from coview.live.keyring import Keyring
-from coview.outputs.history import export_history
+from coview.outputs.history_reader import HistoryReader
 from coview.recording.excerpts import timeline
 from coview.teaching.store import Store
 from coview.teaching.transfer import unpack_examples
@@ -99,7 +99,7 @@ def test_node_recording():
 
 
 def test_history(copy):
-    text = "".join(export_history(copy("history-1.sqlite"), "jsonl", None, 0, 1e10))
+    text = "".join(HistoryReader(copy("history-1.sqlite")).export_changes("jsonl"))
     labels = Counter(json.loads(line)["label"] for line in text.splitlines())
     assert (labels["disc"], labels[BOX]) == (1, 1)
 

@@ -17,6 +17,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from coview_shared.errors import ProtocolError, first_fault
 from coview_shared.names import Name, printable
 from coview_shared.sparse import sparse_fault
+from coview_shared.things import MOST_THINGS, THING_BYTES
 
 PROTOCOL = 1
 EDITION = 2  # the newest set of built-in descriptors and focuses
@@ -129,6 +130,12 @@ class Flag(IntFlag):
     CLIPPED = 4  # the sensor is saturated
 
 
+def _whole(things: bytes) -> bytes:
+    if len(things) % THING_BYTES:
+        raise ValueError(f"expected {THING_BYTES} bytes for each thing, got {len(things)}")
+    return things
+
+
 class Observation(Frozen):
     boot: Word
     view: Word  # index into the hello's views
@@ -142,6 +149,9 @@ class Observation(Frozen):
     descriptor: Annotated[bytes, Field(max_length=LONGEST_DESCRIPTOR, strict=True)] = b""
     began: Millis = 0  # EVENT: its interval, counted back from the stamp
     ended: Millis = 0
+    things: Annotated[  # NEW: all that are in view, the described one first
+        bytes, Field(max_length=MOST_THINGS * THING_BYTES, strict=True), AfterValidator(_whole)
+    ] = b""
 
 
 class Hello(Frozen):

@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -18,8 +18,9 @@ from coview.live.service import Service
 from coview.live.teacher import Teacher
 from coview.live.upkeep import Upkeep
 from coview.live.zones import LiveZones
-from coview.outputs import history
+from coview.outputs import history_file
 from coview.outputs.broadcast import Broadcast
+from coview.outputs.history import History
 from coview.outputs.mqtt import Mqtt
 from coview.teaching.editor import Editor
 from coview.teaching.home import HomeLock
@@ -27,12 +28,14 @@ from coview.teaching.ledger import Ledger
 from coview.teaching.store import FILE_NAME, Store
 from coview.types.entries import Started
 from coview.types.moments import Step
-from coview.types.results import Result
+from coview.types.results import Result, Visit
 from coview.web.access import Access
 from coview.web.api import make_api
+from coview.web.history_routes import add_history_routes
 from coview.web.live_routes import add_live_routes
 from coview.web.server import listen, serving
 from coview.zone.zone import Zone
+from coview_shared.errors import InputError
 from coview_shared.recording import Recorder
 from coview_shared.settings import Settings
 
@@ -65,7 +68,12 @@ class Aggregator:
 
 
 @contextmanager
-def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregator]:
+def running(
+    settings: Settings,
+    record: Path | None = None,
+    at_the_end: Callable[[Sequence[Visit]], None] = lambda visits: None,
+) -> Iterator[Aggregator]:
+    """`at_the_end` gets the visits that `results` has not given, with those still under way."""
     home, own = settings.home, settings.aggregator
     with ExitStack() as stack:
         lock = stack.enter_context(HomeLock(home))
@@ -74,9 +82,10 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
         ports = stack.enter_context(closing(Ports(own, keyring)))
         listener = stack.enter_context(listen(own.http_host, own.http_port))
         access = Access.of(own, listener.getsockname()[1], home)
-        changes = stack.enter_context(closing(history.History(home / history.FILE_NAME)))
+        history = stack.enter_context(closing(History(home / history_file.FILE_NAME)))
         recorder = Recorder(record, own.record_mb) if record else None
-        service = Service(Gateway(ports, keyring), _start(settings, store), store.restore, recorder)
+        start = _start(settings, store, history)
+        service = Service(Gateway(ports, keyring), start, store.restore, recorder)
         stack.callback(service.close)
         zones, results, broadcast = LiveZones(service), queue.Queue[Result](_BACKLOG), Broadcast()
         ledger = Ledger(store, zones, own.thumbnails_mb)
@@ -87,18 +96,28 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
         )
         teacher = Teacher(service, ledger, settings, cameras, archive)
 
-        outputs: list[Callable[[Result], None]] = [ports.publish, broadcast.put, changes.put]
-        troubled: list[Troubled] = [*service.writers, archive, upkeep, changes]
+        outputs: list[Callable[[Result], None]] = [ports.publish, broadcast.put, history.put]
+        of_visits: list[Callable[[Sequence[Visit]], None]] = [history.put_visits]
+        troubled: list[Troubled] = [*service.writers, archive, upkeep, history]
         if settings.mqtt.host:
-            mqtt = Mqtt(settings.mqtt, own.name, lambda name: service.zones[name].summary.labels)
+            mqtt = Mqtt(settings.mqtt, own.name, lambda z: service.zones[z].summary, history.totals)
             outputs.append(stack.enter_context(closing(mqtt)).put)
+            of_visits.append(mqtt.put_visits)
             troubled.append(mqtt)
 
         def hand_on(zone: Zone, step: Step) -> None:
+            for take in of_visits:
+                take(step.result.visits)
             for output in outputs:
                 output(step.result)
             with suppress(queue.Full):
                 results.put_nowait(step.result)
+
+        def finish() -> None:
+            last = _unfinished_visits(zones)
+            for take in of_visits:
+                take(last)
+            at_the_end([*(visit for result in results.queue for visit in result.visits), *last])
 
         def facts() -> dict[str, Any]:
             last = ledger.changes.last()
@@ -117,8 +136,10 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
         service.restore(store.zones())
         api = make_api(zones, broadcast, facts, access.token, access.names)
         editor = Editor(zones, ledger)
-        add_live_routes(api, teacher, editor, cameras, archive, store, home / history.FILE_NAME)
+        add_live_routes(api, teacher, editor, cameras, archive, store)
+        add_history_routes(api, home / history_file.FILE_NAME)
         stack.enter_context(serving(api, listener, broadcast))
+        stack.callback(finish)
         stop = threading.Event()
         loop = stack.enter_context(ThreadPoolExecutor(1, "service")).submit(service.run, stop)
         stack.callback(stop.set)
@@ -128,10 +149,20 @@ def running(settings: Settings, record: Path | None = None) -> Iterator[Aggregat
         yield Aggregator(service, teacher, access, results, loop)
 
 
-def _start(settings: Settings, store: Store) -> Started:
+def _unfinished_visits(zones: LiveZones) -> list[Visit]:
+    visits: list[Visit] = []
+    for name in zones.names():
+        with suppress(InputError):  # it is stuck
+            visits += zones.ask(name, Zone.unfinished_visits)
+    return visits
+
+
+def _start(settings: Settings, store: Store, history: History) -> Started:
     """A kind that was chosen in the console holds unless the settings give one."""
     zones = dict(settings.zones)
     for name, kind in store.kinds().items():
         if "kind" not in settings.zone(name).model_fields_set:
             zones[name] = settings.zone(name).model_copy(update={"kind": kind})
-    return Started(every_zone=settings.every_zone, zones=zones, staggered=True)
+    return Started(
+        every_zone=settings.every_zone, zones=zones, staggered=True, last_visits=history.last_visits
+    )

@@ -105,7 +105,7 @@ def _perform(aggregator: "Aggregator", home: Path, ends: float, whole: bool) -> 
             settings = configure(sources=[source], changes=[f"node.name={view}"], home=home)
             nodes[view] = stack.enter_context(start_node(settings, aggregator, subprocess.DEVNULL))
         teaching = stack.enter_context(ThreadPoolExecutor())
-        printer = stack.enter_context(Printer(as_json=False))
+        printer = stack.enter_context(Printer("text"))
         printer.caption("Starting the nodes")
         ready = _await_views(aggregator, time.monotonic() + _PATIENCE if whole else ends)
         if whole and not ready:

@@ -1,6 +1,19 @@
 """Gathers the commands."""
 
-from coview.cli import arrays, changes, compare, demo, enroll, info, replay, run, teach, transfer
+from coview.cli import (
+    arrays,
+    changes,
+    compare,
+    demo,
+    enroll,
+    history,
+    ignore,
+    info,
+    replay,
+    run,
+    teach,
+    transfer,
+)
 from coview_shared.options import make_app
 
 app = make_app("Teach cameras and microphones to recognise things from a few examples.")
@@ -15,12 +28,13 @@ for command in (
     teach.doubts,
     teach.rename,
     teach.forget,
+    ignore.ignore,
     changes.changes,
     changes.undo,
     changes.redo,
     transfer.export,
     transfer.import_,
-    transfer.history,
+    history.history,
     transfer.recordings,
     enroll.enroll,
     enroll.revoke,

@@ -12,5 +12,8 @@ Kinds = Annotated[
 Json = Annotated[
     bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")
 ]
+Visits = Annotated[
+    bool, typer.Option("--visits", help="Print one line of JSON as each visit ends, and no more.")
+]
 Record = Annotated[Path | None, typer.Option(metavar="FILE.mcap", help="Record to this new file.")]
 ZoneName = Annotated[str | None, typer.Option("--zone", help="Needed when there are several.")]

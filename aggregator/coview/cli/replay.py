@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from coview.cli.options import Json, Kinds, Record
+from coview.cli.options import Json, Kinds, Record, Visits
 from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, open_player
 from coview.replay.pacing import Pace
 from coview_shared.messages import SECOND
 from coview_shared.options import Changes
 
 if TYPE_CHECKING:
+    from coview.outputs.terminal import Style
     from coview.replay.player import Player
     from coview.replay.scoring import Score
+    from coview.replay.visit_scoring import VisitScore
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +38,16 @@ def replay(
     changes: Changes = None,
     as_json: Json = False,
     record: Record = None,
+    visits: Visits = False,
 ) -> None:
     """Recognise things in recordings, or in video and sound files.
 
     What was taught live is neither used nor changed, so give --labels or --examples with files.
     """
+    from coview.outputs.terminal import style_of
     from coview_shared.recording import Recorder
 
+    style = style_of(as_json, visits)
     with ExitStack() as stack:
         player, true_spans = open_player(
             stack, arguments, labels, truth, examples, only, kinds, changes
@@ -51,18 +56,19 @@ def replay(
         from coview.replay.scoring import Score
 
         player.recorder = stack.enter_context(closing(Recorder(record))) if record else None
-        score = Score(true_spans, player.tape.origin / SECOND)
-        _play(player, score, speed, as_json, quiet=bool(truth and not speed and not as_json))
+        score = Score(true_spans, player.tape.origin / SECOND, strangers=True)
+        _play(player, score, speed, style, quiet=bool(truth and not speed and style == "text"))
     if not any(zone.examples for zone in player.core.zones.values()):
         log.info("Nothing was taught. Give --labels FILE, with the columns start,end,label.")
     if truth:
         score.finish(player.taught)
         score.warn_of_untaught(truth)
-        _print_score(score, stderr=as_json)
+        of_visits = score.of_visits(player.taught, player.unfinished_visits(), player.core.zones)
+        _print_score(score, of_visits, stderr=style != "text")
 
 
 def _play(
-    player: "Player", score: "Score", speed: float | None, as_json: bool, quiet: bool
+    player: "Player", score: "Score", speed: float | None, style: "Style", quiet: bool
 ) -> None:
     from rich.progress import Progress
 
@@ -75,7 +81,7 @@ def _play(
         console=console, transient=True, disable=hidden, redirect_stdout=sys.stdout.isatty()
     )
     with ExitStack() as stack:
-        printer = stack.enter_context(Printer(as_json, live=bool(speed)))
+        printer = stack.enter_context(Printer(style, live=bool(speed)))
         if not hidden:
             stack.enter_context(progress)
         task, began = progress.add_task("Replaying", total=player.tape.seconds), time.monotonic()
@@ -97,9 +103,10 @@ def _play(
             if not quiet:
                 printer.show(result)
             score.add(result, player.core.zones[result.zone])
+        printer.show_visits(player.unfinished_visits())
 
 
-def _print_score(score: "Score", stderr: bool) -> None:
+def _print_score(score: "Score", visits: "VisitScore", stderr: bool) -> None:
     from coview.outputs.tables import make_console, table
 
     console = make_console(stderr)
@@ -118,3 +125,10 @@ def _print_score(score: "Score", stderr: bool) -> None:
         f"Left out: {score.taught} ticks that were taught, "
         f"and {score.too_early} from before their class was."
     )
+    if visits.seconds:
+        console.print(
+            f"Visits: {visits.found} of {visits.things} things found, and {visits.right} of them "
+            f"with just one visit and the right label. Missed: {visits.missed}. "
+            f"Split: {visits.split}. Merged: {visits.merged}. False alarms: {visits.false}, "
+            f"or {3600 * visits.false / visits.seconds:.1f} an hour."
+        )

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from coview.cli.options import Json, Kinds, Record
+from coview.cli.options import Json, Kinds, Record, Visits
 from coview.outputs.relay import relayed_stderr
 from coview.web.access import local_address
 from coview_shared.configure import configure, split_arguments
@@ -39,12 +39,13 @@ def serve(
     as_json: Json = False,
     record: Record = None,
     home: Home = None,
+    visits: Visits = False,
 ) -> None:
     """Run an aggregator for nodes that are started separately."""
     if config and "=" in str(config) and config.suffix.lower() != ".toml":
         raise InputError("serve takes no sources. Give them to `coview up` or `coview-node run`.")
     settings = configure(config, (), changes or (), kinds or (), home, os.environ)
-    _run(settings, as_json, record, with_node=False)
+    _run(settings, as_json, visits, record, with_node=False)
 
 
 def up(
@@ -59,6 +60,7 @@ def up(
     as_json: Json = False,
     record: Record = None,
     home: Home = None,
+    visits: Visits = False,
 ) -> None:
     """Run an aggregator, and a node for this machine's sources.
 
@@ -70,7 +72,7 @@ def up(
         raise InputError("give at least one NAME=SOURCE, such as cam=camera:0")
     for zone in sorted(settings.zones.keys() - {view.zone for view in settings.views.values()}):
         log.warning("no view here is in zone %s. Place one with --set VIEW.zone=%s.", zone, zone)
-    _run(settings, as_json, record, with_node=True)
+    _run(settings, as_json, visits, record, with_node=True)
 
 
 def start_node(
@@ -103,22 +105,24 @@ def _addresses(aggregator: "Aggregator", settings: Settings) -> str:
     return f"the console is at {url}; listening for nodes on {where}"
 
 
-def _run(settings: Settings, as_json: bool, record: Path | None, with_node: bool) -> None:
+def _run(
+    settings: Settings, as_json: bool, visits: bool, record: Path | None, with_node: bool
+) -> None:
     from coview.app.aggregator import running
-    from coview.outputs.terminal import Printer
+    from coview.outputs.terminal import Printer, style_of
 
     gc.freeze()  # the modules stay for good, so no collection need walk them
-    watchdog = Watchdog()
+    watchdog, printer = Watchdog(), Printer(style_of(as_json, visits))
     with (
         suppress(KeyboardInterrupt),
-        running(settings, record) as aggregator,
+        running(settings, record, printer.show_visits) as aggregator,
         relayed_stderr() as said,
         ExitStack() as child,
     ):
         log.info("%s", _addresses(aggregator, settings))
         node = child.enter_context(start_node(settings, aggregator, said)) if with_node else None
         started = time.monotonic()
-        with Printer(as_json) as printer:
+        with printer:
             while True:
                 if aggregator.service.healthy:
                     watchdog.feed()

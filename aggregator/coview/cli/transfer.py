@@ -1,8 +1,6 @@
-"""`coview export`, `import`, `history` and `recordings`."""
+"""`coview export`, `import` and `recordings`."""
 
 import json
-import math
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,19 +9,11 @@ import typer
 
 from coview.cli.connect import connect, running
 from coview.cli.options import Json, ZoneName
-from coview.cli.times import instant, shown
-from coview.outputs.history import FILE_NAME, export_history
+from coview.cli.times import shown
 from coview.outputs.tables import make_console, table
 from coview.teaching.transfer import read_examples_file
-from coview_shared.errors import InputError
 from coview_shared.files import new_file
 from coview_shared.options import Home
-from coview_shared.settings import default_home
-
-
-class Format(StrEnum):
-    csv = "csv"
-    jsonl = "jsonl"
 
 
 class Switch(StrEnum):
@@ -56,20 +46,6 @@ def import_(
     with connect(home, create=True) as connected:
         report = connected.import_examples(data, zone)
     print(f"Added {len(report.examples)} examples to {report.zone}.")
-
-
-def history(
-    style: Annotated[Format, typer.Option("--format")] = Format.csv,
-    since: Annotated[str, typer.Option(metavar="TIME", help="Such as 22:00 or 2026-03-01.")] = "",
-    until: Annotated[str, typer.Option(metavar="TIME")] = "",
-    zone: Annotated[str | None, typer.Option(help="Only this zone.")] = None,
-    home: Home = None,
-) -> None:
-    """Print every change of label."""
-    if not (path := (home or default_home()) / FILE_NAME).exists():
-        raise InputError(f"there is no history in {path.parent} yet")
-    span = (instant(since) if since else 0, instant(until) if until else math.inf)
-    sys.stdout.writelines(export_history(path, style.value, zone, *span))
 
 
 def recordings(

@@ -15,13 +15,16 @@ from coview.types.reports import (
     ChangeEntry,
     ChangeReport,
     ClassReport,
+    CountReport,
     DoubtReport,
     ExampleReport,
+    Period,
     RecordingReport,
     Status,
     TeachReport,
 )
 from coview.types.requests import (
+    Ignore,
     Rename,
     Resolve,
     Selection,
@@ -30,10 +33,11 @@ from coview.types.requests import (
     Undo,
     checked,
 )
-from coview.types.results import Result
+from coview.types.results import Result, Visit
 from coview_shared.errors import InputError
 
 _RESULT = TypeAdapter(Result)
+_VISITS = TypeAdapter(list[Visit])
 _PATIENCE = httpx.Timeout(LONGEST_LESSON + 30, connect=5)
 
 
@@ -53,6 +57,28 @@ class Client:
             for line in response.iter_lines():
                 if line.startswith("data: "):
                     yield _RESULT.validate_json(line[6:])
+
+    def visits(
+        self,
+        zone: str | None = None,
+        since: float = 0,
+        until: float | None = None,
+        limit: int = 100,
+    ) -> list[Visit]:
+        """Those that have ended, the newest first. Times are Unix times."""
+        rows = self._call("visits", zone=zone, since=since, until=until, limit=limit)
+        return _VISITS.validate_python(rows)
+
+    def counts(
+        self,
+        by: Period = "day",
+        zone: str | None = None,
+        since: float = 0,
+        until: float | None = None,
+    ) -> list[CountReport]:
+        """How many visits each class had in each hour or day."""
+        rows = self._call("counts", by=by, zone=zone, since=since, until=until)
+        return [CountReport.model_validate(row) for row in rows]
 
     def teach(
         self,
@@ -122,6 +148,10 @@ class Client:
             "forget", checked(Selection, label=label, zone=zone, lesson=lesson, examples=examples)
         )
 
+    def ignore(self, label: str, zone: str | None = None, ignored: bool = True) -> ChangeReport:
+        """The class is still recognised, but makes no visit or message."""
+        return self._change("ignore", checked(Ignore, label=label, zone=zone, ignored=ignored))
+
     def changes(self, zone: str | None = None) -> list[ChangeEntry]:
         """Those that can be undone or redone, the newest first."""
         return [ChangeEntry.model_validate(row) for row in self._call("changes", zone=zone)]
@@ -151,20 +181,20 @@ class Client:
     def _change(self, route: str, body: BaseModel | bytes, **query: str | None) -> ChangeReport:
         return ChangeReport.model_validate(self._call(route, body, **query))
 
-    def _call(self, route: str, body: BaseModel | bytes | None = None, **query: str | None) -> Any:
+    def _call(self, route: str, body: BaseModel | bytes | None = None, **query: Any) -> Any:
         with self._open(route, body, **query) as response:
             return json.loads(response.read())
 
     @contextmanager
     def _open(
-        self, route: str, body: BaseModel | bytes | None = None, **query: str | None
+        self, route: str, body: BaseModel | bytes | None = None, **query: Any
     ) -> Iterator[httpx.Response]:
         kind = "application/json" if isinstance(body, BaseModel) else "application/octet-stream"
         with self._request(
             "GET" if body is None else "POST",
             f"/api/{route}",
             _PATIENCE,
-            params={key: value for key, value in query.items() if value},
+            params={key: value for key, value in query.items() if value not in (None, "")},
             content=body.model_dump_json() if isinstance(body, BaseModel) else body,
             headers=self._headers | {"Content-Type": kind},
         ) as response:

@@ -51,7 +51,7 @@ class Ingest:
             settings = self.start.zones.get(name, self.start.every_zone)
             aligner = Aligner(settings.rate, settings.deadline, phase)
             self.places[name] = Place(name, settings, aligner)
-            self._inputs.append(Opened(name, settings))
+            self._inputs.append(Opened(name, settings, self.start.last_visits.get(name, 0)))
         return self.places[name]
 
     def take_inputs(self) -> list[Opened | Input]:

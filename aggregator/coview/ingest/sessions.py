@@ -11,6 +11,7 @@ from coview.types.limits import MOST_NODES
 from coview.types.moments import Glance
 from coview_shared.errors import ProtocolError
 from coview_shared.messages import SECOND, Content, Hello, Observation, ViewInfo
+from coview_shared.things import Thing, unpack_things
 
 _WINDOW = 10 * SECOND
 _FORGET_NODE = 60 * SECOND
@@ -30,7 +31,7 @@ class Inflow:
     def __init__(self) -> None:
         self._sequence: int | None = None
         self.quickest = SECOND  # the least delay so far
-        self._whole: tuple[int, Reading] | None = None
+        self._whole: tuple[int, Reading, tuple[Thing, ...]] | None = None
         self._arrivals: deque[_Arrival] = deque(maxlen=400)
 
     def take(
@@ -41,14 +42,15 @@ class Inflow:
         if not 0 < step < 2**31:
             raise ProtocolError(f"view {info.name}: sequence number {seen.sequence} is not new")
         reading = _reading(seen, info)
+        things = unpack_things(seen.things) if seen.content is Content.NEW else ()
         self._sequence, self.quickest = seen.sequence, min(self.quickest, now - stamp)
         self._arrivals.append(_Arrival(now, now - stamp, step - 1, size))
         if reading:
-            self._whole = (seen.sequence, reading)
+            self._whole = (seen.sequence, reading, things)
         elif seen.content is Content.SAME:
             if not self._whole or self._whole[0] != (seen.sequence - seen.age) % 2**32:
                 return None
-            reading = self._whole[1]
+            _, reading, things = self._whole
         return Glance(
             stamp=stamp,
             period=seen.period * 1000,
@@ -58,6 +60,7 @@ class Inflow:
             follows=step == 1,
             began=stamp - seen.began * 1000,
             ended=stamp - seen.ended * 1000,
+            things=things,
         )
 
     def queueing(self, since: int) -> float:

@@ -33,7 +33,7 @@ class ZoneThread:
         self, opened: Opened, stored: Callable[[str], Restored], listeners: Sequence[Listener]
     ) -> None:
         self.name, self._stored, self._listeners = opened.zone, stored, listeners
-        self._zone = Zone(opened.zone, opened.settings)
+        self._zone = Zone(*opened)
         self._thread = ThreadPoolExecutor(1, f"zone-{opened.zone}")
         self._told: deque[float] = deque()  # when each input that still waits came
         self._lessons: dict[Lesson, Future[None]] = {}
@@ -132,7 +132,7 @@ class ZoneThread:
         self._fault = f"zone {self.name} restarted after a fault ({error!r:.200}). See the log."
         self._abandon("the zone restarted after a fault. Try again.")
         try:
-            zone = Zone(self.name, self._zone.settings)
+            zone = Zone(self.name, self._zone.settings, self._zone.last_visit)
             for view in self._zone.views.values():
                 zone.take(Joined(self.name, view, afresh=True))
             zone.take(self._stored(self.name))

@@ -1,16 +1,17 @@
-"""What to publish over MQTT: a state for each zone, and Home Assistant's discovery of it."""
+"""What to publish over MQTT: each zone's state, visits and counts, and their discovery."""
 
 import hashlib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, get_args
 
-from coview.types.results import Result, State
+from coview.types.results import Result, State, Visit
 from coview_shared import __version__
 from coview_shared.settings import MqttSettings
 
 _RESERVED = {"None", "unknown", "unavailable"}  # states that Home Assistant takes for no state
+_STRANGER = "unknown"  # the event type of a visit without a label
 
 
 def slug(name: str) -> str:
@@ -43,7 +44,17 @@ class Topics:
         }
         return self._zone(result.zone), json.dumps(result.to_dict() | extra)
 
-    def configs(self, zone: str, labels: Collection[str], views: Collection[str]) -> dict[str, str]:
+    def visit(self, visit: Visit) -> tuple[str, str]:
+        event = visit.to_dict() | {"event_type": _shown(visit.label) or _STRANGER}
+        return self._zone(visit.zone, "visits"), json.dumps(event)
+
+    def counts(self, zone: str, totals: Mapping[str, int]) -> dict[str, str]:
+        counts = {slug(label): total for label, total in sorted(totals.items())}
+        return {self._zone(zone, "counts"): json.dumps(counts)}
+
+    def configs(
+        self, zone: str, labels: Collection[str], counted: Collection[str], views: Collection[str]
+    ) -> dict[str, str]:
         """An enum ignores values outside its options, which may not be empty."""
         choice = (
             {"device_class": "enum", "options": [_shown(label) for label in sorted(labels)]}
@@ -74,6 +85,18 @@ class Topics:
                 "options": get_args(State),
                 "entity_category": "diagnostic",
             }
+        for label in sorted(counted):
+            sensors[f"count_{slug(label)}"] = {
+                "name": f"Visits of {label}",
+                "value": f"get('{slug(label)}', 0)",
+                "state_topic": self._zone(zone, "counts"),
+                "state_class": "total_increasing",
+            }
+        visit = {
+            "name": "Visit",
+            "state_topic": self._zone(zone, "visits"),
+            "event_types": [*map(_shown, sorted(counted)), _STRANGER],
+        }
         # The lengths keep apart names that would otherwise join to the same id.
         device = f"coview_{len(self._name)}_{self._name}_{len(slug(zone))}_{slug(zone)}"
         common = {
@@ -86,17 +109,15 @@ class Topics:
             },
             "origin": {"name": "Coview", "sw_version": __version__},
         }
+        for sensor in sensors.values():
+            sensor["value_template"] = f"{{{{ value_json.{sensor.pop('value')} }}}}"
         return {
-            f"{self._discovery}/sensor/{device}_{key}/config": json.dumps(
-                {
-                    "unique_id": f"{device}_{key}",
-                    "value_template": f"{{{{ value_json.{sensor.pop('value')} }}}}",
-                }
-                | sensor
-                | common
+            f"{self._discovery}/{platform}/{device}_{key}/config": json.dumps(
+                {"unique_id": f"{device}_{key}"} | common | entity
             )
-            for key, sensor in sensors.items()
+            for platform, entities in (("sensor", sensors), ("event", {"visit": visit}))
+            for key, entity in entities.items()
         }
 
-    def _zone(self, zone: str) -> str:
-        return f"{self._base}/zones/{slug(zone)}"
+    def _zone(self, zone: str, what: str = "zones") -> str:
+        return f"{self._base}/{what}/{slug(zone)}"

@@ -2,28 +2,38 @@
 
 import logging
 import sys
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Self
+from typing import Literal, Self
 
 from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
 from coview.outputs.tables import answer_panel, headline, make_console
-from coview.types.results import Result
+from coview.types.results import Result, Visit
+from coview_shared.errors import InputError
+
+Style = Literal["text", "results", "visits"]
 
 log = logging.getLogger(__name__)
 
 
+def style_of(as_json: bool, visits: bool) -> Style:
+    if as_json and visits:
+        raise InputError("give --json or --visits, not both. A result lists the visits that end.")
+    return "results" if as_json else "visits" if visits else "text"
+
+
 class Printer:
-    def __init__(self, as_json: bool, live: bool = True) -> None:
-        self._as_json, self._flush = as_json, live
+    def __init__(self, style: Style, live: bool = True) -> None:
+        self._style, self._flush = style, live
         self._latest: dict[str, Result] = {}
         self._caption = ""
         self._advised: set[tuple[str, str]] = set()
         console = make_console()
         self._panel = None
-        if live and console.is_terminal and not as_json:
+        if live and console.is_terminal and style == "text":
             self._panel = Live(
                 console=console,
                 get_renderable=self._render,
@@ -49,8 +59,10 @@ class Printer:
         before, self._latest[result.zone] = self._latest.get(result.zone), result
         if self._panel:
             return
-        if self._as_json:
+        if self._style == "results":
             print(result.to_json(), flush=self._flush)
+        elif self._style == "visits":
+            self.show_visits(result.visits)
         elif not before or (before.label, _trouble(before)) != (result.label, _trouble(result)):
             line = (
                 f"{clock_time(result.time)}  {result.zone}  {headline(result)}  {_trouble(result)}"
@@ -59,6 +71,10 @@ class Printer:
         if self._flush and result.advice and (result.zone, result.advice) not in self._advised:
             self._advised.add((result.zone, result.advice))
             log.info("%s: %s", result.zone, result.advice)
+
+    def show_visits(self, visits: Iterable[Visit]) -> None:
+        for visit in visits if self._style == "visits" else ():
+            print(visit.to_json(), flush=self._flush)
 
     def _render(self) -> Group:
         panels = [answer_panel(result) for _, result in sorted(self._latest.copy().items())]

@@ -56,10 +56,13 @@ class Visits:
             return None
         return [view for view, reading in stills.items() if reading is not before.get(view)]
 
-    def follow(self, in_view: Judgement, blank: Collection[str], tick: int) -> Ending | None:
+    def follow(
+        self, in_view: Judgement, blank: Collection[str], tick: int, turned: bool
+    ) -> Ending | None:
         """A visit ends when trusted views jump to another class, or none left sees anything.
 
         A thing that moves or bends jumps too, but stays in its class. `blank` views see nothing.
+        It also ends when the cameras have `turned` to another of the things in view.
         """
         verdict, before = in_view.verdict, self.trusted
         opinions = {} if verdict.empty else verdict.views
@@ -70,7 +73,7 @@ class Visits:
         self.trusted, self.best = now, verdict.guess
         if now.keys() != self.resting.keys() or self._moved(now, self.resting) > _AT_REST:
             self.resting, self.rest_began = now, tick
-        if not jumped and now.keys() & before.keys():
+        if not (jumped or turned) and now.keys() & before.keys():
             return None
         self.began, self.next_due = tick, 0
         last, judged = self.latest or (Verdict(), 0)

@@ -2,7 +2,8 @@
 
 import contextlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from coview.recording.records import to_record
 from coview.recording.tape import Tape
@@ -11,6 +12,7 @@ from coview.replay.labelling import Labelling
 from coview.replay.spans import Span
 from coview.types.entries import Entry, Restored, Revised, Started, Tuned
 from coview.types.moments import Step
+from coview.types.results import Visit
 from coview.zone.core import Core
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.recording import Recorder
@@ -26,6 +28,10 @@ class Player:
     only: Collection[str] = ()  # if any are named, the other views are left out
     recorder: Recorder | None = None
     taught: list[Span] = field(default_factory=list)  # in the time of results
+    # By zone: the visits that were under way when the last recording ended.
+    _cut: dict[str, tuple[Visit, ...]] = field(default_factory=dict)
+    _started: bool = False
+    core: Core = field(init=False, repr=False)
 
     def play(self) -> Iterator[Step]:
         with FewWarnings() as warnings:
@@ -39,13 +45,34 @@ class Player:
                 elif not (isinstance(entry, Tuned) and tunes):
                     self._feed(entry, time)
                 for step in self.core.take_steps():
-                    yield step
+                    yield self._with_cut_visits(step)
                     if tunes:
                         self._tune(step)
                     self._teach(self._labelling.after(step, self.core))
             self._teach(self._labelling.finish(self.core))
 
+    def unfinished_visits(self) -> list[Visit]:
+        """Those that the end of the input has cut short."""
+        zones = self.core.zones.values() if self._started else ()
+        return [*chain(*self._cut.values(), *(zone.unfinished_visits() for zone in zones))]
+
+    def _with_cut_visits(self, step: Step) -> Step:
+        """Those that the next recording does not go on with have ended."""
+        result = step.result
+        if not (cut := self._cut.pop(result.zone, ())):
+            return step
+        resumed = {
+            v.start for v in result.visits + self.core.zones[result.zone].unfinished_visits()
+        }
+        ended = tuple(visit for visit in cut if visit.start not in resumed)
+        return step._replace(result=replace(result, visits=ended + result.visits))
+
     def _start(self, start: Started, time: int) -> None:
+        last = dict(start.last_visits)
+        for name, old in self.core.zones.items() if self._started else ():
+            self._cut[name] = self._cut.get(name, ()) + (cut := old.unfinished_visits())
+            last[name] = max(last.get(name, 0), old.last_visit + len(cut))
+        start, self._started = start.model_copy(update={"last_visits": last}), True
         self.core = Core(start, time, self.only)
         self._feed(start, time)
         for zone in sorted({known.zone for known in self.known} | self._labelling.examples.keys()):

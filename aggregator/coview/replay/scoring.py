@@ -1,14 +1,17 @@
 """Scores results against the truth, leaving out what would flatter or be unfair."""
 
+import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
 from coview.replay.few_warnings import FewWarnings
 from coview.replay.spans import Span
-from coview.types.results import Result
+from coview.replay.visit_scoring import VisitScore
+from coview.types.results import Result, Visit
 from coview.zone.zone import Zone
 from coview_shared.names import EMPTY
 
@@ -31,9 +34,15 @@ class Timeline:
 
 
 class Score:
-    def __init__(self, truth: Sequence[Span], origin: float = 0) -> None:
-        """`origin` is the result time from which the truth counts."""
-        self._origin = origin
+    def __init__(self, truth: Sequence[Span], origin: float = 0, strangers: bool = False) -> None:
+        """`origin` is the result time from which the truth counts.
+
+        With `strangers`, a label that is never taught is right when refused, and not left out.
+        """
+        self._origin, self._spans, self._strangers = origin, truth, strangers
+        self._visits: list[Visit] = []
+        self._known: dict[tuple[str, str], float] = {}  # since when, by zone and label
+        self._end = origin
         self._truth = {
             z: Timeline([s for s in truth if s.zone == z]) for z in {s.zone for s in truth}
         }
@@ -53,32 +62,62 @@ class Score:
             self._ticks.append((result.time, result.zone, span.label, result.label, known))
             self._places.append(self._added)
         self._added += 1
+        if timeline:
+            self._visits += result.visits
+            self._end = result.time
+            for label in zone.taught.classes:
+                self._known.setdefault((result.zone, label), result.time)
 
     def finish(self, taught: Sequence[Span]) -> None:
         """Which ticks were taught is known only at the end, as teaching can look back."""
         lessons = {zone: Timeline([s for s in taught if s.zone == zone]) for zone in self._truth}
+        ever = {label for _, label in self._known} | {span.label for span in taught} | {EMPTY}
+        self.never_taught = {span.label for span in self._spans} - ever
         for place, (time, zone, truth, answer, known) in zip(
             self._places, self._ticks, strict=True
         ):
             if lessons[zone].at(time):
                 self.taught += 1
-            elif not known:
+            elif not (known or (self._strangers and truth in self.never_taught)):
                 self.too_early += 1
             else:
                 self.confusion[truth, answer] += 1
                 self.counted[place] = truth
-        self.never_taught = (
-            {truth for _, _, truth, _, _ in self._ticks}
-            - {truth for _, _, truth, _, known in self._ticks if known}
-            - {span.label for span in taught}
-        )
+
+    def of_visits(
+        self, taught: Sequence[Span], unfinished: Iterable[Visit], zones: Mapping[str, Zone]
+    ) -> VisitScore:
+        """After `finish`. Things that were taught, or came before their class was, are left out."""
+        score, origin = VisitScore(), self._origin
+        visits = [
+            replace(visit, start=visit.start - origin, end=visit.end - origin)
+            for visit in (*self._visits, *unfinished)
+        ]
+        for name in self._truth.keys() & zones.keys():
+            zone = zones[name]
+            lessons = [
+                span._replace(start=span.start - origin, end=span.end - origin)
+                for span in taught
+                if span.zone == name
+            ]
+            truth = [s for s in self._spans if s.zone == name and s.label not in zone.ignored]
+            scored = {span for span in truth if self._is_fair(span, lessons)}
+            own = (visit for visit in visits if visit.zone == name)
+            of_states = zone.settings.kind == "states"
+            score.add([*truth, *lessons], own, scored, self.never_taught, of_states)
+        return score
+
+    def _is_fair(self, span: Span, lessons: Sequence[Span]) -> bool:
+        since = self._known.get((span.zone, span.label), math.inf) - self._origin
+        known = span.label == EMPTY or span.label in self.never_taught or since < span.end
+        taught = any(lesson.start < span.end and span.start < lesson.end for lesson in lessons)
+        return known and not taught and span.start <= self._end - self._origin
 
     def warn_of_untaught(self, truth: Path) -> None:
+        so = "it is right when refused" if self._strangers else "its ticks are left out"
         with FewWarnings() as warnings:
             for label in sorted(self.never_taught):
-                warnings.warn(
-                    f"{truth}: {label!r}", "it was never taught, so its ticks are left out"
-                )
+                warnings.warn(f"{truth}: {label!r}", f"it was never taught, so {so}")
 
     @property
     def scored(self) -> int:
@@ -86,8 +125,13 @@ class Score:
 
     @property
     def right(self) -> int:
-        return sum(count for (truth, answer), count in self.confusion.items() if truth == answer)
+        return sum(n for (truth, answer), n in self.confusion.items() if answer == self._due(truth))
 
     @property
     def null(self) -> int:
-        return sum(count for (_, answer), count in self.confusion.items() if answer is None)
+        """Those that should have had a label."""
+        wrong = ((truth, answer) for truth, answer in self.confusion if answer != self._due(truth))
+        return sum(self.confusion[truth, answer] for truth, answer in wrong if answer is None)
+
+    def _due(self, truth: str) -> str | None:
+        return None if truth in self.never_taught else truth

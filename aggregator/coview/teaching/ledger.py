@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 
-from coview.teaching import rules
+from coview.teaching import ignoring, rules
 from coview.teaching.changes import Change, Changes, Examples
 from coview.teaching.store import Store
 from coview.teaching.zones import EditableZones
@@ -41,22 +41,27 @@ class Ledger:
         """Number and add new examples. `views` made them, and `doubts` are answered by them."""
         new = [example for lesson in lessons for example in lesson]
         with self.turn(zone):
-            present = self._zones.recall(zone, examples=False).views
-            own = {view.name: view for view in (*self._store.views(zone), *present)}
+            known = self._zones.recall(zone, examples=False)
+            own = {view.name: view for view in (*self._store.views(zone), *known.views)}
             given = {view.name: view.model_copy(update={"zone": zone}) for view in views}
             rules.check_views(own, own | given)
             kept = own or given  # a zone with views of its own may have forgotten these
             rules.check_examples(new, [*views, *own.values()])
             sizes = self._resized(zone, (), new)
-            dismissed = tuple(doubt.id for doubt in doubts)
+            ignored = ignoring.after_teaching(known.ignored, self._size(zone), sizes)
+            besides = Revised(
+                zone=zone,
+                dismissed=tuple(doubt.id for doubt in doubts),
+                ignored=None if ignored == known.ignored else ignored,
+            )
             with self._store.transaction():
                 added = self._store.add(zone, lessons, [*kept.values()])
-                self._store.revise(Revised(zone=zone, dismissed=dismissed))
+                self._store.revise(besides)
             self._sizes[zone] = sizes
             if given and not own:
                 self._zones.revise(self._store.restore(zone))
             else:
-                self._zones.revise(Revised(zone=zone, added=added, dismissed=dismissed))
+                self._zones.revise(besides.model_copy(update={"added": added}))
             change = Change(zone, f"{verb} {_classes(new)}", {}, {e.id: e for e in added}, doubts)
             self.changes.add(change)
         return change
@@ -73,7 +78,7 @@ class Ledger:
         return change
 
     def amend(self, change: Revised) -> None:
-        """For what touches no example, and cannot be undone: views, doubts and the kind."""
+        """For what touches no example, and cannot be undone: views, doubts, marks, the kind."""
         with self.turn(change.zone):
             self._store.revise(change)
             self._zones.revise(change)
@@ -106,6 +111,9 @@ class Ledger:
         sizes = self._resized(zone, old.values(), new.values())
         answered = {doubt.time for doubt in change.doubts}  # a reopened one may have another id
         edits = _edits(zone, old, new)
+        ignored = ignoring.after_renaming(known.ignored, old, new, self._size(zone), sizes)
+        if ignored != known.ignored:
+            edits[0] = edits[0].model_copy(update={"ignored": ignored})
         if answered:
             still_open = tuple(m.id for m in known.memories if m.is_doubt and m.time in answered)
             fields = {"dismissed": still_open} if forward else {"reopened": change.doubts}

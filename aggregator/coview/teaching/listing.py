@@ -31,12 +31,17 @@ class Listing:
         ]
 
     def classes(self, zone: str | None = None) -> list[ClassReport]:
-        rows = [
-            (known.zone, e.label, e.lesson) for known in self._each(zone) for e in known.examples
-        ]
+        zones = {known.zone: known for known in self._each(zone)}
+        rows = [(name, e.label, e.lesson) for name, known in zones.items() for e in known.examples]
         sizes, lessons = (Counter(row[:2] for row in each) for each in (rows, set(rows)))
         return [
-            ClassReport(zone=name, label=label, lessons=lessons[name, label], examples=size)
+            ClassReport(
+                zone=name,
+                label=label,
+                lessons=lessons[name, label],
+                examples=size,
+                ignored=label in zones[name].ignored,
+            )
             for (name, label), size in sorted(sizes.items())
         ]
 

@@ -119,7 +119,23 @@ class Store:
             row = db.execute("SELECT tuning FROM tunings WHERE zone = ?", [zone]).fetchone()
             tuning = Tuning.model_validate_json(row[0]) if row else None
             taught = tuple(self.examples(zone)) if examples else ()
-        return Restored(zone=zone, views=views, examples=taught, memories=memories, tuning=tuning)
+            ignored = self.ignored(zone)
+        return Restored(
+            zone=zone,
+            views=views,
+            examples=taught,
+            memories=memories,
+            tuning=tuning,
+            ignored=ignored,
+        )
+
+    def ignored(self, zone: str) -> tuple[str, ...]:
+        """The table is there only once a class has been."""
+        with self.transaction() as db:
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'ignored'").fetchone():
+                return ()
+            rows = db.execute("SELECT label FROM ignored WHERE zone = ? ORDER BY label", [zone])
+            return tuple(label for (label,) in rows)
 
     def remember(self, known: Restored) -> None:
         """Save a zone's window, doubts and tuning, writing only the rows that differ."""
@@ -219,6 +235,11 @@ class Store:
                 db.execute(query, (change.zone, row and row[0]))
             if change.kind:
                 db.execute("INSERT OR REPLACE INTO kinds VALUES (?, ?)", (change.zone, change.kind))
+            if change.ignored is not None:
+                db.execute("CREATE TABLE IF NOT EXISTS ignored (zone TEXT, label TEXT)")
+                db.execute("DELETE FROM ignored WHERE zone = ?", [change.zone])
+                marks = [(change.zone, label) for label in change.ignored]
+                db.executemany("INSERT INTO ignored VALUES (?, ?)", marks)
             if change.removed:
                 db.execute("DELETE FROM lessons WHERE id NOT IN (SELECT lesson FROM examples)")
             renames = [(change.to, key) for key in change.renamed]

@@ -12,6 +12,7 @@ class Started(Frozen):
     every_zone: ZoneSettings
     zones: dict[Name, ZoneSettings]
     staggered: bool = False  # each zone ticks in its own phase, so that the work is spread
+    last_visits: dict[Name, int] = {}  # by zone, the id of its last visit before this run
 
 
 class Resumed(Frozen):
@@ -29,6 +30,7 @@ class Restored(Frozen):
     memories: tuple[Memory, ...] = ()
     tuning: Tuning | None = None
     progress: bytes = b""  # the visit in progress; without it, that starts over
+    ignored: tuple[Label, ...] = ()  # classes that make no visits
 
 
 class Revised(Frozen):
@@ -43,6 +45,7 @@ class Revised(Frozen):
     dismissed: tuple[int, ...] = ()  # doubts
     reopened: tuple[Memory, ...] = ()  # doubts whose labelling was undone
     kind: Kind | None = None
+    ignored: tuple[Label, ...] | None = None  # all the classes that are, from now on
 
 
 class Tuned(Frozen):

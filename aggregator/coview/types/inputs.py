@@ -13,6 +13,7 @@ class Opened(NamedTuple):
 
     zone: str
     settings: ZoneSettings
+    last_visit: int = 0  # the id from which its visits count on
 
 
 class Joined(NamedTuple):

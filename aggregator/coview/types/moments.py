@@ -6,6 +6,7 @@ from typing import NamedTuple
 from coview.types.examples import Reading
 from coview.types.results import Result
 from coview_shared.messages import Content
+from coview_shared.things import Thing
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,7 @@ class Glance:
     follows: bool = True  # nothing was lost just before it
     began: int = 0
     ended: int = 0
+    things: tuple[Thing, ...] = ()  # all that are in view, the described one first
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,11 @@ class Moment:
             for view, glance in self.glances.items()
             if glance and glance.reading and glance.content is not Content.EVENT
         }
+
+    @property
+    def things(self) -> dict[str, tuple[Thing, ...]]:
+        """For the views that say where things are."""
+        return {view: g.things for view, g in self.glances.items() if g and g.things}
 
 
 class Step(NamedTuple):

@@ -1,7 +1,11 @@
 """What the aggregator tells people and programs about itself."""
 
+from typing import Literal
+
 from coview.types.results import Result, State
 from coview_shared.messages import Frozen, Kind
+
+Period = Literal["hour", "day"]
 
 
 class ViewStatus(Frozen):
@@ -60,6 +64,14 @@ class ClassReport(Frozen):
     label: str
     lessons: int
     examples: int
+    ignored: bool = False  # it makes no visits
+
+
+class CountReport(Frozen):
+    period: str  # an hour or a day, in local time
+    zone: str
+    label: str | None
+    visits: int
 
 
 class ExampleReport(Frozen):

@@ -77,6 +77,12 @@ class Rename(Selection):
     to: NewLabel
 
 
+class Ignore(Section):
+    label: Label
+    ignored: bool = True
+    zone: Name | None = None
+
+
 class TeachRecording(Section):
     """Times are those of results. Without a recording's name, they say which it is."""
 

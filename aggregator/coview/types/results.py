@@ -1,10 +1,11 @@
 """What a zone answers."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 State = Literal["clean", "degraded", "occluded", "missing"]
+Direction = Literal["left", "right", "up", "down"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,26 @@ class ViewResult:
 
 
 @dataclass(frozen=True, slots=True)
+class Visit:
+    """One thing, word or state, from its coming to its going."""
+
+    zone: str
+    id: int  # counts the zone's visits, in the order in which they end
+    start: float
+    end: float
+    label: str | None
+    confidence: float
+    views: tuple[str, ...]  # those that saw or heard it
+    direction: Direction | None = None  # which way it went
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"confidence": round(self.confidence, 3)}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     time: float  # the latest capture time that it uses
     zone: str
@@ -22,6 +43,9 @@ class Result:
     confidence: float
     views: dict[str, ViewResult]
     advice: str = ""  # what a person could do about a null label
+    things: int = 0  # how many are in view, if a camera can tell
+    ignored: bool = False  # the label's class is
+    visits: tuple[Visit, ...] = ()  # those that have just ended
 
     @property
     def outline(self) -> tuple[str | None, dict[str, State]]:
@@ -33,13 +57,19 @@ class Result:
             name: {"state": view.state, "label": view.label, "weight": round(view.weight, 3)}
             for name, view in self.views.items()
         }
+        occasional = {
+            "advice": self.advice,
+            "things": self.things,
+            "ignored": self.ignored,
+            "visits": [visit.to_dict() for visit in self.visits],
+        }
         return {
             "time": self.time,
             "zone": self.zone,
             "label": self.label,
             "confidence": round(self.confidence, 3),
             "views": views,
-        } | ({"advice": self.advice} if self.advice else {})
+        } | {key: value for key, value in occasional.items() if value}
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict())

@@ -1,16 +1,13 @@
 """The routes that only a live aggregator has."""
 
-import math
-from pathlib import Path
 from typing import Annotated
 
-from fastapi import Body, Depends, FastAPI, Query, Response
-from fastapi.responses import FileResponse, StreamingResponse
+from fastapi import Body, Depends, FastAPI, Response
+from fastapi.responses import FileResponse
 
 from coview.live.archive import Archive
 from coview.live.cameras import Cameras
 from coview.live.teacher import Teacher
-from coview.outputs.history import Style, export_history
 from coview.recording.excerpts import timeline
 from coview.teaching.editor import Editor
 from coview.teaching.store import Store
@@ -25,7 +22,6 @@ def add_live_routes(
     cameras: Cameras,
     archive: Archive,
     store: Store,
-    history: Path,
 ) -> None:
     api.post("/api/teach")(teacher.teach)
     api.post("/api/teach-recording")(teacher.teach_recording)
@@ -75,20 +71,6 @@ def add_live_routes(
     def recording_file(name: str) -> Response:
         return FileResponse(
             archive.path(name), filename=name, media_type="application/octet-stream"
-        )
-
-    @api.get("/api/history", response_class=StreamingResponse)
-    def changes(
-        style: Annotated[Style, Query(alias="format")] = "jsonl",
-        zone: str | None = None,
-        since: float = 0,
-        until: float | None = None,
-    ) -> Response:
-        """Every change of label between two Unix times."""
-        return StreamingResponse(
-            export_history(history, style, zone, since, math.inf if until is None else until),
-            media_type="text/csv" if style == "csv" else "application/x-ndjson",
-            headers={"Content-Disposition": f'attachment; filename="history.{style}"'},
         )
 
 

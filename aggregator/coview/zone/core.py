@@ -36,6 +36,6 @@ class Core:
     def _pass_on(self) -> None:
         for given in self.ingest.take_inputs():
             if isinstance(given, Opened):
-                self.zones[given.zone] = Zone(given.zone, given.settings)
+                self.zones[given.zone] = Zone(*given)
             elif step := self.zones[given.zone].take(given):
                 self._steps.append(step)

@@ -13,6 +13,8 @@ from pydantic import TypeAdapter
 
 from coview.ingest.recent_events import RecentEvents
 from coview.recognise.answers import Answers
+from coview.recognise.lead import Lead
+from coview.recognise.logbook import Logbook
 from coview.recognise.staleness import Staleness
 from coview.recognise.vectors import Vector
 from coview.recognise.verdict import Judgement
@@ -35,6 +37,8 @@ class Judged:
 class Progress:
     events: RecentEvents
     visits: Visits
+    logbook: Logbook
+    lead: Lead = field(default_factory=Lead)
     staleness: Staleness = field(default_factory=Staleness)
     view_states: ViewStates = field(default_factory=ViewStates)
     answers: Answers = field(default_factory=Answers)

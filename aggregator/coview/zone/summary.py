@@ -12,6 +12,7 @@ from coview_shared.names import EMPTY
 class Summary:
     classes: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()  # all that it can answer
+    ignored: frozenset[str] = frozenset()
     examples: int = 0
     window: int = 0
     doubts: int = 0
@@ -20,6 +21,11 @@ class Summary:
     # Of each view's examples, and of what it has learnt from the other views.
     fingerprints: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
+    @property
+    def counted(self) -> frozenset[str]:
+        """The labels that a visit can have."""
+        return self.classes - self.ignored - {EMPTY}
+
     @classmethod
     def of(cls, zone: Zone) -> Self:
         taught, window = zone.taught, zone.model.window
@@ -27,6 +33,7 @@ class Summary:
         return cls(
             classes,
             classes | {EMPTY} if zone.settings.kind == "objects" else classes,
+            zone.ignored,
             len(taught.examples),
             len(window),
             len(zone.experience.doubts),

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from coview.ingest.recent_events import RecentEvents
+from coview.recognise.account import Account
 from coview.recognise.advice import advise
 from coview.recognise.calibration import Sensed
 from coview.recognise.experience import Experience
+from coview.recognise.logbook import Logbook
 from coview.recognise.model import Model
 from coview.recognise.points import alike, to_points
 from coview.recognise.recent import Recent
@@ -20,7 +22,7 @@ from coview.types.entries import Restored, Revised, Tuned
 from coview.types.examples import Example, Reading, Tuning
 from coview.types.inputs import Input, Joined, Tick
 from coview.types.moments import Moment, Step
-from coview.types.results import Result
+from coview.types.results import Result, Visit
 from coview.zone.lessons import Lessons
 from coview.zone.progress import Judged, Progress, Saved, pack, unpack
 from coview_shared import __version__
@@ -29,7 +31,7 @@ from coview_shared.settings import ZoneSettings
 
 
 class Zone:
-    def __init__(self, name: str, settings: ZoneSettings) -> None:
+    def __init__(self, name: str, settings: ZoneSettings, last_visit: int = 0) -> None:
         self.name, self.settings = name, settings
         self.views: dict[str, ViewInfo] = {}
         self.lessons = Lessons()
@@ -37,14 +39,19 @@ class Zone:
         self.recent = Recent(self.views, settings.window)
         self.model = Model(self.views, settings, self.taught, self.recent)
         self.experience = Experience(self.views, self.model, self.recent)
+        self.ignored: frozenset[str] = frozenset()
         self.result: Result | None = None
         self.revision = 0  # counts changes to what `recall` gives
-        self._progress = self._no_progress()
+        self._progress, self._offset = self._no_progress(Logbook(last_visit)), 0
         self._schedule: TuningSchedule | None = None
 
     @property
     def examples(self) -> dict[int, Example]:
         return self.taught.examples
+
+    @property
+    def last_visit(self) -> int:
+        return self._progress.logbook.last_id
 
     def take(self, given: Input) -> Step | None:
         match given:
@@ -66,13 +73,15 @@ class Zone:
     def step(self, moment: Moment, offset: int) -> Result:
         """One moment, through the stages in order."""
         stages, time = self._progress, (moment.time + offset) / SECOND
+        self._offset = offset
         self.lessons.offer(moment)
         learner = self.fitted_model().learner
         blank = blank_views(moment, self.views)
         in_view = self._look(moment, blank)
-        ending = stages.visits.follow(in_view, blank, moment.tick) if in_view else None
-        if ending:
-            self._close_visit(ending, moment)
+        if in_view:
+            turned = stages.lead.follow(moment.things, in_view)
+            if ending := stages.visits.follow(in_view, blank, moment.tick, turned):
+                self._close_visit(ending, moment)
         sample = stages.events.update(moment, moment.stills)
         seen = self._judge(sample, blank, moment.tick)
         in_part = self.taught.sees_in_part
@@ -80,8 +89,18 @@ class Zone:
         answer = stages.answers.next(moment, seen, views, learner)
         advice = advise(answer, seen, self.views, self.settings.kind, bool(learner.classes))
         self._learn(stages.visits.note(Settled(seen, time), moment))
-        self.result = Result(time, self.name, answer.label, answer.confidence, views, advice)
+        over = stages.logbook.note(moment, answer, stages.lead, self.views, self.settings)
+        visits = self._written_up(over)
+        stages.logbook.last_id += len(visits)
+        things, ignored = stages.lead.count(moment.things), answer.label in self.ignored
+        self.result = Result(
+            time, self.name, answer.label, answer.confidence, views, advice, things, ignored, visits
+        )
         return self.result
+
+    def unfinished_visits(self) -> tuple[Visit, ...]:
+        """As they would be given if the input ended now."""
+        return self._written_up(self._progress.logbook.accounts)
 
     def recall(self, examples: bool = True) -> Restored:
         memories = (self.model.window, self.experience.doubts, self.recent.memories)
@@ -91,6 +110,7 @@ class Zone:
             examples=tuple(e for _, e in sorted(self.examples.items())) if examples else (),
             memories=tuple(memory for kind in memories for memory in kind.values()),
             tuning=self.model.tuning,
+            ignored=tuple(sorted(self.ignored)),
         )
 
     def snapshot(self) -> Restored:
@@ -152,6 +172,10 @@ class Zone:
         stages.events.end_visit(moment.time, ending.emptied)
         stages.answers.start_visit()
 
+    def _written_up(self, over: list[Account]) -> tuple[Visit, ...]:
+        period = round(SECOND / self.settings.rate)
+        return self._progress.logbook.write_up(over, self.name, self._offset, period, self.ignored)
+
     def _judge(self, readings: Mapping[str, Reading], blank: list[str], tick: int) -> Judgement:
         last, past = self._progress.judged, self._progress.staleness.past(readings, tick)
         if not last or (last.judgement.readings, last.past, last.blank) != (readings, past, blank):
@@ -171,7 +195,8 @@ class Zone:
         self.taught.restore(known.examples)
         self.recent.restore(memory for memory in known.memories if memory.recent)
         self.experience.restore(known.memories)
-        self._progress, calibrated = self._no_progress(), None
+        self.ignored = frozenset(known.ignored)
+        self._progress, calibrated = self._no_progress(self._progress.logbook), None
         if known.progress and (saved := unpack(known.progress, self._basis())):
             self._progress, self.experience.next_id = saved.progress, saved.next_memory
             if saved.calibrated is not None:
@@ -187,10 +212,14 @@ class Zone:
     def _revise(self, change: Revised) -> None:
         if change.kind:
             self.settings = self.settings.model_copy(update={"kind": change.kind})
+        if change.ignored is not None:
+            self.ignored = frozenset(change.ignored)
         self.taught.revise(change)
         self.model.examples_changed(change.added)
         self.recent.drop(change.added, everything=not self.examples)
         self.experience.revise(change)
+        for account in self._progress.logbook.accounts:
+            account.keep_only(self.taught.classes)
         self._progress.renumber_classes()
         for view in change.dropped_views:
             if self.views.pop(view, None):
@@ -212,8 +241,9 @@ class Zone:
         self._progress.visits = Visits(alike(self.views))
         self._progress.renumber_classes()
 
-    def _no_progress(self) -> Progress:
-        return Progress(RecentEvents(round(self.settings.hold * SECOND)), Visits(alike(self.views)))
+    def _no_progress(self, logbook: Logbook) -> Progress:
+        events = RecentEvents(round(self.settings.hold * SECOND))
+        return Progress(events, Visits(alike(self.views)), logbook)
 
     def _basis(self) -> int:
         views = sorted((name, view.fingerprint) for name, view in self.views.items())

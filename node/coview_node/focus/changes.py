@@ -34,6 +34,13 @@ class Patch:
     mask: Picture  # within the box
     evidence: float
 
+    @cached_property
+    def bounds(self) -> tuple[int, int, int, int]:
+        """Its left, top, right and bottom in the picture, without the margin that `box` has."""
+        x, y, width, height = cv2.boundingRect(self.mask)
+        left, top = self.box[1].start + x, self.box[0].start + y
+        return left, top, left + width, top + height
+
     @property
     def salience(self) -> float:
         """A small clear patch is likelier the thing than a wide faint one."""

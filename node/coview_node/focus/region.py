@@ -8,21 +8,28 @@ import numpy as np
 
 from coview_node.media import Picture
 from coview_node.pictures import crop, shrink
+from coview_shared.things import UNFOLLOWED, Thing
 
 
 class Region:
     def __init__(
-        self, mask: Picture, light: Sequence[float] = (1, 1, 1), strength: float = 0
+        self,
+        mask: Picture,
+        light: Sequence[float] = (1, 1, 1),
+        strength: float = 0,
+        things: Sequence[Thing] = (),
     ) -> None:
         """`mask` spans the whole picture at any resolution: 255 inside the region, else 0.
 
         `light` is each channel's strength, against that under which the empty scene was seen.
         `strength`, up to 1, is how surely a part model takes it for a thing.
+        `things` are all that are being followed, of which it is the first.
         """
         self.mask, self.light, self.strength = mask, light, strength
         rows, columns = mask.shape
         x, y, width, height = cv2.boundingRect(mask)
         self.box = (x / columns, y / rows, width / columns, height / rows)
+        self.things = things or (Thing(UNFOLLOWED, self.box),)
 
     @classmethod
     def whole(cls, picture: Picture) -> Self:

@@ -6,11 +6,13 @@ import cv2
 import numpy as np
 
 from coview_node.focus.alignment import STILL, distance, in_sight, posed, steadied
+from coview_node.focus.attention import Attention, as_thing
 from coview_node.focus.changes import Changes, Patch
 from coview_node.focus.lighting import Light, measure_light
 from coview_node.focus.movement import Movement
 from coview_node.focus.region import Region
 from coview_node.focus.scenery import Scenery, colourful
+from coview_node.focus.tracks import Tracks
 from coview_node.focus.upkeep import Upkeep
 from coview_node.media import Picture
 from coview_node.pictures import halved
@@ -32,6 +34,7 @@ class Watch:
     def __init__(self, scenery: Scenery, guessed: bool) -> None:
         """A guessed scenery may be from before the camera settled, and may have things in it."""
         self._upkeep, self._movement, self._guessed = Upkeep(scenery), Movement(), guessed
+        self._tracks, self._attention = Tracks(), Attention()
         self._pose = STILL
         self._held: tuple[Picture, float] = (STILL, 0.0)  # a pose, and since when
         self._occupied = np.zeros(scenery.spread.shape, np.uint8)  # where things last were
@@ -62,9 +65,9 @@ class Watch:
         knocked = self._pose is not STILL and time - self._held[1] < _POSE_RESTS
         self.waiting = knocked or any(rested < _FURNITURE_RESTS for rested in rests)
         self._occupied = _union(things, picture)
-        region = self._region(_union(self._movement.foremost(things), picture), light)
         if known is not None and known < 2 * _CHANCE and _spans(self._occupied):
             return Sighting(Region.whole(picture), lost=True)
+        region = self._region(things, picture, light, time)
         if not (region and region.border > 0.2):  # what blocks a view also spoils the rest of it
             self._upkeep.follow(changes, patches, moved, time)
         if self._has_come_to_rest(time) and not things:
@@ -85,9 +88,16 @@ class Watch:
             return False
         return True
 
-    def _region(self, mask: Picture, light: Light) -> Region | None:
+    def _region(
+        self, patches: list[Patch], picture: Picture, light: Light, time: float
+    ) -> Region | None:
+        tracks = self._tracks.follow(patches, time, picture.shape)
+        if not (tracks := self._attention.choose(tracks, self._movement.last, picture.shape)):
+            return None
+        mask = _union(tracks[0].patches, picture)
         placed = posed(mask, self._pose) * np.uint8(255)
-        return Region(placed, light.over(mask)) if cv2.countNonZero(placed) else None
+        things = [as_thing(track, picture.shape) for track in tracks]
+        return Region(placed, light.over(mask), things=things) if cv2.countNonZero(placed) else None
 
     def _is_settling(self, light: Light, time: float) -> bool:
         """Whether the scenery is from a moment ago, and worse exposed than this frame."""

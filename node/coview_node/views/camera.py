@@ -16,6 +16,7 @@ from coview_node.views.view import View
 from coview_shared.hints import Hints
 from coview_shared.messages import Content, Flag, Observation, ViewInfo
 from coview_shared.settings import ViewSettings
+from coview_shared.things import pack_things
 
 _LASTING = 30.0  # seconds
 _MOVED = (
@@ -124,6 +125,7 @@ class CameraView(View):
             flags=int(level > 245 and Flag.CLIPPED),
             hints=hints.pack(),
             descriptor=self._descriptor.describe(picture, region),
+            things=pack_things(region.things) if self._backgrounds or self._parts else b"",
         )
 
 

@@ -1,13 +1,12 @@
 import asyncio
 import json
-import math
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from coview.outputs.broadcast import Broadcast
-from coview.outputs.history import export_history
+from coview.outputs.history_reader import HistoryReader
 from coview.outputs.home_assistant import Topics
 from coview.types.results import Result
 from coview.web.events import EventStream
@@ -29,10 +28,10 @@ def test_an_event_stream_without_results_is_kept_alive(monkeypatch):
 
 def test_a_blank_history_is_empty_and_a_damaged_one_is_refused_before_any_output(tmp_path):
     (file := tmp_path / "history.sqlite").touch()
-    assert "".join(export_history(file, "jsonl", None, 0, math.inf)) == ""
+    assert "".join(HistoryReader(file).export_changes("jsonl")) == ""
     file.write_text("not a database" * 20)
     with pytest.raises(InputError, match=r"history\.sqlite"):
-        export_history(file, "csv", None, 0, math.inf)
+        HistoryReader(file).export_changes("csv")
 
 
 @pytest.mark.parametrize(("labels", "expected"), [({"mug"}, ("mug", 5)), ({"cup"}, (None, None))])
