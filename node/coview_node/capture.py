@@ -12,6 +12,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 
 from coview_node.assemble import ViewGroup
+from coview_node.lessons.footage import Footage
 from coview_node.media import SAMPLE_RATE, Frame, Sense, Sound, SourceError
 from coview_node.previews import Previews
 from coview_node.views.view import View
@@ -32,6 +33,7 @@ class Describer(threading.Thread):
         super().__init__(daemon=True)
         self.view, self.problem = view, ""
         self.previews: Previews | None = None
+        self.footage: Footage | None = None
         self.busy = threading.Lock()  # held while the view is at work
         self._publish, self._stopping = publish, stop
         self._waiting: deque[Frame | Sound] = deque(maxlen=view.backlog)
@@ -56,10 +58,14 @@ class Describer(threading.Thread):
                 self._moved = time.monotonic()
 
     def _describe(self, item: Frame | Sound) -> None:
+        observations = []
         try:
             with self.busy:
                 for observation in self.view.observe(item):
                     self._publish(observation)
+                    observations.append(observation)
+            if self.footage:
+                self.footage.add(item, observations)
             if self.previews and isinstance(item, Frame):
                 self.previews.keep(item.time, item.read())
             self.problem = ""

@@ -4,10 +4,15 @@ import logging
 import secrets
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from coview_node.assemble import make_hello, make_view_groups, make_views
 from coview_node.capture import Describer, SourceReader
+from coview_node.lessons.clip import medium_of
+from coview_node.lessons.footage import Footage
+from coview_node.lessons.keeper import Keeper
+from coview_node.lessons.shelf import Shelf
 from coview_node.link import Link
 from coview_node.previews import Previews
 from coview_node.recorder import NodeRecorder
@@ -16,8 +21,10 @@ from coview_node.views.view import View
 from coview_shared.messages import (
     EDITION,
     SECOND,
+    Describe,
     Echo,
     Hello,
+    Keep,
     Kind,
     LearnEmpty,
     Learnt,
@@ -26,6 +33,7 @@ from coview_shared.messages import (
     Preview,
     Probe,
     SetRoi,
+    Tidy,
     ViewInfo,
     Welcome,
 )
@@ -60,7 +68,8 @@ class Node:
             name: Describer(view, self._recorder.recording_before(self._link.publish), stop)
             for name, view in views.items()
         }
-        self._allow_previews()
+        self._equip_describers()
+        self._keeper = Keeper(Shelf(settings.home, settings.node.lessons_mb), self._unused_view)
         began = time.monotonic()
         self._readers = [
             SourceReader(group, [self._describers[name] for name in group.views], began, stop)
@@ -77,8 +86,10 @@ class Node:
         watchdog = Watchdog()
         try:
             while not self._stop.is_set() and any(thread.is_alive() for thread in self._readers):
-                if message := self._link.receive(0.2):
+                if message := self._link.receive(0.02 if self._keeper.busy else 0.2):
                     self._obey(message)
+                for reply in self._keeper.replies():
+                    self._link.send(reply)
                 self._replace_hung()
                 watchdog.feed()
                 self._recorder.update(hello := self._hello())
@@ -90,6 +101,7 @@ class Node:
             deadline = time.monotonic() + 1
             for thread in threads:
                 thread.join(max(0, deadline - time.monotonic()))
+            self._keeper.close()
             self._link.close()
             self._recorder.close()
 
@@ -124,6 +136,7 @@ class Node:
                             "problem": problem,
                             "previews": bool(describer.previews),
                             "roi": roi,
+                            "keeps": bool(describer.footage),
                         }
                     )
                 )
@@ -143,10 +156,11 @@ class Node:
                     describer.view.refresh()
             case LearnEmpty() if message.view in self._describers:
                 describer = self._describers[message.view]
+                span = (message.start / SECOND, message.end / SECOND)
                 with describer.busy:
-                    problem = describer.view.learn_empty(
-                        message.start / SECOND, message.end / SECOND
-                    )
+                    problem = describer.view.learn_empty(*span)
+                if describer.footage and not problem:
+                    describer.footage.learn_empty(*span)
                 self._confirm(message, problem)
             case Look() if message.view in self._describers:
                 self._link.send(self._preview(message))
@@ -154,6 +168,10 @@ class Node:
                 self._confirm(message, problem := self._set_region(message))
                 if not problem:
                     self._start_over()
+            case Keep() | Tidy() | Describe() if message.view in self._describers:
+                describer = self._describers[message.view]
+                if describer.footage:
+                    self._keeper.take(message, self._boot, describer.view.info, describer.footage)
 
     def _confirm(self, order: LearnEmpty | SetRoi, problem: str) -> None:
         self._link.send(
@@ -206,7 +224,7 @@ class Node:
         )
         for name, view in self._make_views().items():
             self._describers[name].view = view
-        self._allow_previews()
+        self._equip_describers()
 
     def _make_views(self) -> dict[str, View]:
         return make_views(
@@ -219,7 +237,14 @@ class Node:
             self._newest,
         )
 
-    def _allow_previews(self) -> None:
+    def _unused_view(self, name: str) -> View:
+        groups = [replace(g, views=(name,)) for g in self._groups if name in g.views]
+        settings = self._effective_settings
+        return make_views(settings, groups, self._kinds, 0, None, self._taught, self._newest)[name]
+
+    def _equip_describers(self) -> None:
         for name, describer in self._describers.items():
+            if self._settings.node.lessons_mb:
+                describer.footage = Footage(medium_of(describer.view.info))
             if self._settings.node.previews and describer.view.info.sense == "pictures":
                 describer.previews = Previews(self._effective_settings.views[name])

@@ -27,12 +27,16 @@ LONGEST_DESCRIPTOR = 8_192
 LONGEST_HINTS = 32
 LARGEST_PICTURE = 48_000
 MOST_VIEWS_A_NODE = 32
+MOST_KEPT = 4_000  # lessons on one node
 
 Kind = Literal["objects", "states"]
 Word = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
 Micros = Annotated[int, Field(ge=0, lt=2**62, strict=True)]
 Millis = Annotated[int, Field(ge=0, le=60_000, strict=True)]
 Text = Annotated[str, Field(max_length=500), AfterValidator(printable)]
+Descriptor = Annotated[bytes, Field(max_length=LONGEST_DESCRIPTOR, strict=True)]
+PackedHints = Annotated[bytes, Field(max_length=LONGEST_HINTS, strict=True)]
+Lessons = Annotated[tuple[Micros, ...], Field(max_length=MOST_KEPT)]
 Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 
 
@@ -115,6 +119,7 @@ class ViewInfo(Frozen):
     previews: bool = False  # it will send pictures, and take a drawn `roi`
     roi: Box = (0, 0, 1, 1)
     outdated: bool = False  # a newer edition would describe it in another way
+    keeps: bool = False  # it keeps what lessons show, and can describe them again
 
 
 class Content(IntEnum):
@@ -145,8 +150,8 @@ class Observation(Frozen):
     content: Content
     flags: Word = 0
     age: Word = 0  # SAME: how many sequence numbers ago the NEW was
-    hints: Annotated[bytes, Field(max_length=LONGEST_HINTS, strict=True)] = b""
-    descriptor: Annotated[bytes, Field(max_length=LONGEST_DESCRIPTOR, strict=True)] = b""
+    hints: PackedHints = b""
+    descriptor: Descriptor = b""
     began: Millis = 0  # EVENT: its interval, counted back from the stamp
     ended: Millis = 0
     things: Annotated[  # NEW: all that are in view, the described one first
@@ -232,9 +237,51 @@ class SetRoi(Frozen):
     roi: Box | None = None
 
 
-Message = (
-    Observation | Hello | Welcome | Probe | Echo | LearnEmpty | Learnt | Look | Preview | SetRoi
-)
+class Keep(Frozen):
+    """A lesson lasted between these times on the node's clock. The reply is Kept."""
+
+    request: Word
+    view: Name
+    lesson: Micros  # its start in Unix time, by which it is known from now on
+    start: Micros
+    end: Micros
+
+
+class Tidy(Frozen):
+    """These lessons were forgotten. The reply is Kept, with those that are left."""
+
+    request: Word
+    view: Name
+    discard: Lessons = ()
+
+
+class Kept(Frozen):
+    boot: Word
+    request: Word
+    problem: Text = ""
+    lessons: Lessons = ()
+
+
+class Describe(Frozen):
+    """Asks what the view, with this fingerprint, makes of a kept lesson at these times in it."""
+
+    request: Word
+    view: Name
+    lesson: Micros
+    fingerprint: Fingerprint
+    times: tuple[Millis, ...] = Field(max_length=64)
+
+
+class Described(Frozen):
+    boot: Word
+    request: Word
+    problem: Text = ""
+    readings: tuple[tuple[Word, PackedHints, Descriptor] | None, ...] = ()  # the word is flags
+
+
+Order = LearnEmpty | Look | SetRoi | Keep | Tidy | Describe
+Reply = Learnt | Preview | Kept | Described
+Message = Observation | Hello | Welcome | Probe | Echo | Order | Reply
 _BY_CODE: dict[int, type[Message]] = {
     0: Observation,
     1: Hello,
@@ -246,6 +293,11 @@ _BY_CODE: dict[int, type[Message]] = {
     7: Look,
     8: Preview,
     9: SetRoi,
+    10: Keep,
+    11: Tidy,
+    12: Kept,
+    13: Describe,
+    14: Described,
 }
 _CODES = {kind: code for code, kind in _BY_CODE.items()}
 _DEFAULTS = {kind: {n: f.default for n, f in kind.model_fields.items()} for kind in _CODES}

@@ -1,4 +1,4 @@
-"""Files that hold a secret."""
+"""Files that hold a secret, or what a sensor took in."""
 
 import os
 import tempfile
@@ -7,11 +7,11 @@ from pathlib import Path
 from coview_shared.errors import InputError
 
 
-def write_private(path: Path, text: str) -> None:
+def write_private(path: Path, content: str | bytes) -> None:
     """Make a new file that only its owner can read, whole or not at all."""
     try:
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent) as draft:
-            draft.write(text)
+        with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
+            draft.write(content.encode() if isinstance(content, str) else content)
             draft.flush()
             os.fsync(draft.fileno())
             os.link(draft.name, path)

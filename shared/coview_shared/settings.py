@@ -144,6 +144,7 @@ class NodeSettings(Section):
     aggregator: Annotated[str, AfterValidator(_host_and_port)] = f"127.0.0.1:{NODE_PORT}"
     previews: bool = False
     enrolment: File | None = None
+    lessons_mb: float = Field(default=256, ge=0)  # for what lessons showed; 0 keeps none
     record_mb: float = Field(default=1024, gt=0)  # the cap for `--record FILE`
 
 

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from coview.live.archive import Archive
 from coview.live.cameras import Cameras
 from coview.live.gateway import Gateway
+from coview.live.kept_lessons import KeptLessons
 from coview.live.keyring import Keyring
 from coview.live.ports import Ports
 from coview.live.service import Service
@@ -90,15 +91,16 @@ def running(
         zones, results, broadcast = LiveZones(service), queue.Queue[Result](_BACKLOG), Broadcast()
         ledger = Ledger(store, zones, own.thumbnails_mb)
         upkeep = stack.enter_context(closing(Upkeep(zones, ledger)))
-        cameras = stack.enter_context(closing(Cameras(service, store, own.thumbnails_mb)))
+        kept = KeptLessons(service, zones, ledger)
+        cameras = stack.enter_context(closing(Cameras(service, store, own.thumbnails_mb, kept)))
         archive = stack.enter_context(
             closing(Archive(service, home / "recordings", own.recordings_mb))
         )
-        teacher = Teacher(service, ledger, settings, cameras, archive)
+        teacher = Teacher(service, ledger, settings, cameras, archive, kept)
 
         outputs: list[Callable[[Result], None]] = [ports.publish, broadcast.put, history.put]
         of_visits: list[Callable[[Sequence[Visit]], None]] = [history.put_visits]
-        troubled: list[Troubled] = [*service.writers, archive, upkeep, history]
+        troubled: list[Troubled] = [*service.writers, archive, upkeep, history, kept]
         if settings.mqtt.host:
             mqtt = Mqtt(settings.mqtt, own.name, lambda z: service.zones[z].summary, history.totals)
             outputs.append(stack.enter_context(closing(mqtt)).put)
@@ -142,6 +144,7 @@ def running(
         stack.callback(finish)
         stop = threading.Event()
         loop = stack.enter_context(ThreadPoolExecutor(1, "service")).submit(service.run, stop)
+        stack.callback(kept.start(stop).join)
         stack.callback(stop.set)
         if own.record:
             archive.start()

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
+from coview.live.kept_lessons import KeptLessons
 from coview.live.mailbox import Stopping
 from coview.live.service import Service
 from coview.teaching.store import Store
@@ -23,7 +24,8 @@ log = logging.getLogger(__name__)
 
 
 class Cameras:
-    def __init__(self, service: Service, store: Store, megabytes: float) -> None:
+    def __init__(self, service: Service, store: Store, megabytes: float, kept: KeptLessons) -> None:
+        self._kept = kept
         self._service, self._store, self._cap = service, store, round(megabytes * 2**20)
         self._worker = ThreadPoolExecutor(1, "thumbnails")
         self._newest: dict[str, float] = {}
@@ -43,14 +45,13 @@ class Cameras:
         """Unless it is confirmed, only say how many examples it would retire."""
         name = request.view
         boot, view = self._service.call(lambda: self._find(name, request.zone))
-        usable = self._service.zones[view.zone].summary.usable.get(name, 0)
+        retires = 0 if request.roi == view.roi else self._kept.without_footage(view)
         if request.confirm:
             order = (boot, SetRoi(request=0, view=name, roi=request.roi))
             reply = self._service.orders.ask({name: order}, 5 * _ANSWER_WITHIN).get(name)
             problem = reply.problem if isinstance(reply, Learnt) else "its node did not confirm"
             if problem:
                 raise InputError(f"{name} kept its region: {problem}")
-        retires = 0 if request.roi == view.roi else usable
         return RoiReport(zone=view.zone, view=name, retires=retires, applied=request.confirm)
 
     def picture(self, zone: str, moments: Moments) -> None:

@@ -12,11 +12,10 @@ from coview_shared.messages import (
     SECOND,
     Echo,
     Hello,
-    Learnt,
     Message,
     Observation,
-    Preview,
     Probe,
+    Reply,
     Welcome,
     decode,
     encode,
@@ -59,7 +58,7 @@ class Gateway:
         if not whole:
             raise ProtocolError(f"{who} sent several frames as one message")
         message = decode(data)
-        if not isinstance(message, Observation | Hello | Echo | Learnt | Preview) or isinstance(
+        if not isinstance(message, Observation | Hello | Echo | Reply) or isinstance(
             message, Observation
         ) == bool(route):
             raise ProtocolError(f"{type(message).__name__} does not belong on this socket")

@@ -4,9 +4,7 @@ import itertools
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 
-from coview_shared.messages import Learnt, Message, Preview
-
-Reply = Learnt | Preview
+from coview_shared.messages import Message, Reply
 
 
 class Orders:
@@ -15,15 +13,24 @@ class Orders:
         self._send, self._numbers = send, itertools.count(1)
         self._awaited: dict[tuple[int, int], Future[Reply | None]] = {}  # by boot id and number
 
-    def ask(self, orders: Mapping[str, tuple[int, Message]], seconds: float) -> dict[str, Reply]:
-        """Number each order, send it to its boot id, and give the replies that come in time."""
+    def ask(
+        self,
+        orders: Mapping[str, tuple[int, Message]],
+        seconds: float,
+        hope: Callable[[], bool] = lambda: True,
+    ) -> dict[str, Reply]:
+        """Number each order, send it to its boot id, and give the replies that come in time.
+
+        The wait also ends when there is no more `hope`, which is asked each second.
+        """
         keys = {name: (boot, next(self._numbers) % 2**32) for name, (boot, _) in orders.items()}
         replies: dict[str, Future[Reply | None]] = {name: Future() for name in orders}
         try:
             for name, (boot, order) in orders.items():
                 self._awaited[keys[name]] = replies[name]
                 self._send(boot, order.model_copy(update={"request": keys[name][1]}))
-            wait(replies.values(), seconds)
+            while seconds > 0 and wait(replies.values(), min(seconds, 1)).not_done and hope():
+                seconds -= 1
         finally:
             for key in keys.values():
                 self._awaited.pop(key, None)

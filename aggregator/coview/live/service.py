@@ -21,7 +21,7 @@ from coview.types.inputs import Opened
 from coview.types.moments import Step
 from coview.zone.zone import Zone
 from coview_shared.errors import InputError, ProtocolError
-from coview_shared.messages import SECOND, Learnt, Message, Preview
+from coview_shared.messages import SECOND, Message, Reply
 from coview_shared.recording import Recorder
 
 _CLOCK_EVERY = SECOND // 4
@@ -168,7 +168,7 @@ class Service:
 
     def _receive(self, received: Received) -> None:
         now, message, data, route = received
-        if isinstance(message, Learnt | Preview):  # never recorded: it may be a picture
+        if isinstance(message, Reply):  # never recorded: it may be a picture
             self.orders.take(message)
             return
         self._keep_time(now)

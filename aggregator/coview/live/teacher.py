@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from coview.live.archive import Archive
 from coview.live.cameras import Cameras
+from coview.live.kept_lessons import KeptLessons
 from coview.live.service import Service
 from coview.recording.excerpts import recorded_lesson, timeline
 from coview.teaching.editor import report
@@ -30,9 +31,10 @@ class Teacher:
         settings: Settings,
         cameras: Cameras,
         archive: Archive,
+        kept: KeptLessons,
     ) -> None:
         self._service, self._ledger, self._settings = service, ledger, settings
-        self._cameras, self._archive = cameras, archive
+        self._cameras, self._archive, self._kept = cameras, archive, kept
 
     def teach(self, request: Teach) -> TeachReport:
         service, length = self._service, round(request.seconds * SECOND)
@@ -92,6 +94,7 @@ class Teacher:
         change = self._ledger.add(zone, "teaching", [examples])
         added = list(change.after.values())
         self._cameras.picture(zone, [(example.time, example.readings) for example in added])
+        self._kept.keep(zone, lesson, added)
         asked = {lesson.blocked} if lesson.blocked else views.keys()
         used = {view for example in examples for view in example.readings}
         return TeachReport(

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 
 from coview.teaching import ignoring, rules
@@ -10,7 +10,7 @@ from coview.teaching.changes import Change, Changes, Examples
 from coview.teaching.store import Store
 from coview.teaching.zones import EditableZones
 from coview.types.entries import Revised
-from coview.types.examples import Example, Memory
+from coview.types.examples import Example, Memory, Reading
 from coview_shared.errors import InputError
 from coview_shared.messages import ViewInfo
 
@@ -82,6 +82,24 @@ class Ledger:
         with self.turn(change.zone):
             self._store.revise(change)
             self._zones.revise(change)
+
+    def replace_readings(self, view: ViewInfo, readings: Mapping[int, Reading]) -> None:
+        """A view has described its part of these examples again."""
+        with self.turn(zone := view.zone):
+            renewed = tuple(
+                example.model_copy(update={"readings": example.readings | {view.name: reading}})
+                for example in self._zones.recall(zone).examples
+                if (reading := readings.get(example.id)) and rules.may_have(example.label, view)
+            )
+            rules.check_examples(renewed, [view])
+            if renewed:
+                self._store.replace_readings(view, {e.id: readings[e.id] for e in renewed})
+                self._zones.revise(Revised(zone=zone, added=renewed))
+
+    def take_back_readings(self, view: ViewInfo) -> None:
+        """If it has gone back to the settings that examples were taught with."""
+        if readings := self._store.first_readings(view):
+            self.replace_readings(view, readings)
 
     def flip(self, key: str | None, zone: str | None, redo: bool) -> Change:
         """Undo or redo the change with this id, or else the last."""

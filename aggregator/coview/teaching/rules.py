@@ -42,6 +42,10 @@ def check_views(before: Sized, after: Sized) -> None:
         )
 
 
+def may_have(label: str, view: ViewInfo) -> bool:
+    return not (label == EMPTY and view.kind == "objects")
+
+
 def check_labels(examples: Iterable[Example], views: Iterable[ViewInfo]) -> None:
     """Examples of `empty` from the time when a zone was of states are left out, and may stay."""
     of_objects = {(view.name, view.fingerprint) for view in views if view.kind == "objects"}

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import msgpack
 
@@ -48,6 +49,16 @@ CREATE TABLE tunings (zone TEXT PRIMARY KEY, tuning TEXT NOT NULL);
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
 COMMIT;
+"""
+# These are made when they are first needed.
+_IGNORED = "CREATE TABLE IF NOT EXISTS ignored (zone TEXT, label TEXT)"
+_FIRST_READINGS = """
+CREATE TABLE IF NOT EXISTS first_readings (
+    example INTEGER REFERENCES examples ON DELETE CASCADE, view TEXT,
+    fingerprint TEXT NOT NULL, descriptor BLOB NOT NULL, hints BLOB NOT NULL,
+    flags INTEGER NOT NULL,
+    PRIMARY KEY (example, view)
+)
 """
 
 
@@ -130,9 +141,8 @@ class Store:
         )
 
     def ignored(self, zone: str) -> tuple[str, ...]:
-        """The table is there only once a class has been."""
         with self.transaction() as db:
-            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'ignored'").fetchone():
+            if not self._has_table("ignored"):
                 return ()
             rows = db.execute("SELECT label FROM ignored WHERE zone = ? ORDER BY label", [zone])
             return tuple(label for (label,) in rows)
@@ -190,9 +200,7 @@ class Store:
                         readings={},
                         blocked=blocked,
                     )
-                found[key].readings[view] = Reading(
-                    **dict(zip(Reading.model_fields, parts, strict=True))
-                )
+                found[key].readings[view] = _reading(parts)
         return list(found.values())
 
     def sizes(self, zone: str) -> Counter[str]:
@@ -236,7 +244,7 @@ class Store:
             if change.kind:
                 db.execute("INSERT OR REPLACE INTO kinds VALUES (?, ?)", (change.zone, change.kind))
             if change.ignored is not None:
-                db.execute("CREATE TABLE IF NOT EXISTS ignored (zone TEXT, label TEXT)")
+                db.execute(_IGNORED)
                 db.execute("DELETE FROM ignored WHERE zone = ?", [change.zone])
                 marks = [(change.zone, label) for label in change.ignored]
                 db.executemany("INSERT INTO ignored VALUES (?, ?)", marks)
@@ -248,6 +256,34 @@ class Store:
             db.executemany("DELETE FROM views WHERE zone = ? AND name = ?", views)
             doubts = [(change.zone, key) for key in change.dismissed]
             db.executemany("DELETE FROM memories WHERE zone = ? AND id = ?", doubts)
+
+    def replace_readings(self, view: ViewInfo, readings: Mapping[int, Reading]) -> None:
+        """The one that each example was taught with is put by."""
+        with self.transaction() as db:
+            db.execute(_FIRST_READINGS)
+            self._save_views(view.zone, [view])
+            db.executemany(
+                "INSERT OR IGNORE INTO first_readings "
+                "SELECT * FROM readings WHERE example = ? AND view = ?",
+                [(key, view.name) for key in readings],
+            )
+            db.executemany(
+                "INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?)",
+                [(key, view.name, *r.model_dump().values()) for key, r in readings.items()],
+            )
+
+    def first_readings(self, view: ViewInfo) -> dict[int, Reading]:
+        """By example, those put by that the view can use, where it cannot use the present one."""
+        query = """
+            SELECT example, f.fingerprint, f.descriptor, f.hints, f.flags
+            FROM first_readings f JOIN readings r USING (example, view)
+            WHERE view = ?1 AND f.fingerprint = ?2 AND r.fingerprint != ?2
+        """
+        with self.transaction() as db:
+            if not self._has_table("first_readings"):
+                return {}
+            rows = db.execute(query, (view.name, view.fingerprint))
+            return {key: _reading(parts) for key, *parts in rows}
 
     def kinds(self) -> dict[str, Kind]:
         """Those that were chosen in the console."""
@@ -275,6 +311,11 @@ class Store:
                 [cap],
             )
 
+    def _has_table(self, name: str) -> bool:
+        return bool(
+            self._db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone()
+        )
+
     def _save_views(self, zone: str, views: Sequence[ViewInfo]) -> None:
         rows = [(zone, view.name, view.model_dump_json(exclude={"problem"})) for view in views]
         self._db.executemany(
@@ -297,6 +338,10 @@ class Store:
             [(key, view, *r.model_dump().values()) for view, r in example.readings.items()],
         )
         return key
+
+
+def _reading(parts: Sequence[Any]) -> Reading:
+    return Reading(**dict(zip(Reading.model_fields, parts, strict=True)))
 
 
 def _create(path: Path) -> None:

@@ -21,6 +21,8 @@ class Summary:
     # Of each view's examples, and of what it has learnt from the other views.
     fingerprints: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
+    revision: int = 0  # counts changes to the examples and views
+
     @property
     def counted(self) -> frozenset[str]:
         """The labels that a visit can have."""
@@ -40,4 +42,5 @@ class Summary:
             dict(taught.usable),
             dict(taught.retired),
             newest_fingerprints(taught.last_used() | last_used(window.values())),
+            taught.revision,
         )

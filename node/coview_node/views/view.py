@@ -1,8 +1,9 @@
 """What every view does: keep its rate, and number its observations."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from coview_node.media import Frame, Sound
 from coview_shared.messages import SECOND, Content, Observation, ViewInfo
@@ -12,6 +13,7 @@ _EARLY = 0.05  # share of a period by which a frame may be early
 
 class View(ABC):
     backlog = 1  # how many items may wait for it on a live node
+    _descriptor: Any
 
     def __init__(self, info: ViewInfo, boot: int, index: int, rate: float) -> None:
         self._info, self._boot, self._index = info, boot, index
@@ -36,6 +38,10 @@ class View(ABC):
     @abstractmethod
     def observe(self, item: Frame | Sound) -> Iterator[Observation]:
         """Describe an item that was wanted."""
+
+    def twin(self) -> Self:
+        """A copy that goes its own way from here. It shares the descriptor, which may be large."""
+        return copy.deepcopy(self, {id(self._descriptor): self._descriptor})
 
     def refresh(self) -> None:  # noqa: B027
         """Make the next observation stand alone, as the receiver may have lost the last."""

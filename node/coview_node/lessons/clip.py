@@ -1,0 +1,59 @@
+"""The frames or sound of one lesson, as one view took them in."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from coview_node.media import Frame, Picture, Samples, Sound
+from coview_node.pictures import shrink
+from coview_shared.messages import Frozen, ViewInfo
+
+Medium = Literal["stills", "movement", "sound"]
+Item = tuple[float, bytes]  # a time, and a JPEG or 16-bit samples
+
+LEAD = 6.0  # seconds around a lesson: an event may reach out of it, and is told from what is usual
+_SIDES = {"stills": 960, "movement": 480}  # pixels; flow needs every frame, but few pixels
+_FULL_SCALE = 32_767
+
+
+class Clip(Frozen):
+    """Times are seconds from the lesson's start. Frames are whole, and not yet turned upright."""
+
+    format: Literal[1] = 1
+    medium: Medium
+    items: tuple[Item, ...]
+    empty: tuple[bytes, ...] = ()  # frames of the empty scene, from about that time
+
+    def suits(self, wanted: Medium) -> bool:
+        return self.medium == wanted or (self.medium, wanted) == ("movement", "stills")
+
+    def played(self, items: Iterable[Item], origin: float) -> Iterator[Frame | Sound]:
+        for time, data in items:
+            if self.medium == "sound":
+                samples = (np.frombuffer(data, "<i2") / _FULL_SCALE).astype(np.float32)
+                yield Sound(origin + time, samples)
+            else:
+                yield Frame(origin + time, partial(from_jpeg, data))
+
+
+def medium_of(view: ViewInfo) -> Medium:
+    return "sound" if view.sense == "sound" else "movement" if view.events else "stills"
+
+
+def to_jpeg(picture: Picture, medium: Medium) -> bytes:
+    if (scale := _SIDES[medium] / max(picture.shape[:2])) < 1:
+        picture = shrink(picture, *(max(1, round(side * scale)) for side in picture.shape[1::-1]))
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
+
+
+def from_jpeg(data: bytes) -> Picture:
+    if (picture := cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)) is None:
+        raise ValueError("a frame is damaged")
+    return picture
+
+
+def to_pcm(samples: Samples) -> bytes:
+    return bytes(np.rint(samples.clip(-1, 1) * _FULL_SCALE).astype("<i2").data)

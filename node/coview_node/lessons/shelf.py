@@ -1,0 +1,62 @@
+"""The clips on a node's disk. A lesson is known by its start, in microseconds of Unix time."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+import msgpack
+
+from coview_node.lessons.clip import Clip
+from coview_shared.errors import InputError
+from coview_shared.messages import MOST_KEPT
+from coview_shared.private import write_private
+
+
+class Shelved(NamedTuple):
+    lesson: int
+    zone: str
+    view: str
+    size: int  # bytes
+
+
+class Shelf:
+    def __init__(self, home: Path, megabytes: float = 0) -> None:
+        self.folder, self._room = home / "lessons", round(megabytes * 2**20)
+
+    def listed(self, zone: str = "*", view: str = "*") -> list[Shelved]:
+        """The oldest first."""
+        return sorted(
+            Shelved(int(file.stem), file.parent.parent.name, file.parent.name, file.stat().st_size)
+            for file in self.folder.glob(f"{zone}/{view}/*.clip")
+            if file.stem.isdecimal()
+        )
+
+    def put(self, zone: str, view: str, lesson: int, clip: Clip) -> None:
+        data, file = msgpack.packb(clip.model_dump()), self._file(zone, view, lesson)
+        if len(data) > self._room:
+            raise InputError(f"its {len(data) / 2**20:.1f} MB are more than node.lessons_mb")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_private(file, data)
+        self.make_room()
+
+    def get(self, zone: str, view: str, lesson: int) -> Clip:
+        file = self._file(zone, view, lesson)
+        try:
+            return Clip.model_validate(msgpack.unpackb(file.read_bytes()))
+        except (ValueError, msgpack.UnpackException):
+            raise InputError(f"{file}: damaged, or not of format 1") from None
+
+    def discard(self, zone: str, view: str, lessons: Collection[int]) -> None:
+        for lesson in lessons:
+            self._file(zone, view, lesson).unlink(missing_ok=True)
+
+    def make_room(self) -> None:
+        """The oldest go, until the rest keep to the limits."""
+        used = 0
+        for count, clip in enumerate(reversed(self.listed()), 1):
+            used += clip.size
+            if used > self._room or count > MOST_KEPT:
+                self.discard(clip.zone, clip.view, [clip.lesson])
+
+    def _file(self, zone: str, view: str, lesson: int) -> Path:
+        return self.folder / zone / view / f"{lesson}.clip"
