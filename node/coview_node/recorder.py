@@ -72,7 +72,7 @@ class NodeRecorder:
             try:
                 action(recorder)
             except OSError as error:
-                log.error("recording to %s stopped: %s", recorder.path, error.strerror)
                 self._recorder = None
                 with contextlib.suppress(OSError, ValueError):  # it may be closed already
                     recorder.close()
+                log.error("recording to %s stopped: %s", recorder.path, error.strerror)

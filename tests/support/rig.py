@@ -22,6 +22,7 @@ from coview_shared.messages import (
     encode,
 )
 from coview_shared.settings import ZoneSettings
+from coview_shared.things import pack_things
 
 TICK = SECOND // 5
 LAYOUT = Layout(name="test", version=1, blocks=(Block(name="all", length=32, spread=150_000),))
@@ -97,11 +98,11 @@ class Rig:
             Observation(boot=self.boots[view], view=0, stamp=stamp, content=content, **fields)
         )
 
-    def show(self, thing=None, ticks=5, hints=None, **instead):
+    def show(self, thing=None, ticks=5, hints=None, tracks=None, **instead):
         """All views sense the thing, unless given another, None, "dark", "lost" or a descriptor.
 
         A list has a descriptor for each tick. A microphone hears its thing in the second tick.
-        Returns the results.
+        `tracks` has what the cameras follow at each tick. Returns the results.
         """
         first = len(self.steps)
         things = {view: instead.get(view, thing) for view in self.boots}
@@ -126,7 +127,8 @@ class Rig:
                 elif view.startswith("mic"):
                     self.feed(self.message(view, Content.EVENT, began=200, ended=20, **described))
                 else:
-                    self.feed(self.message(view, Content.NEW, **described))
+                    followed = pack_things(tracks[tick]) if tracks else b""
+                    self.feed(self.message(view, Content.NEW, things=followed, **described))
         return [step.result for step in self.steps[first:]]
 
     def visit(self, thing, **options):

@@ -198,10 +198,11 @@ def test_a_drawn_region_and_a_chosen_kind_last_across_restarts(site, stage):
         return Client(site.url).status().zones[0].views[0]
 
     drawing = {"view": "cam", "roi": [0.25, 0.25, 0.5, 0.5]}
-    assert (post(f"{site.url}/api/roi", **drawing)["retires"], view().retired) == (1, 0)
+    assert (post(f"{site.url}/api/roi", **drawing)["retires"], view().retired) == (0, 0)
     post(f"{site.url}/api/roi", **drawing, confirm=True)
     post(f"{site.url}/api/kind", kind="states")
-    until(lambda: view().background == "none" and view().retired == 1)
+    until(lambda: view().background == "none" and not view().retired)
+    up.awaits("disc")
     up.end(signal.SIGINT)
 
     up = site.aggregator("up", stage.source("cam"))

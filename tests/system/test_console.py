@@ -157,7 +157,14 @@ def test_from_no_sensors_to_a_corrected_answer_and_through_every_page(site, stag
     expect(page.get_by_role("article")).to_have_count(3)
     assert lessons() == {"box": 1, "disc": 1, "wedge": 2}
 
+    disc = page.get_by_role("article", name="disc")
+    press(disc, "Ignore")
+    expect(disc).to_contain_text("ignored")
+    assert [row.label for row in client.classes() if row.ignored] == ["disc"]
+
     visit(page, "Live")
+    expect(page.get_by_role("region", name="Today")).to_contain_text(re.compile(r"box: \d visit"))
+    expect(page.get_by_role("region", name="Today")).to_contain_text(MARKUP)
     press(page, "Draw the region of left")
     drag(page, page.locator(".drawing"), (0.25, 0.25), (0.75, 0.75))
     press(page, "Save region")

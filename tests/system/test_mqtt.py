@@ -4,6 +4,7 @@ import signal
 
 import paho.mqtt.client as paho
 import pytest
+from jinja2 import Template
 
 from coview import Client
 from tests.support.processes import free_ports, need, until
@@ -83,7 +84,9 @@ def test_discovery_the_will_and_reconnection(site, stage, broker):
         "Age of last known answer",
         "View cam",
         "View tür",
+        "Visit",
     }
+    assert sensors.pop("Visit")["topic"].startswith("homeassistant/event/")
     for sensor in sensors.values():
         assert re.fullmatch(r"[a-zA-Z0-9_-]+", sensor["unique_id"])
         assert sensor["topic"] == f"homeassistant/sensor/{sensor['unique_id']}/config"
@@ -104,10 +107,10 @@ def test_discovery_the_will_and_reconnection(site, stage, broker):
     stage.thing = None
     up.awaits("empty")
     broker.switch_on()
-    until(lambda: len(broker.sensors()) == 5 and broker.state().get("answer") == "empty")
+    until(lambda: len(broker.sensors()) == 7 and broker.state().get("answer") == "empty")
     broker.heard.clear()
     broker.listener.publish("homeassistant/status", "online")
-    until(lambda: len(broker.sensors()) == 5 and broker.heard.get(STATUS) == "online")
+    until(lambda: len(broker.sensors()) == 7 and broker.heard.get(STATUS) == "online")
 
     for how in (signal.SIGKILL, signal.SIGINT):
         up.end(how)
@@ -117,3 +120,39 @@ def test_discovery_the_will_and_reconnection(site, stage, broker):
         if how == signal.SIGKILL:
             up = site.aggregator("up", *words)
             until(lambda: broker.heard[STATUS] == "online")
+
+
+def test_visits_are_events_and_their_counters_outlast_a_restart(site, stage, broker):
+    broker.switch_on()
+    words = ["--set=mqtt.host=127.0.0.1", f"--set=mqtt.port={broker.port}"]
+    words += [stage.source("cam"), "--set=aggregator.name=shed"]
+    up, label = site.aggregator("up", *words), "Tür }}'"
+    site.teach(stage, up, "disc", label)
+    site.teach(stage, up, "box")
+    site.coview("ignore", "box")
+
+    def count():
+        """As Home Assistant reads it."""
+        sensor = broker.sensors().get(f"Visits of {label}")
+        if sensor and (payload := broker.heard.get(sensor["state_topic"])):
+            return Template(sensor["value_template"]).render(value_json=json.loads(payload))
+
+    until(lambda: broker.state()["answer"] == "empty")  # though the box is still there
+    until(lambda: broker.sensors()["Visit"]["event_types"] == [label, "unknown"])
+    assert "Visits of box" not in broker.sensors()
+    for visits in (0, 1):
+        before = int(until(count))
+        stage.thing = None
+        up.awaits("empty")
+        stage.thing = "disc"
+        for _ in range(3):
+            up.awaits(label)
+        up.end(signal.SIGINT)  # which ends the visit
+        until(lambda before=before: count() == str(before + 1))
+        event = json.loads(until(lambda: broker.heard.get("coview/shed/visits/default")))
+        assert (event["event_type"], event["label"], event["views"]) == (label, label, ["cam"])
+        broker.listen()
+        if not visits:
+            stage.thing, up = None, site.aggregator("up", *words)
+            until(lambda: broker.heard.get(STATUS) == "online")
+    assert until(count) and "coview/shed/visits/default" not in broker.heard  # it is not retained

@@ -8,17 +8,21 @@ from coview.recognise.model import Model
 from coview.recognise.points import to_points
 from coview.recognise.recent import Recent
 from coview.recognise.reliability import CLEAN
+from coview.recognise.taught import Taught
 from coview.recognise.verdict import Judgement
 from coview.types.entries import Revised
 from coview.types.examples import Memory, Reading
+from coview_shared.hints import Hints
 from coview_shared.messages import ViewInfo
 
 
 class Experience:
     """It owns the doubts, and numbers every memory."""
 
-    def __init__(self, views: Mapping[str, ViewInfo], model: Model, recent: Recent) -> None:
-        self._views, self._model, self._recent = views, model, recent
+    def __init__(
+        self, views: Mapping[str, ViewInfo], taught: Taught, model: Model, recent: Recent
+    ) -> None:
+        self._views, self._taught, self._model, self._recent = views, taught, model, recent
         self.doubts: dict[int, Memory] = {}
         self.next_id = 1
 
@@ -61,8 +65,14 @@ class Experience:
         clean = {v: o for v, o in verdict.views.items() if v in fresh and o.reliability >= CLEAN}
         if verdict.stranger > min(verdict.limit, 0) or any(o.dissent for o in clean.values()):
             return None
-        memory = Memory(id=self.next_id, time=time, readings={v: seen.readings[v] for v in clean})
-        if not self._model.learn(memory, {view: seen.points[view] for view in clean}, label):
+        # A part of a thing resembles parts of others. A view with no examples has nothing better.
+        whole = {
+            view: seen.readings[view]
+            for view in clean
+            if not (Hints.unpack(seen.readings[view].hints).border and self._taught.lessons(view))
+        }
+        memory = Memory(id=self.next_id, time=time, readings=whole)
+        if not self._model.learn(memory, {view: seen.points[view] for view in whole}, label):
             return None
         self.next_id += 1
         return memory

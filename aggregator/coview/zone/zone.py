@@ -38,7 +38,7 @@ class Zone:
         self.taught = Taught(self.views, settings.capacity)
         self.recent = Recent(self.views, settings.window)
         self.model = Model(self.views, settings, self.taught, self.recent)
-        self.experience = Experience(self.views, self.model, self.recent)
+        self.experience = Experience(self.views, self.taught, self.model, self.recent)
         self.ignored: frozenset[str] = frozenset()
         self.result: Result | None = None
         self.revision = 0  # counts changes to what `recall` gives

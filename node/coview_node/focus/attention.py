@@ -60,7 +60,13 @@ class Attention:
             return min([best, *passing], key=lambda track: self._off_centre(track, shape))
         if self._present not in rivals:
             return best
-        waiting = [t for t in rivals if t not in self._had_a_turn and _counts_beside(t, best)]
+        waiting = [
+            track
+            for track in rivals
+            if track not in self._had_a_turn
+            and _counts_beside(track, best)
+            and not as_thing(track, shape).is_cut
+        ]
         return waiting[0] if waiting and best.time - self._since >= _TURN else self._present
 
     def _off_centre(self, track: Track, shape: tuple[int, ...]) -> float:

@@ -17,6 +17,7 @@ _STRIDE = 1.5  # of its length; how far a thing may be from where it was expecte
 _TRAVEL = 0.5  # of its length; leaves and shadows move, but stay where they are
 _SLOWING = 0.75  # of the usual speed; a belt that is slower is coming to a stop
 _SAME_PLACE = 0.8  # overlap
+_WEANED = 5  # sightings, after which a piece that came off a thing is a thing of its own
 _NUMBERS = 2**16 - 1
 
 Edges = Picture  # (2, 2): the x and y of a box's first corner, and of its last
@@ -29,6 +30,7 @@ class Track:
     edges: Edges
     time: float  # when it was last seen
     velocity: Picture  # pixels a second
+    parent: "Track | None" = None  # the thing that it has only just come apart from
     sightings: int = 1
     way: Picture = field(default_factory=lambda: np.zeros(2))  # from where it was first seen
 
@@ -63,6 +65,8 @@ class Track:
             self.velocity = step / (time - self.time)
         self.patches, self.edges, self.time = patches, edges, time
         self.way, self.sightings = self.way + step, self.sightings + 1
+        if self.sightings > _WEANED:
+            self.parent = None
 
 
 class Tracks:
@@ -88,6 +92,10 @@ class Tracks:
                 found[leapt] = group
             else:
                 new.append(group)
+        for piece in list(found):  # as a thing leaves, only a limb of it may still be in view
+            if piece.parent in known and piece.parent not in found:
+                found[piece.parent] = found.pop(piece)
+                known.remove(piece)
         for track in known:
             if track in found:
                 track.move(found[track], time, size)
@@ -97,9 +105,10 @@ class Tracks:
         present = np.median(speeds, axis=0) if speeds else np.zeros(2)
         if math.hypot(*present) > math.hypot(*self._usual) * _SLOWING:
             self._usual = present
-        self._tracks = known + [
-            Track(next(self._numbers), g, _around(g), time, present) for g in new
-        ]
+        self._tracks = known
+        for group in new:
+            parent = _owner(places, edges := _around(group))
+            self._tracks.append(Track(next(self._numbers), group, edges, time, present, parent))
         return [track for track in self._tracks if track.patches]
 
 
@@ -107,12 +116,10 @@ def _shared_out(
     places: dict[Track, Edges], patches: list[Patch]
 ) -> tuple[dict[Track, list[Patch]], list[Patch]]:
     """Each track's patches, and those that are left."""
-    boxes = [_around([patch]) for patch in patches]
     found: dict[Track, list[Patch]] = {}
     left = []
-    for patch, box in zip(patches, boxes, strict=True):
-        fitting = (t for t, place in places.items() if _shared(place, box) > _area(place, box) / 2)
-        if track := max(fitting, key=lambda track: _overlap(places[track], box), default=None):
+    for patch in patches:
+        if track := _owner(places, _around([patch])):
             found.setdefault(track, []).append(patch)
         else:
             left.append(patch)
@@ -123,9 +130,16 @@ def _shared_out(
     return found, left
 
 
+def _owner(places: dict[Track, Edges], box: Edges) -> Track | None:
+    fitting = (t for t, place in places.items() if _shared(place, box) > _area(place, box) / 2)
+    return max(fitting, key=lambda track: _overlap(places[track], box), default=None)
+
+
 def _leapt(lost: list[Track], group: list[Patch], time: float, size: Picture) -> Track | None:
     """The nearest of those that may have come so far since the last frame, and had not left."""
     edges = _around(group)
+    if lingering := _owner({track: track.edges for track in lost}, edges):  # such as its shadow
+        return lingering
     length = float((edges[1] - edges[0]).max())
     strides = {
         track: math.dist(centre, edges.mean(axis=0)) / max(track.length, length)

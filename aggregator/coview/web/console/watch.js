@@ -17,6 +17,7 @@ export const now = {
   zone: null, // the chosen one's status
   classes: [], // its labels
   changes: [], // its results, wherever a label or a view's state changed
+  visit: null, // the id of the last visit that it was heard to end
   revision: "", // differs whenever what it was taught may have
   trouble: "", // why the aggregator cannot be reached
 };
@@ -120,6 +121,7 @@ function take(result) {
   heard.set(result.zone, { result, at: performance.now() });
   if (result.zone === now.zone?.name) {
     const { changes } = now;
+    now.visit = result.visits?.at(-1)?.id ?? now.visit;
     while (changes.at(-1)?.time > result.time) changes.pop(); // the clock was set back
     if (!changes.length || outline(changes.at(-1)) !== outline(result)) changes.push(result);
     while (changes[1]?.time < result.time - KEPT) changes.shift();

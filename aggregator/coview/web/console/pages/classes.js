@@ -116,8 +116,16 @@ function classCard({ label }) {
       danger: true,
       run: () => forget(selection),
     });
+  let isIgnored = false;
+  const ignore = () => {
+    const ignored = !isIgnored;
+    const outcome = ignored ? "makes no visits or messages" : "is counted again";
+    return reported(change("ignore", { ...selection, ignored }, () => `${quoted(label)} ${outcome}.`));
+  };
+  const switching = button("Ignore", ignore, ".link");
   const actions = h(
     "div.row",
+    switching,
     button("Rename", () => relabel(`Rename ${quoted(label)}`, selection, label), ".link"),
     button("Delete", remove, ".link"),
   );
@@ -137,11 +145,15 @@ function classCard({ label }) {
     glimpse.hidden = details.open;
   }
 
-  function update({ examples, report }) {
+  function update({ examples, report, ignored }) {
+    isIgnored = ignored;
+    fill(switching, ignored ? "Count" : "Ignore");
+    switching.hidden = examples[0].blocked;
     lessons = groups(examples, (example) => example.lesson)
       .map(([, group]) => group)
       .reverse();
-    fill(size, `${count(examples.length, "example")} in ${count(lessons.length, "lesson")}`);
+    const sizes = `${count(examples.length, "example")} in ${count(lessons.length, "lesson")}`;
+    fill(size, ignored ? `${sizes} · ignored` : sizes);
     fill(
       scores,
       examples[0].blocked
@@ -189,8 +201,8 @@ export function classesPage() {
   );
   const method = h("p.hint", "Accuracy comes from leaving out one lesson at a time.");
   const content = loaded(
-    () => (zone ? Promise.all([get("examples", { zone }), get("accuracy", { zone })]) : [[], []]),
-    ([all, reports]) => {
+    () => Promise.all(["examples", "accuracy", "classes"].map((r) => (zone ? get(r, { zone }) : []))),
+    ([all, reports, listed]) => {
       const classes = groups(all, (example) => example.label).sort(([a], [b]) =>
         a.localeCompare(b),
       );
@@ -199,6 +211,7 @@ export function classesPage() {
           label,
           examples,
           report: reports.find((r) => r.label === label),
+          ignored: listed.some((r) => r.label === label && r.ignored),
         })),
       );
       nothing.hidden = all.length > 0;

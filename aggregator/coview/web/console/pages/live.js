@@ -1,10 +1,11 @@
-// The chosen zone now: its answer, teaching, its views and its last minutes.
+// The chosen zone now: its answer, teaching, its views, its visits and its last minutes.
 
 import { h, keyedList } from "../dom.js";
 import { answerCard } from "../parts/answer.js";
 import { guideCard } from "../parts/guide.js";
 import { teachCard } from "../parts/teach.js";
 import { timeline } from "../parts/timeline.js";
+import { todayCard } from "../parts/today.js";
 import { viewCard } from "../parts/view.js";
 import { now, resultOf } from "../watch.js";
 
@@ -38,7 +39,8 @@ function viewCards() {
 
 export function livePage() {
   const guide = guideCard();
-  const makers = [answerCard, !now.status.read_only && teachCard, viewCards, recentCard];
+  const live = !now.status.read_only;
+  const makers = [answerCard, live && teachCard, viewCards, live && todayCard, recentCard];
   const parts = now.zone ? makers.filter(Boolean).map((make) => make()) : [];
   const board = h(
     "div.board",

@@ -44,7 +44,12 @@ export function answerCard() {
     label.dataset.long = text.length > 14;
     label.dataset.faint = Boolean(stale) || !result?.label || result.label === EMPTY;
     meter.value = result?.confidence ?? 0;
-    setText(sureness, `${percent(meter.value)} confident`);
+    const remarks = [
+      `${percent(meter.value)} confident`,
+      result?.things > 1 && `one of ${result.things} in view`,
+      result?.ignored && "ignored",
+    ];
+    setText(sureness, remarks.filter(Boolean).join(" · "));
     confidence.hidden = !result?.label || Boolean(stale);
     redraw(note, [stale, advice], () =>
       stale

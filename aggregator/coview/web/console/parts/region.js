@@ -49,7 +49,7 @@ export function drawRegion(view) {
     const request = { zone: view.zone, view: view.name, roi };
     const { retires } = warned ? {} : await post("roi", request);
     if (retires) {
-      const cost = `This retires ${count(retires, "example")} for ${view.name}. `;
+      const cost = `This retires ${count(retires, "example")} whose frames ${view.name} lacks. `;
       fill(warning, callout(`${cost}They are kept, and count again if the region goes back.`));
       warned = fill(submit, "Retire and save");
       return false;
