@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from coview_shared.errors import ProtocolError
 from coview_shared.hints import Hints
 from coview_shared.messages import (
+    MOST_KEPT,
     Content,
+    Described,
     Echo,
+    Kept,
     LearnEmpty,
     Learnt,
     Observation,
@@ -34,6 +37,9 @@ MESSAGES = [
     Echo(boot=1, sent=2, stamp=3),
     LearnEmpty(request=1, view="cam", start=2, end=3),
     Learnt(boot=1, request=1, view="cam"),
+    QUIET.model_copy(update={"content": Content.NEW, "descriptor": b"a", "things": bytes(12)}),
+    Kept(boot=1, request=1, lessons=(2**61,) * MOST_KEPT),
+    Described(boot=1, request=1, readings=(None, (4, b"", b"abc"))),
 ]
 
 

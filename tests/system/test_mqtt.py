@@ -134,8 +134,8 @@ def test_visits_are_events_and_their_counters_outlast_a_restart(site, stage, bro
     def count():
         """As Home Assistant reads it."""
         sensor = broker.sensors().get(f"Visits of {label}")
-        if sensor and (payload := broker.heard.get(sensor["state_topic"])):
-            return Template(sensor["value_template"]).render(value_json=json.loads(payload))
+        payload = sensor and broker.heard.get(sensor["state_topic"])
+        return payload and Template(sensor["value_template"]).render(value_json=json.loads(payload))
 
     until(lambda: broker.state()["answer"] == "empty")  # though the box is still there
     until(lambda: broker.sensors()["Visit"]["event_types"] == [label, "unknown"])

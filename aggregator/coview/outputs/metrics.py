@@ -22,6 +22,7 @@ _OF_VIEWS = {
     "loss": ("loss_ratio", "Share of observations that never came."),
     "late": ("late_ratio", "Share that came after the deadline."),
     "delay": ("delay_seconds", "Median time from capture to arrival."),
+    "retired": ("retired_examples", "Examples left out, as they had other settings."),
     "clock_offset": ("clock_offset_seconds", "How far the node's monotonic clock is ahead."),
 }
 

@@ -14,7 +14,7 @@ from coview_shared.messages import EDITION
 _STATES = {"clean": "green", "degraded": "yellow", "occluded": "red", "missing": "dim"}
 _OFFER = (
     f"{{0}}: it keeps an older edition of its descriptor. To switch, set {{0}}.edition={EDITION} "
-    "on its node. It must then learn every class again; its present examples are kept."
+    "on its node. It must then learn again the lessons whose frames its node has not kept."
 )
 
 

@@ -6,9 +6,11 @@ import pytest
 
 from coview.teaching.editor import Editor
 from coview.teaching.ledger import Ledger
+from coview.teaching.listing import Listing
 from coview.teaching.store import Store
 from coview.teaching.zones import StoredZones
-from coview.types.requests import Rename, Selection, Undo
+from coview.types.examples import Reading
+from coview.types.requests import Ignore, Rename, Selection, Undo
 from coview_shared.errors import InputError
 from tests.support.editing import example
 from tests.support.rig import view_info
@@ -119,3 +121,41 @@ def test_eight_editors_at_once_each_take_back_only_their_own(home):
     for editor in editors:
         editor.join()
     assert home.labels() == sorted(["first", *(f"e{index}" for index in range(8))] * 2)
+
+
+def test_the_mark_of_an_ignored_class_follows_it(home):
+    def ignored():
+        return [row.label for row in Listing(StoredZones(home.store)).classes() if row.ignored]
+
+    home.teach("cat")
+    home.teach("mug")
+    home.editor.ignore(Ignore(label="cat"))
+    home.editor.rename(Rename(label="cat", to="Tom"))
+    assert ignored() == ["Tom"]
+    for change in (Rename(label="Tom", to="mug"), Selection(label="Tom")):
+        (home.editor.rename if isinstance(change, Rename) else home.editor.forget)(change)
+        assert ignored() == []
+        home.editor.undo(Undo())
+        assert ignored() == ["Tom"]
+    home.editor.forget(Selection(label="Tom"))
+    home.teach("Tom")
+    assert ignored() == []
+    with pytest.raises(InputError, match="no class is named 'mog'"):
+        home.editor.ignore(Ignore(label="mog"))
+
+
+def test_new_readings_replace_the_old_and_the_first_can_be_taken_back(home):
+    home.teach("mug")
+    [first, other] = home.store.examples("bench")
+    for letter in "bc":
+        view = view_info("cam", zone="bench", fingerprint=letter * 16)
+        reading = Reading(fingerprint=view.fingerprint, descriptor=bytes(32))
+        home.ledger.replace_readings(view, {first.id: reading, 99: reading})  # 99 was forgotten
+    renewed = first.model_copy(update={"readings": {"cam": reading}})
+    assert home.store.examples("bench") == [renewed, other]
+    with pytest.raises(InputError, match="expected 32 bytes"):
+        home.ledger.replace_readings(
+            view, {other.id: reading.model_copy(update={"descriptor": b"1"})}
+        )
+    home.ledger.take_back_readings(view_info("cam", zone="bench"))
+    assert home.store.examples("bench") == [first, other]
