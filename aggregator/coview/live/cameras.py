@@ -45,7 +45,7 @@ class Cameras:
         """Unless it is confirmed, only say how many examples it would retire."""
         name = request.view
         boot, view = self._service.call(lambda: self._find(name, request.zone))
-        retires = 0 if request.roi == view.roi else self._kept.without_footage(view)
+        retires = 0 if request.roi == view.roi else self._kept.without_footage(boot, view)
         if request.confirm:
             order = (boot, SetRoi(request=0, view=name, roi=request.roi))
             reply = self._service.orders.ask({name: order}, 5 * _ANSWER_WITHIN).get(name)

@@ -50,7 +50,6 @@ class _Known:
     live: _Live
     revision: int = -1  # of the zone's examples, when it was last seen to
     retry: int | None = None  # when to see to it again in any case
-    kept: frozenset[int] = frozenset()
     tried: set[int] = field(default_factory=set)  # examples; one more try would find no more
     problem: str = ""
 
@@ -79,16 +78,15 @@ class KeptLessons:
             if problem := getattr(reply, "problem", ""):
                 log.warning("%s did not keep the lesson of %s: %s", view, lesson.label, problem)
             elif known := self._known.get((zone, view)):
-                known.kept |= {_key(examples[0])}
-                known.retry = 0  # it may have been forgotten meanwhile, or have displaced another
+                known.retry = 0  # it may have been forgotten in the meantime
 
-    def without_footage(self, view: ViewInfo) -> int:
+    def without_footage(self, boot: int, view: ViewInfo) -> int:
         """How many of the examples that it uses could not be described again."""
-        known = self._known.get((view.zone, view.name))
+        kept = self._tidy(_Live(boot, view)) if view.keeps else set()
         return sum(
             view.name in example.readings
             and fits(example.readings[view.name], view)
-            and not (known and _key(example) in known.kept)
+            and _key(example) not in kept
             for example in self._zones.recall(view.zone).examples
         )
 
@@ -152,13 +150,10 @@ class KeptLessons:
             self._ledger.take_back_readings(view)
         if not view.keeps:
             return
-        kept = set(
-            self._tidy(known, ())
-        )  # first, so that a new lesson is in the zone if it is here
+        kept = self._tidy(known.live)  # first, so that the zone has any new lesson that is listed
         examples = [e for e in self._zones.recall(view.zone).examples if view.name in e.readings]
         if gone := kept - {_key(example) for example in examples}:
-            kept = set(self._tidy(known, tuple(gone)))
-        known.kept = frozenset(kept)
+            self._tidy(known.live, tuple(gone))
         lessons: dict[int, list[Example]] = {}
         for example in examples:
             stale = not fits(example.readings[view.name], view) and example.id not in known.tried
@@ -207,9 +202,10 @@ class KeptLessons:
             for example, parts in zip(examples, reply.readings, strict=True)
         }
 
-    def _tidy(self, known: _Known, discard: tuple[int, ...]) -> tuple[int, ...]:
-        order = Tidy(request=0, view=known.live.info.name, discard=discard)
-        return getattr(self._ask(known.live, order, _ANSWER_WITHIN), "lessons", ())
+    def _tidy(self, live: _Live, discard: tuple[int, ...] = ()) -> set[int]:
+        """Returns the lessons that the view still has."""
+        order = Tidy(request=0, view=live.info.name, discard=discard)
+        return set(getattr(self._ask(live, order, _ANSWER_WITHIN), "lessons", ()))
 
     def _ask(self, live: _Live, order: Message, seconds: float) -> Kept | Described:
         def is_there() -> bool:

@@ -9,6 +9,7 @@ from coview.recognise.account import Account
 from coview.recognise.advice import advise
 from coview.recognise.calibration import Sensed
 from coview.recognise.experience import Experience
+from coview.recognise.lead import Lead
 from coview.recognise.logbook import Logbook
 from coview.recognise.model import Model
 from coview.recognise.points import alike, to_points
@@ -238,7 +239,7 @@ class Zone:
         self.model.restore(self.model.window, self.model.tuning)
         self._progress.events.forget(view)
         self._progress.staleness.forget(view)
-        self._progress.visits = Visits(alike(self.views))
+        self._progress.visits, self._progress.lead = Visits(alike(self.views)), Lead()
         self._progress.renumber_classes()
 
     def _no_progress(self, logbook: Logbook) -> Progress:

@@ -161,3 +161,11 @@ def test_a_visit_goes_on_under_its_new_name():
     rig.feed(Revised(zone="default", renamed=keys, to="cup"))
     rig.show("mug", ticks=10)
     assert labels(rig) == ["cup"]
+
+
+def test_a_visit_ends_when_the_only_view_that_saw_it_is_forgotten():
+    rig = taught("left", "right")
+    rig.show("mug", right=None)
+    rig.feed(Revised(zone="default", dropped_views=("left",)))
+    rig.show(None, left="lost")
+    assert [visit.label for visit in visits(rig)] == ["mug"]
