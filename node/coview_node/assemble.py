@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from coview_node.descriptors import REVISED, make_descriptor
+from coview_node.descriptors import REVISED, Descriptor, make_descriptor
 from coview_node.descriptors.motion_map import MotionMap
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.focus.parts import Parts
@@ -38,6 +38,15 @@ class ViewGroup:
     source: Source
     settings: ViewSettings
     views: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a view describes things, with nothing left to follow its source or zone."""
+
+    info: ViewInfo
+    settings: ViewSettings
+    descriptor: Descriptor
 
 
 def make_view_groups(settings: Settings, origin: float | None = None) -> list[ViewGroup]:
@@ -74,18 +83,33 @@ def make_views(
     views: dict[str, View] = {}
     for group in groups:
         for name in group.views:
-            view = settings.views[name]
-            zone = settings.zone(view.zone)
-            kind = kinds.get(view.zone, zone.kind)
-            view = view.model_copy(update={"rate": view.rate or zone.rate})
+            prints = (taught or {}).get(name, ())
+            recipe = make_recipe(settings, name, group.source.senses, kinds, prints, newest)
             try:
-                view = _with_parts(_with_model(_with_vocabulary(view), group.source, settings.home))
-                make = partial(_make_view, name, view, group.source, kind, boot, len(views), home)
-                editions = [view.edition] if view.edition else range(newest, 0, -1)
-                views[name] = _as_taught(make, editions, (taught or {}).get(name, ()))
+                views[name] = make_view(recipe, boot, len(views), home)
             except InputError as error:
                 raise InputError(f"view {name}: {error}") from None
     return views
+
+
+def make_recipe(
+    settings: Settings,
+    name: str,
+    senses: Sequence[Sense],
+    kinds: Mapping[str, Kind],
+    taught: Collection[str],
+    newest: int = EDITION,
+) -> Recipe:
+    """`senses` are those of the view's source."""
+    view = settings.views[name]
+    zone = settings.zone(view.zone)
+    view = view.model_copy(update={"rate": view.rate or zone.rate})
+    try:
+        view = _with_parts(_with_model(_with_vocabulary(view), senses, settings.home))
+        make = partial(_recipe, name, view, senses, kinds.get(view.zone, zone.kind))
+        return _as_taught(make, [view.edition] if view.edition else range(newest, 0, -1), taught)
+    except InputError as error:
+        raise InputError(f"view {name}: {error}") from None
 
 
 def make_hello(node: str, boot: int, views: list[ViewInfo]) -> Hello:
@@ -93,8 +117,8 @@ def make_hello(node: str, boot: int, views: list[ViewInfo]) -> Hello:
 
 
 def _as_taught(
-    make: Callable[[int], View], editions: Sequence[int], taught: Collection[str]
-) -> View:
+    make: Callable[[int], Recipe], editions: Sequence[int], taught: Collection[str]
+) -> Recipe:
     """The first edition that can use examples of the view, or else the first."""
     first = make(editions[0])
     if not taught or first.info.fingerprint in taught:
@@ -112,13 +136,13 @@ def _with_vocabulary(view: ViewSettings) -> ViewSettings:
     return view
 
 
-def _with_model(view: ViewSettings, source: Source, home: Path) -> ViewSettings:
+def _with_model(view: ViewSettings, senses: Sequence[Sense], home: Path) -> ViewSettings:
     """A model implies the neural descriptor, which alone implies the default model."""
     if view.model:
         return view.model_copy(update={"descriptor": view.descriptor or "neural"})
     if view.descriptor != "neural":
         return view
-    sense = _model_sense(view, source)
+    sense = _model_sense(view, senses)
     if not (model := default_model(home, sense)).exists():
         option = "" if home == default_home() else f" --home {shlex.quote(str(home))}"
         remedy = f"`coview-node fetch-model{option}`, or set model=FILE.onnx"
@@ -128,9 +152,9 @@ def _with_model(view: ViewSettings, source: Source, home: Path) -> ViewSettings:
     return view.model_copy(update={"model": model})
 
 
-def _model_sense(view: ViewSettings, source: Source) -> Sense:
+def _model_sense(view: ViewSettings, senses: Sequence[Sense]) -> Sense:
     """A source's pictures come first, even if `sound` is set, unless the model is for sound."""
-    if "pictures" not in source.senses:
+    if "pictures" not in senses:
         return "sound"
     if view.descriptor == "neural" and view.model:
         return "sound" if is_sound_encoder(view.model) else "pictures"
@@ -146,31 +170,23 @@ def _with_parts(view: ViewSettings) -> ViewSettings:
     return view.model_copy(update={"focus": "parts"}) if view.parts else view
 
 
-def _make_view(
-    name: str,
-    given: ViewSettings,
-    source: Source,
-    kind: Kind,
-    boot: int,
-    index: int,
-    home: Path | None,
-    edition: int,
-) -> View:
-    hears = given.sound or source.senses[0] == "sound"
+def _recipe(
+    name: str, given: ViewSettings, senses: Sequence[Sense], kind: Kind, edition: int
+) -> Recipe:
+    hears = given.sound or senses[0] == "sound"
     focus, sound = ("foreground", "events") if kind == "objects" else ("frame", "steady")
     settings = given.model_copy(
         update={"focus": given.focus or focus, "sound": given.sound or sound, "edition": edition}
     )
     chosen = given.descriptor or ("mfcc" if hears else "appearance")
-    descriptor = make_descriptor(chosen, settings, _model_sense(given, source))
+    descriptor = make_descriptor(chosen, settings, _model_sense(given, senses))
     sense: Sense = "sound" if descriptor.sense == "sound" else "pictures"
-    if sense not in source.senses:
+    if sense not in senses:
         raise InputError(f"{descriptor.layout.name} needs {sense}; {given.source} has none")
     if moves := descriptor.sense == "movement":
         settings = settings.model_copy(update={"focus": "frame"})
     if settings.parts and descriptor.sense != "pictures":
         raise InputError(f"{descriptor.layout.name} cannot use a part model. Unset parts.")
-    framing = (settings.focus, [float(share) for share in settings.roi], settings.rotation)
     made_by = (
         descriptor.layout.name,
         descriptor.layout.version,
@@ -192,26 +208,35 @@ def _make_view(
         focus=settings.focus if sense == "pictures" else None,
         outdated=edition < EDITION and (finds or descriptor.layout.name in REVISED),
         fingerprint=_digest(
-            *made_by, *([settings.sound] if descriptor.sense == "sound" else framing)
+            *made_by, *([settings.sound] if descriptor.sense == "sound" else _framing(settings))
         ),
     )
+    return Recipe(info, settings, descriptor)
+
+
+def make_view(recipe: Recipe, boot: int = 0, index: int = 0, home: Path | None = None) -> View:
+    info, settings, descriptor = recipe.info, recipe.settings, recipe.descriptor
     if isinstance(descriptor, MotionMap):
         return FlowEventsView(info, boot, index, settings, descriptor)
     if descriptor.sense == "movement":
         return MovementView(info, boot, index, settings, descriptor)
     if descriptor.sense == "sound":
         assert settings.rate
-        if edition > 1 and info.events:
+        if settings.edition != 1 and info.events:
             return SoundEventsView(info, boot, index, settings.rate, descriptor)
         return MicrophoneView(info, boot, index, settings.rate, descriptor)
     backgrounds = None
     if settings.focus == "foreground":
-        scene = _digest(settings.source, *framing, _file_digest(settings.background))
+        scene = _digest(settings.source, *_framing(settings), _file_digest(settings.background))
         backgrounds = Backgrounds(
-            settings, home / f"backgrounds/{name}-{scene}.npz" if home else None
+            settings, home / f"backgrounds/{info.name}-{scene}.npz" if home else None
         )
     parts = Parts(load_model(settings.parts)) if settings.parts else None
     return CameraView(info, boot, index, settings, descriptor, backgrounds, parts)
+
+
+def _framing(settings: ViewSettings) -> tuple[object, ...]:
+    return settings.focus, [float(share) for share in settings.roi], settings.rotation
 
 
 def _digest(*parts: object) -> str:

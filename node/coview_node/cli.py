@@ -13,7 +13,7 @@ import typer
 
 from coview_node.parts.command import fit_parts
 from coview_shared.configure import configure, split_arguments
-from coview_shared.jobs import Job
+from coview_shared.jobs import FolderJob, Job
 from coview_shared.messages import encode
 from coview_shared.names import printable, redact
 from coview_shared.options import Changes, Home, make_app
@@ -146,6 +146,17 @@ def extract() -> None:
     for item in extract(Job.model_validate_json(sys.stdin.readline())):
         sys.stdout.buffer.write(msgpack.packb(item if isinstance(item, float) else encode(item)))
     sys.stdout.buffer.flush()
+
+
+@app.command(hidden=True)
+def describe() -> None:
+    """Read a job from standard input, and write what each file shows to standard output."""
+    from coview_node.files.describe import describe
+
+    _use_one_thread()
+    for item in describe(FolderJob.model_validate_json(sys.stdin.readline())):
+        sys.stdout.buffer.write(msgpack.packb(item.model_dump()))
+        sys.stdout.buffer.flush()
 
 
 def _live_settings(

@@ -14,12 +14,12 @@ _WORKING_PIXELS = 160 * 120
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
-def read_picture(path: Path) -> Picture:
+def read_picture(path: Path, mode: int = cv2.IMREAD_COLOR) -> Picture:
     try:
         data = np.fromfile(path, np.uint8)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    picture = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
+    picture = cv2.imdecode(data, mode) if data.size else None
     if picture is None:
         raise InputError(f"{path}: not a picture, or damaged")
     return picture

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from coview.cli.progress import progress
 from coview.teaching import rules
 from coview_shared.configure import configure, nearest, split_arguments
 from coview_shared.errors import InputError
@@ -23,6 +24,10 @@ Inputs = Annotated[
 ]
 Labels = Annotated[Path | None, typer.Option(help="CSV of start,end,label to teach.")]
 Examples = Annotated[Path | None, typer.Option(help="Start from a store or an export.")]
+TeachFolder = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="First teach DIR/CLASS/FILE, or DIR/VIEW/CLASS/FILE."),
+]
 Only = Annotated[list[str] | None, typer.Option(metavar="VIEW", help="Use just these views.")]
 TRUTH = "CSV of start,end,label to score against."
 
@@ -38,9 +43,11 @@ def open_player(
     only: list[str] | None,
     kinds: list[str] | None,
     changes: list[str] | None,
+    teach_folder: Path | None = None,
 ) -> tuple["Player", list["Span"]]:
     """The player, and the true spans. Any nodes that it starts end with `stack`."""
     from coview.recording.recordings import recording_tape
+    from coview.replay.folder_lessons import with_folder
     from coview.replay.media import media_tape
     from coview.replay.spans import read_spans
     from coview.teaching.store import Store
@@ -54,6 +61,11 @@ def open_player(
         raise InputError(
             f"--set {fixed[0].partition('=')[0]}: a recording holds descriptors, "
             "so only zones.ZONE.KEY and every_zone.KEY can be changed"
+        )
+    if recordings and teach_folder:
+        raise InputError(
+            "--teach-folder: a recording does not hold its views' settings. Give NAME=FILE, "
+            "or teach the folder with `coview teach --from-folder` and give --examples."
         )
     settings = configure(config, () if recordings else words, changes or (), kinds or ())
     if not (recordings or settings.views):
@@ -85,6 +97,9 @@ def open_player(
             known = [store.restore(zone) for zone in store.zones() if zone in zones]
         if not any(restored.examples for restored in known):
             raise InputError(f"{examples}: has no examples for zone {', '.join(sorted(zones))}")
+    if teach_folder:
+        with progress("describing files") as show:
+            known = with_folder(teach_folder, settings, known, only or (), show)
     tape = tape or stack.enter_context(media_tape(settings, spans, known))
 
     # This takes a while to load, in which the nodes are already at work.

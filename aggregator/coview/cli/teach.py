@@ -10,7 +10,7 @@ import typer
 from pydantic import BaseModel
 
 from coview.cli.connect import connect, running
-from coview.cli.options import Json, ZoneName
+from coview.cli.options import Json, Kinds, ZoneName
 from coview.cli.times import instant, length, shown
 from coview.outputs.tables import make_console, status_panel, table
 from coview.teaching.transfer import pack_examples
@@ -18,7 +18,7 @@ from coview.types.limits import LONGEST_LESSON
 from coview.types.requests import ForgetView, Rename, Resolve, Selection, checked
 from coview_shared.errors import InputError
 from coview_shared.names import check_new_label
-from coview_shared.options import Home
+from coview_shared.options import Changes, Home
 
 Lesson = Annotated[int | None, typer.Option(help="A lesson's number, in place of a class.")]
 Numbers = Annotated[
@@ -49,10 +49,35 @@ def teach(
     recording: Annotated[
         Path | None, typer.Option(help="Take it from this file; times then count from its start.")
     ] = None,
+    folder: Annotated[
+        Path | None,
+        typer.Option(
+            "--from-folder",
+            metavar="DIR",
+            help="In place of LABEL: teach DIR/CLASS/FILE, or DIR/VIEW/CLASS/FILE.",
+        ),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--view", metavar="VIEW", help="The folder is for this view; may be repeated."
+        ),
+    ] = None,
+    kinds: Kinds = None,
+    changes: Changes = None,
     zone: ZoneName = None,
     home: Home = None,
 ) -> None:
     """Label what a zone senses in the next two seconds. `empty` teaches the empty scene."""
+    if folder:
+        if label or last or during or blocked or start or end or recording or doubt is not None:
+            raise InputError("--from-folder goes with no LABEL, and no other way of teaching")
+        from coview.cli.teach_folder import teach_folder
+
+        teach_folder(folder, zone, only or (), kinds or (), changes or (), home)
+        return
+    if only or kinds or changes:
+        raise InputError("--view, --kind and --set go with --from-folder")
     if bool(last) + bool(during) + (doubt is not None) + bool(start) > 1:
         raise InputError("give only one of --last, --for, --from and --doubt")
     if (label is None) == (blocked is None) or (blocked and (start or doubt is not None)):

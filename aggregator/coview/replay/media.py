@@ -1,30 +1,21 @@
 """Media files as a tape. ZeroMQ drops what is late, so nodes write to pipes instead."""
 
 import heapq
-import logging
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import IO, Any
-
-import msgpack
 
 from coview.recording.tape import Tape, clocked
 from coview.replay.few_warnings import FewWarnings
 from coview.replay.spans import Span
 from coview.types.entries import Entry, Restored, Started
 from coview.types.examples import fingerprints
-from coview_shared.errors import InputError
 from coview_shared.frame_times import times_origin
 from coview_shared.jobs import Job
 from coview_shared.messages import SECOND, Echo, LearnEmpty, Learnt, Observation, decode, encode
 from coview_shared.names import EMPTY
-from coview_shared.node_process import NodeProcess
+from coview_shared.node_output import node_output
 from coview_shared.settings import Settings
-
-log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -41,10 +32,8 @@ def media_tape(
     with ExitStack() as stack:
         outputs, origin = [], times_origin(settings.views.values())
         for boot, names in enumerate(settings.views_by_source()):
-            errors = stack.enter_context(tempfile.TemporaryFile())
             job = _job(settings, names, spans, boot, origin).model_copy(update={"taught": taught})
-            node = stack.enter_context(NodeProcess(["extract"], job, subprocess.PIPE, errors))
-            outputs.append(_output(node, errors))
+            outputs.append(stack.enter_context(node_output("extract", job)))
         seconds = max([next(output) for output in outputs])
         opening: list[Entry] = [Started(every_zone=settings.every_zone, zones=settings.zones)]
         for boot, output in enumerate(outputs):
@@ -79,20 +68,6 @@ def _job(
         origin=origin,
         empty=tuple(sorted(empty, key=lambda order: order.end)),
     )
-
-
-def _output(node: NodeProcess, errors: IO[bytes]) -> Iterator[Any]:
-    yield from msgpack.Unpacker(node.process.stdout, read_size=4096)
-    status = node.process.wait()
-    errors.seek(0)
-    said = errors.read().decode(errors="replace").strip()
-    if status == 2:
-        raise InputError(said.rpartition("coview-node: ")[2])
-    if status:
-        raise RuntimeError(f"coview-node extract ended with status {status}:\n{said}")
-    for line in said.splitlines():
-        if line.startswith("coview-node: "):
-            log.warning("%s", line.removeprefix("coview-node: "))
 
 
 def _timed(

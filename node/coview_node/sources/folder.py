@@ -1,6 +1,5 @@
 """A folder of pictures, as a film."""
 
-import re
 from collections.abc import Generator
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from coview_node.media import Frame, Sense, Sound
 from coview_node.pictures import read_picture
 from coview_shared.errors import InputError
+from coview_shared.ordering import natural_order
 from coview_shared.settings import ViewSettings
 
 _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
@@ -21,11 +21,7 @@ def list_pictures(folder: Path) -> list[Path]:
         raise InputError(f"{folder}: {error.strerror}") from None
     if not found:
         raise InputError(f"{folder}: holds no pictures ({', '.join(sorted(_SUFFIXES))})")
-    return sorted(found, key=lambda p: (re.sub(r"\d+", _padded, p.name.casefold()), p.name))
-
-
-def _padded(number: re.Match[str]) -> str:
-    return number[0].zfill(24)
+    return sorted(found, key=lambda path: natural_order(path.name))
 
 
 class PictureFolder:

@@ -1,0 +1,76 @@
+"""Teaches a zone some of a folder's items, and asks it about the others, each by itself."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coview.hbct.confidence import probabilities
+from coview.teaching.folder_examples import by_class, runs, to_examples
+from coview.teaching.folder_items import Item
+from coview.teaching.folder_layout import File
+from coview.types.entries import Restored, Tuned
+from coview.types.inputs import Joined
+from coview.zone.zone import Zone
+from coview_shared.messages import ViewInfo
+from coview_shared.names import EMPTY
+from coview_shared.settings import ZoneSettings
+
+FOLDS = 5
+
+
+class Split(NamedTuple):
+    taught: list[Item]
+    held_out: list[Item]
+
+
+class Outcome(NamedTuple):
+    file: File
+    answer: str | None  # None if it was refused
+    nearest: str | None  # the answer if nothing were refused
+    chance: float = 0.0  # that the zone gives to the file's own class, among those taught
+
+
+def splits(items: Sequence[Item], taught: int | None = None) -> list[Split]:
+    """With `taught`, so many of each class are taught, evenly spaced.
+
+    A class that would be left with nothing taught is not held out.
+    """
+    pool = [item for item in items if not item.file.for_testing]
+    classes, tests = by_class(pool), [item for item in items if item.file.for_testing]
+    if taught:
+        chosen = {id(own[k * len(own) // taught]) for own in classes for k in range(taught)}
+        rest = [item for item in pool if id(item) not in chosen]
+        made = [Split([item for item in pool if id(item) in chosen], tests or rest)]
+    elif tests:
+        made = [Split(pool, tests)]
+    else:
+        made = []
+        for fold in range(FOLDS):
+            out = [item for own in classes if len(own) > 1 for item in runs(own, FOLDS)[fold]]
+            keys = set(map(id, out))
+            made.append(Split([item for item in pool if id(item) not in keys], out))
+    return [split for split in made if split.held_out]
+
+
+def outcomes(split: Split, views: Sequence[ViewInfo], settings: ZoneSettings) -> Iterator[Outcome]:
+    """The zone is tuned as a live one is, and learns nothing from the files that it is asked."""
+    zone = Zone(views[0].zone, settings)
+    for view in views:
+        zone.take(Joined(zone.name, view, True))
+    zone.take(Restored(zone=zone.name, examples=tuple(to_examples(split.taught))))
+    if zone.examples:
+        zone.take(Tuned(zone=zone.name, tuning=zone.tuning_job()()))
+    model = zone.fitted_model()
+    classes, sharpness = model.learner.classes, model.learner.parameters.sharpness
+    for item in split.held_out:
+        verdicts = [model.judge(sample, {}, ()).verdict for sample in item.samples]
+        if not (scores := [each.scores for each in verdicts if each.scores is not None]):
+            unseen = None if verdicts else EMPTY
+            yield Outcome(item.file, unseen, unseen)
+            continue
+        chances = probabilities(np.mean(scores, axis=0), sharpness)
+        nearest = classes[int(chances.argmax())]
+        accepted = 2 * sum(each.accepted for each in verdicts) >= len(verdicts)
+        own = dict(zip(classes, chances.tolist(), strict=True)).get(item.file.label, 0.0)
+        yield Outcome(item.file, nearest if accepted else None, nearest, own)

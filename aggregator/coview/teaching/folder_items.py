@@ -1,0 +1,138 @@
+"""Has a node describe a folder's files, and pairs the views' files of one name into items."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from coview.teaching.folder_layout import File, Folder
+from coview.types.examples import Reading
+from coview_shared.errors import InputError
+from coview_shared.jobs import Described, FolderJob, LabelledFile
+from coview_shared.messages import Hello, ViewInfo
+from coview_shared.names import EMPTY
+from coview_shared.node_output import node_output
+from coview_shared.ordering import natural_order
+from coview_shared.settings import Settings
+
+Progress = Callable[[int, int], None]  # takes how many files are done, and how many there are
+
+_NAMED = 3  # files, for each remark
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Item:
+    """The files of one class and name, at most one for each view. `file` is the first."""
+
+    file: File
+    readings: dict[str, list[Reading]] = field(default_factory=dict)
+
+    @property
+    def samples(self) -> list[dict[str, Reading]]:
+        """A clip may hold several sounds, and each then goes with the same picture."""
+        count = max(map(len, self.readings.values()), default=0)
+        parts = sorted((view, own) for view, own in self.readings.items() if own)
+        return [{view: own[index % len(own)] for view, own in parts} for index in range(count)]
+
+
+def describe_folder(
+    folder: Folder, settings: Settings, progress: Progress | None = None, **job: Any
+) -> tuple[list[ViewInfo], list[Item]]:
+    """For all the views in `settings`, which are of one zone. `job` has more fields of the job.
+
+    Returns the views that had files, and the items by class and name. What was passed over, and
+    what is unlike the camera's pictures, is logged.
+    """
+    files = {view: folder.of(view) for view in settings.views}
+    listed = {view: tuple(map(_labelled, own)) for view, own in files.items()}
+    remarks = _Remarks(folder.path)
+    items: dict[tuple[str, bool, tuple[str, str], int], Item] = {}
+    repeats: Counter[object] = Counter()  # a.jpg and a.png are two items
+    with node_output("describe", FolderJob(settings=settings, files=listed, **job)) as output:
+        views = _fitting(folder, Hello.model_validate(next(output)), files, remarks)
+        total = sum(
+            file.sense == view.sense for view in views.values() for file in files[view.name]
+        )
+        for done, answer in enumerate(map(Described.model_validate, output), 1):
+            view, file = views[answer.view], files[answer.view][answer.index]
+            for remark in answer.remarks:
+                remarks.add(file.path, f"view {view.name}: {remark}")
+            if answer.fault:
+                remarks.add(file.path, f"left out: {answer.fault}")
+            elif file.label != EMPTY or view.kind != "objects":
+                key = (file.label, file.for_testing, natural_order(file.name))
+                repeats[view.name, key] += 1
+                item = items.setdefault((*key, repeats[view.name, key]), Item(file))
+                item.readings[view.name] = [
+                    Reading(fingerprint=view.fingerprint, descriptor=data, hints=hints, flags=flags)
+                    for data, hints, flags in answer.readings
+                ]
+            if progress:
+                progress(done, total)
+    found = [items[key] for key in sorted(items)]
+    if not any(item.samples for item in found):
+        cause = remarks.first_left_out() or "`empty` shows only the empty scene"
+        raise InputError(f"{folder.path}: nothing in it can be taught. {cause}")
+    for item in found:
+        if folder.views and len(item.readings) < len(views):
+            remarks.add(item.file.path, "not every view has a file of that name")
+    for path in folder.passed_over:
+        remarks.add(path, "passed over, as no picture or sound of a view and class")
+    remarks.log()
+    labels = {file.label for view in views for file in files[view]} - {EMPTY}
+    if lost := sorted(labels - {item.file.label for item in found if item.samples}):
+        log.warning("no file could be used of the class %s", ", ".join(map(repr, lost)))
+    return list(views.values()), found
+
+
+def _labelled(file: File) -> LabelledFile:
+    return LabelledFile(path=os.fsencode(file.path.absolute()), label=file.label, sense=file.sense)
+
+
+def _fitting(
+    folder: Folder, hello: Hello, files: Mapping[str, list[File]], remarks: "_Remarks"
+) -> dict[str, ViewInfo]:
+    """The views that can describe some of their files."""
+    views, wants = {}, []
+    for view in hello.views:
+        moves = view.events and view.sense == "pictures"
+        wants.append(f"{view.name} needs {'movement' if moves else view.sense}")
+        if not moves and any(file.sense == view.sense for file in files[view.name]):
+            views[view.name] = view
+    if not views:
+        raise InputError(f"{folder.path}: it has nothing for these views: {', '.join(wants)}")
+    used = {
+        file for name, view in views.items() for file in files[name] if file.sense == view.sense
+    }
+    for file in dict.fromkeys(file for own in files.values() for file in own if file not in used):
+        remarks.add(file.path, f"left out, as {', '.join(wants)}")
+    return views
+
+
+class _Remarks:
+    """Each is said once, with the first few files that it is about."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._paths: dict[str, dict[Path, None]] = {}
+
+    def add(self, path: Path, remark: str) -> None:
+        self._paths.setdefault(remark, {})[path] = None
+
+    def first_left_out(self) -> str:
+        return next((self._line(remark) for remark in self._paths if "left out" in remark), "")
+
+    def log(self) -> None:
+        for remark in self._paths:
+            log.warning("%s", self._line(remark))
+
+    def _line(self, remark: str) -> str:
+        paths = list(self._paths[remark])
+        names = ", ".join(str(path.relative_to(self._folder)) for path in paths[:_NAMED])
+        more = f" and {len(paths) - _NAMED} more" if len(paths) > _NAMED else ""
+        return f"{names}{more}: {remark}"

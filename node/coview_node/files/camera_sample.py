@@ -1,0 +1,62 @@
+"""What is known of the pictures that a view's camera sends."""
+
+import zipfile
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from coview_node.focus.scenery import Scenery
+from coview_node.media import Frame, Picture
+from coview_node.pictures import crop, framed, read_picture, working_copy
+from coview_node.sources import make_source
+from coview_shared.errors import InputError
+from coview_shared.settings import ViewSettings
+
+
+class CameraSample(NamedTuple):
+    """Both show the view's `roi`, upright."""
+
+    picture: Picture | None = None  # any frame
+    scenery: Scenery | None = None  # the empty scene
+
+
+def replayed_sample(settings: ViewSettings) -> CameraSample:
+    """A replay takes its first frame for the empty scene, unless `background` gives one."""
+    with closing(make_source(settings).stream({"pictures"})) as items:
+        first = next((item.read() for item in items if isinstance(item, Frame)), None)
+    if first is None:
+        return CameraSample()
+    picture = framed(first, settings)
+    return CameraSample(picture, _given(settings) or Scenery(working_copy(picture)))
+
+
+def live_sample(
+    name: str, settings: ViewSettings, preview: bytes | None, home: Path | None
+) -> CameraSample:
+    """A node that shares this home keeps the view's empty scene in it."""
+    scenery = _given(settings)
+    if home and settings.focus == "foreground" and not scenery:
+        saved = (home / "backgrounds").glob(f"{name}-{'[0-9a-f]' * 16}.npz")
+        if file := max(saved, key=lambda path: path.stat().st_mtime, default=None):
+            scenery = _saved(file)
+    whole = cv2.imdecode(np.frombuffer(preview, np.uint8), cv2.IMREAD_COLOR) if preview else None
+    if whole is not None:
+        return CameraSample(crop(whole, settings.roi), scenery)
+    return CameraSample(cv2.convertScaleAbs(scenery.colour) if scenery else None, scenery)
+
+
+def _given(settings: ViewSettings) -> Scenery | None:
+    if not settings.background:
+        return None
+    return Scenery(working_copy(framed(read_picture(settings.background), settings)))
+
+
+def _saved(file: Path) -> Scenery:
+    try:
+        with np.load(file) as saved:
+            return Scenery(saved["background"], saved.get("spread"))
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{file}: {error}. Delete it, and teach `empty` again.") from None
