@@ -2,18 +2,18 @@
 
 import argparse
 import json
+import os
 import shutil
 import tempfile
 import time
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 import av
 import cv2
 import numpy as np
 from scipy.io import wavfile
 
-from coview.recognise.points import to_points
 from coview.replay.evaluation import outcomes, splits
 from coview.teaching.folder_items import describe_folder
 from coview.teaching.folder_layout import read_folder
@@ -29,6 +29,7 @@ from tests.support.media import write_spans
 
 ETH80 = data_folder() / "objects/eth80"
 POSES = 4
+CLOCKS = ("elapsed", "processor")
 VISIT, GAP = 12, 4  # frames, at 10 a second
 
 
@@ -51,10 +52,7 @@ def neighbours(options, scratch):
         views, items, settings = described(ETH80, kind, options)
         [split] = splits(items, POSES)
         ours = [o.answer == o.file.label for o in outcomes(split, views, settings.zone("default"))]
-        taught, asked = (
-            np.array([to_points(item.samples[0], {"cam": views[0]})["cam"] for item in part])
-            for part in split
-        )
+        taught, asked = (np.array([item.points["cam"] for item in part]) for part in split)
         nearest = [split.taught[((taught - x) ** 2).sum(axis=1).argmin()] for x in asked]
         theirs = [
             a.file.label == b.file.label for a, b in zip(nearest, split.held_out, strict=True)
@@ -71,19 +69,23 @@ def speed(options, scratch):
         subject = listing(ETH80)[index % 40]
         frame, _ = place(Scene(), Visit("", subject, index // 40), 0, backdrop, rng)
         save(folder / subject.name / f"{index}.jpg", cv2.resize(frame, (640, 480)))
-    row("kind", "describing, s", "teaching, s", "ratio")
+    row("kind", "time", "describing, s", "teaching, s", "ratio")
     for kind in ("objects", "states"):
         times = []
         for turn in range(options.turns):
             home = new_home(scratch / f"home-{kind}-{turn}")
             words = ["--view=cam", f"--kind={kind}", f"--set=cam.descriptor={options.descriptor}"]
-            began = time.perf_counter()
+            began = clocks()
             described(folder, kind, options)
-            between = time.perf_counter()
+            between = clocks()
             run("coview", "teach", "--from-folder", folder, *words, "--home", home)
-            times.append((between - began, time.perf_counter() - between))
-        describing, teaching = map(median, zip(*times, strict=True))
-        row(kind, describing, teaching, f"{teaching / describing:.2f}")
+            times.append((between - began, clocks() - between))
+        for clock, (describing, teaching) in zip(CLOCKS, np.median(times, axis=0).T, strict=True):
+            row(kind, clock, describing, teaching, f"{teaching / describing:.2f}")
+
+
+def clocks():
+    return np.array([time.perf_counter(), sum(os.times()[:4])])
 
 
 def staged(options, scratch):

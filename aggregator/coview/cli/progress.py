@@ -23,12 +23,13 @@ def progress(what: str) -> Iterator[Callable[[int, int], None]]:
             task = bar.add_task(what.capitalize(), total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)
         return
-    due = time.monotonic() + _EVERY
+    due, last = time.monotonic() + _EVERY, 0
 
     def say(done: int, total: int) -> None:
-        nonlocal due
-        if done == total or time.monotonic() >= due:
+        nonlocal due, last
+        if (last := done) < total and time.monotonic() >= due:
             due = time.monotonic() + _EVERY
             log.info("%s: %d of %d", what, done, total)
 
     yield say
+    log.info("%s: %d done", what, last)

@@ -58,7 +58,7 @@ def outcomes(split: Split, views: Sequence[ViewInfo], settings: ZoneSettings) ->
     zone = Zone(views[0].zone, settings)
     for view in views:
         zone.take(Joined(zone.name, view, True))
-    zone.take(Restored(zone=zone.name, examples=tuple(to_examples(split.taught))))
+    zone.take(Restored(zone=zone.name, examples=tuple(to_examples(split.taught, views))))
     if zone.examples:
         zone.take(Tuned(zone=zone.name, tuning=zone.tuning_job()()))
     model = zone.fitted_model()

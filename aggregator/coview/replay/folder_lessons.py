@@ -29,14 +29,14 @@ def with_folder(
     for zone in sorted({view.zone for view in views.values()}):
         old = zones.get(zone, Restored(zone=zone))
         own = {name: view for name, view in views.items() if view.zone == zone}
-        _, items = describe_folder(
+        made, items = describe_folder(
             folder,
             settings.model_copy(update={"views": own}),
             progress,
             taught=fingerprints(old.examples),
         )
         last = max((max(e.id, e.lesson) for e in old.examples), default=0)
-        examples = (*old.examples, *to_examples(items, last + 1))
+        examples = (*old.examples, *to_examples(items, made, last + 1))
         try:
             rules.check_size(Counter(), Counter(example.label for example in examples))
         except InputError as error:

@@ -3,29 +3,35 @@
 import zlib
 from collections.abc import Sequence
 from itertools import groupby, pairwise
+from typing import TypeVar
 
 from coview.teaching.folder_items import Item
 from coview.types.examples import Example
 from coview.types.limits import LATEST_TIME
+from coview_shared.messages import ViewInfo
 
 _MOST_LESSONS = 8  # for each class
+_NEAR = 0.5  # of the distance to expect between two sights of one thing
+
+Part = TypeVar("Part")
 
 
 def by_class(items: Sequence[Item]) -> list[list[Item]]:
     return [list(own) for _, own in groupby(items, lambda item: item.file.label)]
 
 
-def runs(items: Sequence[Item], count: int) -> list[Sequence[Item]]:
-    """Neighbouring files are often frames of one burst, so they are held out together."""
-    ends = [index * len(items) // count for index in range(count + 1)]
-    return [items[start:end] for start, end in pairwise(ends)]
+def runs(parts: Sequence[Part], count: int) -> list[Sequence[Part]]:
+    """So many stretches of about one length, some of which may be empty."""
+    ends = [index * len(parts) // count for index in range(count + 1)]
+    return [parts[start:end] for start, end in pairwise(ends)]
 
 
-def to_examples(items: Sequence[Item], first: int = 1) -> list[Example]:
+def to_examples(items: Sequence[Item], views: Sequence[ViewInfo], first: int = 1) -> list[Example]:
     """They and their lessons are numbered from `first`."""
     examples: list[Example] = []
-    for own in by_class(items):
-        for run in filter(None, runs(own, _MOST_LESSONS)):
+    for own in by_class([item for item in items if item.samples]):
+        for bursts in filter(None, runs(_bursts(own, views), _MOST_LESSONS)):
+            run = [item for burst in bursts for item in burst]
             lesson, start = first + len(examples), _time(run[0])
             for item in run:
                 time, label = _time(item), item.file.label
@@ -42,6 +48,20 @@ def to_examples(items: Sequence[Item], first: int = 1) -> list[Example]:
                     for key, sample in enumerate(item.samples, first + len(examples))
                 ]
     return examples
+
+
+def _bursts(items: Sequence[Item], views: Sequence[ViewInfo]) -> list[list[Item]]:
+    """Files that follow one another and are much alike.
+
+    A zone learns how far a class varies by holding lessons out. If near copies were in two lessons,
+    it would expect too little, and refuse things that it was taught.
+    """
+    from coview.hbct.variety import distance
+
+    limit = _NEAR * min(view.layout.alike for view in views)
+    points = [item.points for item in items]
+    cuts = [index for index, pair in enumerate(pairwise(points), 1) if distance(*pair) > limit]
+    return [list(items[start:end]) for start, end in pairwise([0, *cuts, len(items)])]
 
 
 def _time(item: Item) -> float:

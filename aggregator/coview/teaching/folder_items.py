@@ -3,11 +3,12 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from coview.hbct.arrays import Array
 from coview.teaching.folder_layout import File, Folder
 from coview.types.examples import Reading
 from coview_shared.errors import InputError
@@ -31,6 +32,7 @@ class Item:
 
     file: File
     readings: dict[str, list[Reading]] = field(default_factory=dict)
+    points: Mapping[str, Array] = field(default_factory=dict)  # of its first sample
 
     @property
     def samples(self) -> list[dict[str, Reading]]:
@@ -54,10 +56,11 @@ def describe_folder(
     items: dict[tuple[str, bool, tuple[str, str], int], Item] = {}
     repeats: Counter[object] = Counter()  # a.jpg and a.png are two items
     with node_output("describe", FolderJob(settings=settings, files=listed, **job)) as output:
-        views = _fitting(folder, Hello.model_validate(next(output)), files, remarks)
-        total = sum(
-            file.sense == view.sense for view in views.values() for file in files[view.name]
-        )
+        # This takes a while to load, in which the node is already at work.
+        from coview.recognise.points import to_points
+
+        views = {v.name: v for v in fitting_views(folder, Hello.model_validate(next(output)).views)}
+        used = [file for name, v in views.items() for file in files[name] if file.sense == v.sense]
         for done, answer in enumerate(map(Described.model_validate, output), 1):
             view, file = views[answer.view], files[answer.view][answer.index]
             for remark in answer.remarks:
@@ -73,14 +76,18 @@ def describe_folder(
                     for data, hints, flags in answer.readings
                 ]
             if progress:
-                progress(done, total)
+                progress(done, len(used))
     found = [items[key] for key in sorted(items)]
     if not any(item.samples for item in found):
         cause = remarks.first_left_out() or "`empty` shows only the empty scene"
         raise InputError(f"{folder.path}: nothing in it can be taught. {cause}")
     for item in found:
+        item.points = to_points(item.samples[0], views) if item.samples else {}
         if folder.views and len(item.readings) < len(views):
             remarks.add(item.file.path, "not every view has a file of that name")
+    wanted = set(used)
+    for file in (file for own in folder.files.values() for file in own if file not in wanted):
+        remarks.add(file.path, f"left out, as no view for it describes {file.sense}")
     for path in folder.passed_over:
         remarks.add(path, "passed over, as no picture or sound of a view and class")
     remarks.log()
@@ -94,24 +101,16 @@ def _labelled(file: File) -> LabelledFile:
     return LabelledFile(path=os.fsencode(file.path.absolute()), label=file.label, sense=file.sense)
 
 
-def _fitting(
-    folder: Folder, hello: Hello, files: Mapping[str, list[File]], remarks: "_Remarks"
-) -> dict[str, ViewInfo]:
-    """The views that can describe some of their files."""
-    views, wants = {}, []
-    for view in hello.views:
-        moves = view.events and view.sense == "pictures"
-        wants.append(f"{view.name} needs {'movement' if moves else view.sense}")
-        if not moves and any(file.sense == view.sense for file in files[view.name]):
-            views[view.name] = view
-    if not views:
-        raise InputError(f"{folder.path}: it has nothing for these views: {', '.join(wants)}")
-    used = {
-        file for name, view in views.items() for file in files[name] if file.sense == view.sense
-    }
-    for file in dict.fromkeys(file for own in files.values() for file in own if file not in used):
-        remarks.add(file.path, f"left out, as {', '.join(wants)}")
-    return views
+def fitting_views(folder: Folder, views: Sequence[ViewInfo]) -> list[ViewInfo]:
+    """Those that can describe some of their files."""
+    if found := [v for v in views if any(file.sense == _need(v) for file in folder.of(v.name))]:
+        return found
+    wants = ", ".join(f"{view.name} needs {_need(view)}" for view in views)
+    raise InputError(f"{folder.path}: it has nothing for these views: {wants}")
+
+
+def _need(view: ViewInfo) -> str:
+    return "movement" if view.events and view.sense == "pictures" else view.sense
 
 
 class _Remarks:

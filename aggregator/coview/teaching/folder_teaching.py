@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from coview.teaching.folder_examples import to_examples
-from coview.teaching.folder_items import Progress, describe_folder
+from coview.teaching.folder_items import Progress, describe_folder, fitting_views
 from coview.teaching.folder_layout import Folder, read_folder
 from coview.teaching.transfer import unpack_examples
 from coview.types.entries import Restored
@@ -53,47 +53,39 @@ def new_examples(
         if own and name not in own:
             raise InputError(f"no view is named {name!r}. {nearest(name, own)}")
     folder = read_folder(path, views or own)
-    if not (names := folder.views or views or list(own)):
-        raise InputError(
-            f"no view of zone {known.zone} is known in {home}. Start `coview up` first, or say "
-            "what the view will be: --view NAME, with the --kind and --set that it will run with."
-        )
-    infos = {name: own[name] for name in names if name in own}
-    senses = {name: infos[name].sense for name in infos} or senses_of(folder, names)
-    if fitting := [n for n in names if _takes_files(folder, n, senses[n], infos.get(n))]:
-        names = fitting
-    elif infos:
-        wants = (f"{v.name} needs {_need(v)}" for v in infos.values())
-        raise InputError(f"{path}: it has nothing for these views: {', '.join(wants)}")
+    asked = [own[name] for name in folder.views or views or own if name in own]
+    infos = {view.name: view for view in fitting_views(folder, asked)} if own else {}
+    senses = {name: view.sense for name, view in infos.items()} or senses_of(folder, views)
+    settings = settings_for(own or senses, kinds, changes, home)
     previews = {}
-    for name in names:
-        if preview and name in infos and infos[name].previews:
+    for name, view in infos.items():
+        if preview and view.previews:
             with suppress(InputError):
                 previews[name] = preview(name, known.zone)
     made, items = describe_folder(
         folder,
-        _as_running(_for(names, settings_for(senses, kinds, changes, home)), known.zone, infos),
+        _as_running(settings, senses, known.zone, infos),
         progress,
         senses=senses,
-        required={name: info.fingerprint for name, info in infos.items()},
+        required={name: view.fingerprint for name, view in infos.items()},
         previews=previews,
         saved=bool(infos),
     )
-    if not infos:
-        for view in made:
-            log.info(
-                "view %s has not run here yet. It can use these examples if it runs with "
-                "--kind %s, descriptor=%s and the other settings that were given now.",
-                *(view.name, view.kind, view.layout.name),
-            )
+    for view in () if own else made:
+        log.info(
+            "no view has run in zone %s, so the examples are for one named %s, with "
+            "descriptor=%s, in a zone of %s. If yours will differ, teach again with its --view, "
+            "--kind and --set, or once it is running.",
+            *(known.zone, view.name, view.layout.name, view.kind),
+        )
     had = {mark for example in known.examples for mark in _marks(example)}
-    examples = [example for example in to_examples(items) if not _marks(example) <= had]
+    examples = [example for example in to_examples(items, made) if not _marks(example) <= had]
     return Restored(zone=known.zone, views=tuple(made), examples=tuple(examples))
 
 
 def senses_of(folder: Folder, names: Collection[str] = ()) -> dict[str, Sense]:
     """For views of which only the names are known, or not even those."""
-    if names := names or folder.views:
+    if names := folder.views or names:
         return {name: _commonest_sense(folder, name) for name in names}
     found = {file.sense for file in folder.files[None]}
     return {name: sense for sense, name in _USUAL_NAMES.items() if sense in found}
@@ -111,22 +103,15 @@ def _commonest_sense(folder: Folder, view: str) -> Sense:
     return "sound" if 2 * senses.count("sound") > len(senses) else "pictures"
 
 
-def _need(view: ViewInfo) -> str:
-    return "movement" if view.events and view.sense == "pictures" else view.sense
-
-
-def _takes_files(folder: Folder, name: str, sense: Sense, view: ViewInfo | None) -> bool:
-    return any(file.sense == (_need(view) if view else sense) for file in folder.of(name))
-
-
-def _for(names: Collection[str], settings: Settings) -> Settings:
-    return settings.model_copy(update={"views": {name: settings.views[name] for name in names}})
-
-
-def _as_running(settings: Settings, zone: str, infos: Mapping[str, ViewInfo]) -> Settings:
-    """Each view's settings, as far as it tells them. What was given comes first."""
+def _as_running(
+    settings: Settings, names: Collection[str], zone: str, infos: Mapping[str, ViewInfo]
+) -> Settings:
+    """The settings of these views, as far as they tell them. What was given comes first."""
     views, own = {}, settings.zone(zone)
-    for name, view in settings.views.items():
+    for name in names:
+        view = settings.views[name]
+        if "zone" in view.model_fields_set and view.zone != zone:
+            raise InputError(f"--set {name}.zone: give --zone {view.zone} instead")
         told: dict[str, Any] = {}
         if info := infos.get(name):
             told = {"descriptor": info.layout.name, "focus": info.focus, "roi": info.roi}

@@ -28,6 +28,8 @@ def read_with_cover(path: Path) -> tuple[Picture, Picture | None]:
     stored = cv2.convertScaleAbs(stored, alpha=1 / 257 if stored.dtype == np.uint16 else 1)
     if np.mean(stored[::4, ::4, 3] < 128) < 0.05:  # such as a screenshot's round corners
         return picture, None
+    if np.array_equal(stored[::8, ::8, :3], picture[::8, ::8]):
+        return picture, np.ascontiguousarray(stored[..., 3])
     # OpenCV gives either the alpha or the turn that EXIF asks for, so the turn is found again.
     turns = (np.rot90(each, count) for each in (stored, stored[:, ::-1]) for count in range(4))
     turned = min(

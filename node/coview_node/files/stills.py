@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -44,6 +45,8 @@ _CUT = (
     "with no empty scene or plain backdrop to go by, the thing was taken to be what is in the "
     "middle. If the whole picture matters, use a zone of states"
 )
+
+File = TypeVar("File")
 
 
 class Stills(CameraView):
@@ -100,8 +103,10 @@ class Stills(CameraView):
         if not _has_shape_of(picture, camera):
             shape = camera.shape[1] / camera.shape[0]
             yield f"unlike what the camera sends: not {shape:.2f} times as wide as high"
-        if (grey := scenes.is_grey(small)) != self._camera_is_grey:
+        if (grey := scenes.is_grey(small)) != scenes.is_grey(self._present.colour):
             yield f"unlike what the camera sends: {'grey' if grey else 'in colour'}"
+        if self._settings.focus == "frame" and not scenes.resembles(small, self._present):
+            yield "unlike what the camera sends: not of the scene that it shows now"
 
     def _find(self, small: Picture, remarks: list[str]) -> tuple[Region | None, bool]:
         """The thing, and whether its size and place in the picture are of no meaning."""
@@ -127,8 +132,9 @@ class Stills(CameraView):
         return cutouts.middle_thing(small), True
 
     @cached_property
-    def _camera_is_grey(self) -> bool:
-        return self._sample.picture is not None and scenes.is_grey(self._sample.picture)
+    def _present(self) -> Scenery:
+        assert self._sample.picture is not None
+        return Scenery(working_copy(self._sample.picture))
 
     @cached_property
     def _ground(self) -> Picture:
@@ -139,28 +145,27 @@ class Stills(CameraView):
 
     @cached_property
     def _empty(self) -> Scenery | None:
-        pictures = self._working_copies(_spread(self._classes.get(EMPTY, ()), _MOST_EMPTY))
+        paths = _spread(self._classes.get(EMPTY, ()), _MOST_EMPTY)
+        pictures = [picture for _, picture in self._working_copies((EMPTY, p) for p in paths)]
         return Scenery.of(pictures) if pictures else None
 
     @cached_property
     def _shared(self) -> Scenery | None:
-        """The pictures of one class may all have the same thing in common too."""
-        if len(self._classes) < 2:
-            return None
-        each = math.ceil(_MOST_SHARED / len(self._classes))
-        each = min(each, max(3, min(map(len, self._classes.values()))))  # so that no class prevails
-        paths = [path for own in self._classes.values() for path in _spread(own, each)]
-        pictures = self._working_copies(_spread(paths, 2 * _MOST_SHARED))
+        """Each class has about the same say."""
+        fewest = min(map(len, self._classes.values()))
+        each = min(math.ceil(_MOST_SHARED / len(self._classes)), max(3, fewest))
+        files = [(label, p) for label, own in self._classes.items() for p in _spread(own, each)]
+        pictures = self._working_copies(_spread(files, 2 * _MOST_SHARED))
         return scenes.shared_scene(pictures) if pictures else None
 
-    def _working_copies(self, paths: Iterable[Path]) -> list[Picture]:
-        """Of those that can be read, and have the commonest shape."""
-        pictures = []
-        for path in paths:
+    def _working_copies(self, files: Iterable[tuple[str, Path]]) -> list[tuple[str, Picture]]:
+        """With their labels: of those that can be read, and have the commonest shape."""
+        found = []
+        for label, path in files:
             with suppress(InputError):
-                pictures.append(working_copy(self._as_framed(read_picture(path))))
-        shapes = Counter(picture.shape for picture in pictures).most_common(1)
-        return [picture for picture in pictures if picture.shape == shapes[0][0]]
+                found.append((label, working_copy(self._as_framed(read_picture(path)))))
+        shapes = Counter(picture.shape for _, picture in found).most_common(1)
+        return [(label, picture) for label, picture in found if picture.shape == shapes[0][0]]
 
 
 def _has_shape_of(picture: Picture, other: Picture) -> bool:
@@ -168,6 +173,6 @@ def _has_shape_of(picture: Picture, other: Picture) -> bool:
     return abs(math.log(ratio)) < _SAME_SHAPE
 
 
-def _spread(paths: Sequence[Path], most: int) -> list[Path]:
-    count = min(most, len(paths))
-    return [paths[index * len(paths) // count] for index in range(count)]
+def _spread(files: Sequence[File], most: int) -> list[File]:
+    count = min(most, len(files))
+    return [files[index * len(files) // count] for index in range(count)]
