@@ -19,7 +19,10 @@ def read_picture(path: Path, mode: int = cv2.IMREAD_COLOR) -> Picture:
         data = np.fromfile(path, np.uint8)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    picture = cv2.imdecode(data, mode) if data.size else None
+    try:
+        picture = cv2.imdecode(data, mode)
+    except cv2.error:  # it has no bytes, or claims over a billion pixels
+        picture = None
     if picture is None:
         raise InputError(f"{path}: not a picture, or damaged")
     return picture

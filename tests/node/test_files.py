@@ -63,6 +63,7 @@ def test_the_thing_is_found_by_whatever_there_is_to_go_by(tmp_path):
     in_clutter = cv2.circle(speckle, (160, 120), 45, (0, 0, 255), -1)
     for paths, remark in [
         ([disc, empty], ""),
+        ([save(tmp_path / "a/narrow.png", cv2.resize(scene("disc"), (305, 240))), empty], ""),
         ([save(tmp_path / "a/grey.png", scene("disc")[..., 1]), empty], ""),
         ([save(tmp_path / "a/white.png", on_white)], ""),
         ([disc, *others], "guessed"),
@@ -120,9 +121,11 @@ def test_odd_and_damaged_pictures_stop_nothing(tmp_path, kind):
     paths += [save(tmp_path / "b/clear.png", np.zeros((9, 9, 4), np.uint8))]
     paths += [save(tmp_path / os.fsdecode(b"b/\xff.png"), scene("disc")), tmp_path / "b/cut.png"]
     paths[-1].write_bytes(paths[-2].read_bytes()[:300])
+    paths.append(tmp_path / "b/huge.pgm")
+    paths[-1].write_bytes(b"P5 60000 60000 255 ")
     _, answers = described(paths, source=tmp_path / "film", kind=kind)
-    assert [answer.fault for answer in answers] == [""] * 6 + ["not a picture, or damaged"]
-    assert answers[-2].readings
+    assert [answer.fault for answer in answers] == [""] * 6 + ["not a picture, or damaged"] * 2
+    assert answers[-3].readings
 
 
 @pytest.mark.parametrize("edition", [1, 2])

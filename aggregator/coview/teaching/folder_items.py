@@ -89,7 +89,7 @@ def describe_folder(
     for file in (file for own in folder.files.values() for file in own if file not in wanted):
         remarks.add(file.path, f"left out, as no view for it describes {file.sense}")
     for path in folder.passed_over:
-        remarks.add(path, "passed over, as no picture or sound of a view and class")
+        remarks.add(path, "passed over: not of a known type, or of no view or class")
     remarks.log()
     labels = {file.label for view in views for file in files[view]} - {EMPTY}
     if lost := sorted(labels - {item.file.label for item in found if item.samples}):

@@ -14,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+import cv2
 import numpy as np
 
 from coview_node.assemble import Recipe
@@ -85,6 +86,9 @@ class Stills(CameraView):
                 remarks.append(_ELSEWHERE)
         if not region:
             return [], [_NOTHING]
+        if region.mask.shape != small.shape[:2]:  # the scene's shape may be a little different
+            mask = cv2.resize(region.mask, small.shape[1::-1]) > 0
+            region = Region(mask.view(np.uint8) * np.uint8(255), region.light, region.strength)
         return [self._describe(0, picture, small, region, 0)], remarks
 
     def _as_framed(self, picture: Picture) -> Picture:
