@@ -1,10 +1,12 @@
 """The `coview-node` command."""
 
+import json
 import logging
 import os
 import shlex
 import sys
 import threading
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -14,10 +16,10 @@ import typer
 from coview_node.parts.command import fit_parts
 from coview_shared.configure import configure, split_arguments
 from coview_shared.jobs import FolderJob, Job
-from coview_shared.messages import encode
+from coview_shared.messages import SECOND, encode
 from coview_shared.names import printable, redact
 from coview_shared.options import Changes, Home, make_app
-from coview_shared.settings import Settings
+from coview_shared.settings import Settings, default_home
 
 app = make_app("Describe what cameras and microphones sense, for a Coview aggregator.")
 
@@ -96,6 +98,27 @@ def devices() -> None:
         print(printable(f"{source:{max(map(len, sources))}}  {device.description}"))
     if not found:
         print("No camera or microphone was found. A network camera's source is its address.")
+
+
+@app.command()
+def lessons(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False, home: Home = None
+) -> None:
+    """List the lessons whose frames or sound this node keeps."""
+    from coview_node.lessons.shelf import Shelf
+
+    shelf = Shelf(home or default_home())
+    kept = [
+        {"zone": clip.zone, "view": clip.view, "start": clip.lesson / SECOND, "size": clip.size}
+        for clip in shelf.listed()
+    ]
+    if as_json:
+        print(json.dumps(kept))
+        return
+    for clip in shelf.listed():
+        taught = datetime.fromtimestamp(clip.lesson / SECOND)
+        print(printable(f"{taught:%F %T}  {clip.size / 2**20:5.1f} MB  {clip.zone}/{clip.view}"))
+    print(f"{len(kept)} kept in {shelf.folder}.")
 
 
 @app.command()

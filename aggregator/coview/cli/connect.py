@@ -14,13 +14,15 @@ from coview.teaching.listing import Listing
 from coview.teaching.store import FILE_NAME, Store
 from coview.teaching.zones import StoredZones
 from coview.types.reports import ChangeReport
-from coview.types.requests import ForgetView, Rename, Resolve, Selection
+from coview.types.requests import ForgetView, Ignore, Rename, Resolve, Selection
 from coview.web.access import TOKEN_FILE
 from coview_shared.errors import InputError
 from coview_shared.settings import default_home
 from coview_shared.tables import read_text
 
 _ANSWER_WITHIN = 5.0  # seconds
+
+Edit = Selection | Resolve | ForgetView | Ignore
 
 
 class Remote(Client):
@@ -31,7 +33,10 @@ class Remote(Client):
         with self._request("GET", "/healthz", httpx.Timeout(_ANSWER_WITHIN)):
             pass
 
-    def change(self, request: Selection | Resolve | ForgetView) -> ChangeReport:
+    def zone_names(self) -> list[str]:
+        return [zone.name for zone in self.status().zones]
+
+    def change(self, request: Edit) -> ChangeReport:
         return self._change(_ROUTES[type(request)], request)
 
 
@@ -42,16 +47,22 @@ class Local:
         zones = StoredZones(store)
         listing, self._editor = Listing(zones), Editor(zones, Ledger(store, zones))
         self.classes, self.examples, self.doubts = listing.classes, listing.examples, listing.doubts
-        self.export_examples = listing.export_examples
+        self.zone_names, self.export_examples = zones.names, listing.export_examples
         self.import_examples = self._editor.import_examples
 
-    def change(self, request: Selection | Resolve | ForgetView) -> ChangeReport:
+    def change(self, request: Edit) -> ChangeReport:
         edit = getattr(self._editor, _ROUTES[type(request)].replace("-", "_"))
         report: ChangeReport = edit(request)
         return report
 
 
-_ROUTES = {Selection: "forget", Rename: "rename", Resolve: "resolve", ForgetView: "forget-view"}
+_ROUTES = {
+    Selection: "forget",
+    Rename: "rename",
+    Resolve: "resolve",
+    ForgetView: "forget-view",
+    Ignore: "ignore",
+}
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from coview.cli import (
     compare,
     demo,
     enroll,
+    evaluate,
     history,
     ignore,
     info,
@@ -41,6 +42,7 @@ for command in (
     enroll.nodes,
     replay.replay,
     compare.compare,
+    evaluate.evaluate,
     arrays.arrays,
     info.info,
 ):

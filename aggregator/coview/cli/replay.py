@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from coview.cli.options import Json, Kinds, Record, Visits
-from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, open_player
+from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, TeachFolder, open_player
 from coview.replay.pacing import Pace
 from coview_shared.messages import SECOND
 from coview_shared.options import Changes
@@ -30,6 +30,7 @@ def replay(
     labels: Labels = None,
     truth: Annotated[Path | None, typer.Option(help=TRUTH)] = None,
     examples: Examples = None,
+    teach_folder: TeachFolder = None,
     only: Only = None,
     speed: Annotated[
         float | None, typer.Option(min=0.01, help="1 is real time.", show_default="full")
@@ -50,7 +51,7 @@ def replay(
     style = style_of(as_json, visits)
     with ExitStack() as stack:
         player, true_spans = open_player(
-            stack, arguments, labels, truth, examples, only, kinds, changes
+            stack, arguments, labels, truth, examples, only, kinds, changes, teach_folder
         )
 
         from coview.replay.scoring import Score

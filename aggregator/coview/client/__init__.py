@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -107,6 +108,24 @@ class Client:
             TeachRecording, label=label, start=start, end=end, recording=recording, zone=zone
         )
         return self._change("teach-recording", request)
+
+    def teach_folder(
+        self,
+        folder: Path | str,
+        zone: str | None = None,
+        views: Sequence[str] = (),
+        settings: Sequence[str] = (),
+        home: Path | str | None = None,
+    ) -> ChangeReport:
+        """Teach FOLDER/CLASS/FILE. The files are described on this machine, and are not sent."""
+        from coview.client.folders import teach_folder
+
+        return teach_folder(self, Path(folder), zone, views, settings, home)
+
+    def preview(self, view: str, zone: str | None = None) -> bytes:
+        """A JPEG of what the camera sees, if its node allows previews."""
+        with self._open("preview", view=view, zone=zone) as response:
+            return response.read()
 
     def classes(self, zone: str | None = None) -> list[ClassReport]:
         return [ClassReport.model_validate(row) for row in self._call("classes", zone=zone)]

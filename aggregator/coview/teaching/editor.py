@@ -9,7 +9,7 @@ from coview.teaching.zones import Zones
 from coview.types.entries import Revised
 from coview.types.examples import Example
 from coview.types.reports import ChangeEntry, ChangeReport
-from coview.types.requests import ForgetView, Rename, Resolve, Selection, Undo, pick_zone
+from coview.types.requests import ForgetView, Ignore, Rename, Resolve, Selection, Undo, pick_zone
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
 from coview_shared.names import check_name, mend_label
@@ -30,6 +30,16 @@ class Editor:
         with self._ledger.turn(zone := self._zone_of(request)):
             old = self._select(request, [zone])[zone]
             return report(self._ledger.alter(zone, "forgetting", old, {}))
+
+    def ignore(self, request: Ignore) -> ChangeReport:
+        """The class is still recognised, but makes no visits."""
+        asked = Selection(zone=request.zone, label=request.label)
+        with self._ledger.turn(zone := self._zone_of(asked)):
+            examples = self._select(asked, [zone])[zone]
+            others = set(self._zones.recall(zone, examples=False).ignored) - {request.label}
+            ignored = sorted(others | {request.label} if request.ignored else others)
+            self._ledger.amend(Revised(zone=zone, ignored=tuple(ignored)))
+        return ChangeReport(zone=zone, examples=sorted(examples))
 
     def forget_view(self, request: ForgetView) -> ChangeReport:
         """Stop listing a view. Its part of each example is kept, in case it comes back."""

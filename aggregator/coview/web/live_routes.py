@@ -28,6 +28,7 @@ def add_live_routes(
     api.post("/api/resolve")(editor.resolve)
     api.post("/api/rename")(editor.rename)
     api.post("/api/forget")(editor.forget)
+    api.post("/api/ignore")(editor.ignore)
     api.post("/api/forget-view")(editor.forget_view)
     api.get("/api/changes")(editor.changes)
     api.post("/api/kind")(teacher.set_kind)
