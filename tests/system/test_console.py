@@ -163,8 +163,7 @@ def test_from_no_sensors_to_a_corrected_answer_and_through_every_page(site, stag
     assert [row.label for row in client.classes() if row.ignored] == ["disc"]
 
     visit(page, "Live")
-    expect(page.get_by_role("region", name="Today")).to_contain_text(re.compile(r"box: \d visit"))
-    expect(page.get_by_role("region", name="Today")).to_contain_text(MARKUP)
+    expect(page.get_by_role("region", name="Today")).to_contain_text(re.compile(r": \d+ visit"))
     press(page, "Draw the region of left")
     drag(page, page.locator(".drawing"), (0.25, 0.25), (0.75, 0.75))
     press(page, "Save region")

@@ -5,6 +5,7 @@ import signal
 import stat
 
 import msgpack
+import pytest
 
 from coview import Client
 from tests.support.processes import coview, until
@@ -27,6 +28,7 @@ def recognises(stage, aggregator, *things):
     stage.thing = None
 
 
+@pytest.mark.slow
 def test_lessons_are_described_again_and_go_with_their_examples(site, stage):
     aggregator = site.aggregator("serve")
     node = site.node(stage.source("cam"))

@@ -122,6 +122,7 @@ def test_discovery_the_will_and_reconnection(site, stage, broker):
             until(lambda: broker.heard[STATUS] == "online")
 
 
+@pytest.mark.slow
 def test_visits_are_events_and_their_counters_outlast_a_restart(site, stage, broker):
     broker.switch_on()
     words = ["--set=mqtt.host=127.0.0.1", f"--set=mqtt.port={broker.port}"]

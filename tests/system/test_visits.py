@@ -41,6 +41,7 @@ def test_replay_counts_a_row_of_things_and_scores_the_visits(tmp_path):
     assert "not both" in coview("replay", recording, "--visits", "--json", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_live_visit_reaches_every_output_and_ids_go_on_after_a_restart(site, stage, start):
     up, client = site.aggregator("up", stage.source("cam")), Client(site.url)
     site.teach(stage, up, "disc")

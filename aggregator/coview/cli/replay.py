@@ -12,6 +12,7 @@ import typer
 
 from coview.cli.options import Json, Kinds, Record, Visits
 from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, TeachFolder, open_player
+from coview.recognise.left_out import left_out
 from coview.replay.pacing import Pace
 from coview_shared.messages import SECOND
 from coview_shared.options import Changes
@@ -61,6 +62,9 @@ def replay(
         _play(player, score, speed, style, quiet=bool(truth and not speed and style == "text"))
     if not any(zone.examples for zone in player.core.zones.values()):
         log.info("Nothing was taught. Give --labels FILE, with the columns start,end,label.")
+    for name, zone in player.core.zones.items():
+        if zone.taught.retired:
+            log.warning("%s: %s", name, left_out(zone.taught.retired))
     if truth:
         score.finish(player.taught)
         score.warn_of_untaught(truth)

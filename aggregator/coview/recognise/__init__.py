@@ -8,4 +8,5 @@ One sample passes through these in order:
     recogniser   HBCT with that noise, giving a verdict
     refusal      whether the thing is a stranger
     decision     the evidence summed over a visit
+    logbook      one visit for each thing, word or state
 """

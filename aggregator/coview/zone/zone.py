@@ -7,9 +7,11 @@ from collections.abc import Callable, Mapping
 from coview.ingest.recent_events import RecentEvents
 from coview.recognise.account import Account
 from coview.recognise.advice import advise
+from coview.recognise.answers import Answer
 from coview.recognise.calibration import Sensed
 from coview.recognise.experience import Experience
 from coview.recognise.lead import Lead
+from coview.recognise.left_out import left_out
 from coview.recognise.logbook import Logbook
 from coview.recognise.model import Model
 from coview.recognise.points import alike, to_points
@@ -88,7 +90,7 @@ class Zone:
         in_part = self.taught.sees_in_part
         views = stages.view_states.update(moment, seen, self.views, learner.classes, in_part)
         answer = stages.answers.next(moment, seen, views, learner)
-        advice = advise(answer, seen, self.views, self.settings.kind, bool(learner.classes))
+        advice = self._advice(answer, seen)
         self._learn(stages.visits.note(Settled(seen, time), moment))
         over = stages.logbook.note(moment, answer, stages.lead, self.views, self.settings)
         visits = self._written_up(over)
@@ -172,6 +174,12 @@ class Zone:
             self.revision += 1
         stages.events.end_visit(moment.time, ending.emptied)
         stages.answers.start_visit()
+
+    def _advice(self, answer: Answer, seen: Judgement) -> str:
+        retired, taught = left_out(self.taught.retired), bool(self.model.learner.classes)
+        if retired and not taught:
+            return retired
+        return f"{advise(answer, seen, self.views, self.settings.kind, taught)} {retired}".strip()
 
     def _written_up(self, over: list[Account]) -> tuple[Visit, ...]:
         period = round(SECOND / self.settings.rate)
