@@ -1,0 +1,1 @@
+"""Ranks the settings that a zone could have, by its own lessons."""

@@ -1,0 +1,102 @@
+"""Plays a tape with one choice of settings, and scores that choice."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from statistics import mean
+
+from coview.replay.advise.choices import Choice
+from coview.replay.advise.lessons import Lesson, lessons_of
+from coview.replay.advise.marks import Marks, accuracy, mark
+from coview.replay.arrays import Samples
+from coview.replay.player import Player
+from coview.replay.scoring import Timeline
+from coview.replay.spans import Span
+from coview.types.results import Result
+from coview_shared.errors import InputError
+from coview_shared.messages import SECOND, ViewInfo
+from coview_shared.names import EMPTY
+from coview_shared.settings import ZoneSettings
+
+NOTHING_TAUGHT = "nothing was taught. Give --labels FILE, with start,end,label."
+
+
+@dataclass(frozen=True)
+class Trial:
+    choice: Choice
+    settings: ZoneSettings
+    views: Mapping[str, ViewInfo]
+    lessons: Sequence[Lesson]
+    marks: Sequence[Marks]
+    results: Sequence[Result]
+    origin: float  # the time of results from which spans count
+
+    @property
+    def held_out(self) -> float | None:
+        return accuracy(each for each in self.marks if each.held_out)
+
+    @cached_property
+    def stream(self) -> list[Result]:
+        """The results outside the lessons, from when every class has had one."""
+        spans = [Span(x.start, x.end, x.label, "", "") for x in self.lessons]
+        ready = max(min(s.end for s in spans if s.label == each.label) for each in self.marks)
+        taught = Timeline(spans)
+        return [r for r in self.results if r.time >= ready and not taught.at(r.time)]
+
+    @cached_property
+    def confidence(self) -> float | None:
+        """The mean in the stream, but for `empty`, of which an objects zone is sure by rule."""
+        said = [result.confidence for result in self.stream if result.label != EMPTY]
+        return mean(said or [0.0]) if self.stream else None
+
+    @cached_property
+    def score(self) -> float:
+        """The stream counts as one more lesson of each class, so it matters when those are few."""
+        extra = [] if self.confidence is None else [self.confidence]
+        return mean(mean([*each.shares, *extra]) for each in self.marks)
+
+    def against(self, truth: Sequence[Span]) -> float | None:
+        """The share of the stream's ticks that are right, as a mean over the taught classes."""
+        timeline = Timeline([span for span in truth if span.zone == self.results[0].zone])
+        known, right = {EMPTY, *(each.label for each in self.marks)}, defaultdict(list)
+        for result in self.stream:
+            if (span := timeline.at(round(result.time - self.origin, 6))) and span.label in known:
+                right[span.label].append(float(result.label == span.label))
+        return mean(map(mean, right.values())) if right else None
+
+    def idle_views(self) -> list[str]:
+        """Those that can all go with no loss on the lessons. The worst alone are tried first."""
+        if len(self.views) < 2 or not self.held_out:
+            return []
+        whole, kept = accuracy(self.marks) or 0, set(self.views)
+
+        @cache
+        def with_only(names: frozenset[str]) -> float:
+            views = {name: self.views[name] for name in sorted(names)}
+            return accuracy(mark(self.lessons, views, self.settings)) or 0
+
+        for name in sorted(kept, key=lambda name: (with_only(frozenset([name])), name)):
+            if (rest := kept - {name}) and with_only(frozenset(rest)) >= whole:
+                kept = rest
+        return sorted(self.views.keys() - kept)
+
+
+def run_trial(
+    player: Player, name: str, choice: Choice, reached: Callable[[float], object]
+) -> Trial:
+    """Of the zone with this name. `reached` is told how many seconds have been played."""
+    samples, results, zone = Samples(), [], None
+    for step in player.play():
+        reached((step.moment.tick - player.tape.origin) / SECOND)
+        if step.result.zone == name:
+            zone = player.core.zones[name]
+            samples.add(step, zone)
+            results.append(step.result)
+    if not zone:
+        raise InputError(f"no view of zone {name} described anything")
+    if not (lessons := lessons_of(player, zone, samples)):
+        raise InputError(NOTHING_TAUGHT)
+    marks = mark(lessons, zone.views, zone.settings)
+    origin = player.tape.origin / SECOND
+    return Trial(choice, zone.settings, zone.views, lessons, marks, results, origin)

@@ -1,0 +1,95 @@
+import pytest
+
+from coview.replay.advise.choices import BUILT_IN, Choice, Choices
+from coview.replay.advise.lessons import Lesson
+from coview.replay.advise.marks import accuracy, mark
+from coview.replay.advise.report import advice_from
+from coview.replay.advise.trial import Trial
+from coview_node import descriptors
+from coview_shared.configure import configure
+from tests.support.rig import Rig, look, view_info
+
+
+def tried(*changes, kinds=(), view="cam"):
+    """The changes under each kind."""
+    settings = configure(None, [f"{view}=file"], changes, kinds)
+    info = view_info(view, events=view == "mic")
+    choices = Choices(settings, "default", {view: info})
+    return {
+        kind: [" ".join(changes) for _, changes in choices.ways(kind, info.sense)]
+        for kind in choices.kinds
+    }
+
+
+def test_every_built_in_descriptor_is_a_choice():
+    assert set().union(*BUILT_IN.values()) == set(descriptors.BUILT_IN)
+
+
+def test_what_was_fixed_is_not_varied():
+    assert tried("cam.descriptor=words") == {"objects": [], "states": []}
+    assert tried("cam.model=net.onnx", kinds=["states"]) == {"states": ["cam.focus=foreground"]}
+    assert tried("cam.descriptor=motion", kinds=["objects"]) == {"objects": []}
+    assert tried("mic.sound=events", kinds=["states"], view="mic") == {
+        "states": ["mic.descriptor=neural"]
+    }
+
+
+def test_a_plug_in_is_a_choice(tmp_path, monkeypatch):
+    (metadata := tmp_path / "mine-1.dist-info").mkdir()
+    (metadata / "entry_points.txt").write_text("[coview.descriptors]\nhue = mine:Hue\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "cam.descriptor=hue" in tried()["states"]
+
+
+def trial_of(rig):
+    groups = {}
+    for example in rig.zone.examples.values():
+        groups.setdefault(example.lesson, []).append(example)
+    lessons = [Lesson(own[0].label, own, [e.readings for e in own]) for own in groups.values()]
+    views, results = rig.zone.views, [step.result for step in rig.steps]
+    marks = mark(lessons, views, rig.settings)
+    return Trial(Choice(), rig.settings, views, lessons, marks, results, 0)
+
+
+def advice_on(rig):
+    return advice_from("default", [trial_of(rig)], (), ())
+
+
+def test_a_held_out_lesson_is_not_known_by_heart():
+    rig = Rig("cam")
+    rig.teach("mug", "keys", "pen", times=2)
+    rig.teach("mug", thing="pen")
+    rig.teach("cup")
+    assert accuracy(trial_of(rig).marks) < 1
+    needs = advice_on(rig).needs_lesson
+    assert needs["mug"] == "1 of its 3 lessons was taken for pen"
+    assert needs["cup"] == "it has only one lesson"
+    assert "keys" not in needs
+
+
+@pytest.mark.parametrize(
+    ("views", "count"), [(("cam", "wall"), 1), (("cam", "twin", "wall"), 2), (("cam",), 0)]
+)
+def test_views_that_add_nothing_can_all_go(views, count):
+    rig = Rig(*views)
+    rig.teach("mug", "keys", times=2, wall=look("wall", "plaster"))
+    idle = advice_on(rig).idle_views
+    assert len(idle) == count
+    assert ("wall" in idle) == ("wall" in views)
+
+
+def test_views_that_each_know_a_part_are_kept():
+    rig = Rig("colour", "shape")
+    for colour in ("red", "blue"):
+        for shape in ("disc", "box"):
+            rig.teach(f"{colour} {shape}", times=2, colour=colour, shape=shape)
+    assert advice_on(rig).idle_views == []
+
+
+def test_one_lesson_a_class_gives_no_held_out_figure():
+    rig = Rig("cam", "wall")
+    rig.teach("mug", "keys")
+    advice = advice_on(rig)
+    assert (advice.ranking[0].held_out, advice.idle_views) == (None, [])
+    assert list(advice.needs_lesson) == ["keys", "mug"]
+    assert "none could be held out" in advice.notes[0]

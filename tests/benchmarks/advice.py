@@ -1,0 +1,58 @@
+"""How far the first pick of `coview advise` is from the best: python -m tests.benchmarks.advice
+
+It is given a take's files and lessons, but no setting and no truth. Every choice that it tried is
+then scored against the truth, at strictness 0, as the field benchmark scores it.
+"""
+
+import argparse
+import logging
+from statistics import mean
+
+from coview.cli.advise import consult
+from coview.recognise.wrong_kind import MIXED_UP, NEVER_EMPTY
+from tests.benchmarks.field.tasks import TASKS, media, score
+
+# With no kind given, `postures-objects` is `postures`.
+NAMES = [name for name, task in TASKS.items() if name == task.folder]
+
+
+def title(trial):
+    return f"{trial.settings.kind} {'+'.join({v.layout.name for v in trial.views.values()})}"
+
+
+def measure(name, take, verbose):
+    """The true accuracy of the first pick, of the best tried, and of the default settings."""
+    trials, *_ = consult([f"{file.stem}={file}" for file in media(take)], take / "labels.csv")
+    true = [
+        score(TASKS[name], take, [result.to_dict() for result in trial.results])["accuracy"]
+        for trial in trials
+    ]
+    for trial, accuracy in zip(trials, true, strict=True) if verbose else ():
+        warns = any(result.advice in (MIXED_UP, NEVER_EMPTY) for result in trial.results)
+        figures = f"score {100 * trial.score:.1f}, true {accuracy:.1f}"
+        print(f"{name}/{take.name} {title(trial)}: {figures}{', wrong kind' * warns}", flush=True)
+    default = [trial.choice.words for trial in trials].index(["--kind", "objects"])
+    return true[0], max(true), true[default]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", nargs="*", default=NAMES, metavar="TASK[/TAKE,...]")
+    parser.add_argument("--verbose", action="store_true", help="also print every choice")
+    options = parser.parse_args()
+    logging.basicConfig(level=logging.ERROR)
+    print(
+        "| task | picked | best tried | defaults | short by | on each take |\n" + "|---" * 6 + "|"
+    )
+    for word in options.tasks:
+        name, _, chosen = word.partition("/")
+        takes = [t for t in TASKS[name].takes if not chosen or t.name in chosen.split(",")]
+        rows = [measure(name, take, options.verbose) for take in takes]
+        picked, best, default = map(mean, zip(*rows, strict=True))
+        figures = (f"{figure:.1f}" for figure in (picked, best, default, best - picked))
+        each = " ".join(f"{row[1] - row[0]:.1f}" for row in rows)
+        print("|", " | ".join([word, *figures, each]), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
