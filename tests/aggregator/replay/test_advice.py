@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from coview.replay.advise.choices import BUILT_IN, Choice, Choices
@@ -93,3 +95,12 @@ def test_one_lesson_a_class_gives_no_held_out_figure():
     assert (advice.ranking[0].held_out, advice.idle_views) == (None, [])
     assert list(advice.needs_lesson) == ["keys", "mug"]
     assert "none could be held out" in advice.notes[0]
+
+
+def test_an_objects_zone_that_never_empties_scores_less():
+    rig = Rig("cam")
+    rig.teach("open", "shut", times=2)
+    trial = trial_of(rig)
+    occupied = replace(trial, results=[r for r in trial.results if r.label != "empty"])
+    assert occupied.score == pytest.approx(trial.score - 1 / 4)
+    assert "never empty" in advice_from("default", [occupied], (), ()).notes[0]

@@ -94,5 +94,7 @@ def _caveats(trials: Sequence[Trial]) -> Iterator[str]:
         )
     if not any(lesson.examples for trial in trials for lesson in trial.lessons):
         yield "No view saw or heard anything in any lesson."
+    elif best.never_empty:
+        yield "This objects zone was never empty after its first lesson. Its classes may be states."
     elif best.settings.kind == "states" and all(each.label != EMPTY for each in best.marks):
         yield "A states zone answers empty only if that is taught as a class, and here it is not."

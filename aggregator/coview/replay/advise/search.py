@@ -6,7 +6,6 @@ from dataclasses import replace
 from coview.replay.advise.choices import BUILT_IN, Choice, Choices
 from coview.replay.advise.trial import Trial
 from coview_shared.errors import InputError
-from coview_shared.names import EMPTY
 
 
 def search(
@@ -37,14 +36,8 @@ def search(
 
 
 def ranked(trials: Iterable[Trial]) -> list[Trial]:
-    """Equals stay in the order of trying, but an objects zone that never emptied goes last."""
-    return sorted(trials, key=lambda trial: (-round(trial.score, 3), _is_never_empty(trial)))
-
-
-def _is_never_empty(trial: Trial) -> bool:
-    taught = min(lesson.end for lesson in trial.lessons)
-    later = (result.label for result in trial.results if result.time >= taught)
-    return trial.settings.kind == "objects" and EMPTY not in later
+    """Equals stay in the order of trying, in which the usual settings come first."""
+    return sorted(trials, key=lambda trial: -round(trial.score, 3))
 
 
 def _senses(trial: Trial) -> dict[str, str]:

@@ -51,10 +51,21 @@ class Trial:
         return mean(said or [0.0]) if self.stream else None
 
     @cached_property
+    def never_empty(self) -> bool:
+        """Whether it is an objects zone that did not empty once after its first lesson."""
+        taught = min(lesson.end for lesson in self.lessons)
+        later = {result.label for result in self.results if result.time >= taught}
+        return self.settings.kind == "objects" and bool(later) and EMPTY not in later
+
+    @cached_property
     def score(self) -> float:
-        """The stream counts as one more lesson of each class, so it matters when those are few."""
+        """The stream counts as one more lesson of each class, so it matters when those are few.
+
+        A kind that the stream contradicts counts as a failed lesson.
+        """
         extra = [] if self.confidence is None else [self.confidence]
-        return mean(mean([*each.shares, *extra]) for each in self.marks)
+        merit = mean(mean([*each.shares, *extra]) for each in self.marks)
+        return max(0.0, merit - self.never_empty / len(self.lessons))
 
     def against(self, truth: Sequence[Span]) -> float | None:
         """The share of the stream's ticks that are right, as a mean over the taught classes."""
@@ -96,6 +107,8 @@ def run_trial(
     if not zone:
         raise InputError(f"no view of zone {name} described anything")
     if not (lessons := lessons_of(player, zone, samples)):
+        if retired := ", ".join(sorted(zone.taught.retired)):
+            raise InputError(f"{retired}: all examples were taught with other settings")
         raise InputError(NOTHING_TAUGHT)
     marks = mark(lessons, zone.views, zone.settings)
     origin = player.tape.origin / SECOND
