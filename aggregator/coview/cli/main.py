@@ -1,6 +1,7 @@
 """Gathers the commands."""
 
 from coview.cli import (
+    advise,
     arrays,
     changes,
     compare,
@@ -42,6 +43,7 @@ for command in (
     enroll.nodes,
     replay.replay,
     compare.compare,
+    advise.advise,
     evaluate.evaluate,
     arrays.arrays,
     info.info,

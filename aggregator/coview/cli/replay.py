@@ -12,7 +12,6 @@ import typer
 
 from coview.cli.options import Json, Kinds, Record, Visits
 from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, TeachFolder, open_player
-from coview.recognise.left_out import left_out
 from coview.replay.pacing import Pace
 from coview_shared.messages import SECOND
 from coview_shared.options import Changes
@@ -55,6 +54,7 @@ def replay(
             stack, arguments, labels, truth, examples, only, kinds, changes, teach_folder
         )
 
+        from coview.recognise.advice import left_out
         from coview.replay.scoring import Score
 
         player.recorder = stack.enter_context(closing(Recorder(record))) if record else None

@@ -1,8 +1,9 @@
-"""What a person could do about a null label."""
+"""What a person could do about a zone's answer."""
 
 from collections.abc import Mapping
 
 from coview.recognise.answers import Answer
+from coview.recognise.taught import Taught
 from coview.recognise.verdict import Judgement
 from coview_shared.hints import Hints
 from coview_shared.messages import Kind, ViewInfo
@@ -13,12 +14,26 @@ _NEW_LIGHT = "This light was never taught. Teach each state in it: `coview teach
 
 
 def advise(
-    answer: Answer, seen: Judgement, views: Mapping[str, ViewInfo], kind: Kind, taught: bool
+    answer: Answer, seen: Judgement, views: Mapping[str, ViewInfo], kind: Kind, taught: Taught
 ) -> str:
-    if not taught:
-        return HOW_TO_TEACH
-    if not answer.refused:
-        return ""
+    if not taught.lessons():
+        return left_out(taught.retired) or HOW_TO_TEACH
+    refusal = _of_refusal(seen, views, kind) if answer.refused else ""
+    return f"{refusal} {left_out(taught.retired)}".strip()
+
+
+def _of_refusal(seen: Judgement, views: Mapping[str, ViewInfo], kind: Kind) -> str:
     cameras = all(views[view].sense == "pictures" for view in seen.points)
     relit = cameras and seen.verdict.oddest == Hints._fields.index("level")
     return _NEW_LIGHT if relit and kind == "states" else _UNKNOWN
+
+
+def left_out(retired: Mapping[str, int]) -> str:
+    """`retired` counts, by view, the examples that it cannot use."""
+    if not retired:
+        return ""
+    counts = ", ".join(f"{count} of {view}" for view, count in sorted(retired.items()))
+    return (
+        f"Examples that were taught with other settings are left out: {counts}. "
+        "If the node has not kept their lessons, change the settings back, or teach again."
+    )

@@ -42,7 +42,7 @@ class Result:
     label: str | None
     confidence: float
     views: dict[str, ViewResult]
-    advice: str = ""  # what a person could do about a null label
+    advice: str = ""  # what a person could do about it
     things: int = 0  # how many are in view, if a camera can tell
     ignored: bool = False  # the label's class is
     visits: tuple[Visit, ...] = ()  # those that have just ended

@@ -7,11 +7,9 @@ from collections.abc import Callable, Mapping
 from coview.ingest.recent_events import RecentEvents
 from coview.recognise.account import Account
 from coview.recognise.advice import advise
-from coview.recognise.answers import Answer
 from coview.recognise.calibration import Sensed
 from coview.recognise.experience import Experience
 from coview.recognise.lead import Lead
-from coview.recognise.left_out import left_out
 from coview.recognise.logbook import Logbook
 from coview.recognise.model import Model
 from coview.recognise.points import alike, to_points
@@ -21,6 +19,7 @@ from coview.recognise.taught import Taught
 from coview.recognise.verdict import Judgement
 from coview.recognise.view_states import blank_views
 from coview.recognise.visits import Ending, Settled, Visits
+from coview.recognise.wrong_kind import WrongKind
 from coview.types.entries import Restored, Revised, Tuned
 from coview.types.examples import Example, Reading, Tuning
 from coview.types.inputs import Input, Joined, Tick
@@ -47,6 +46,7 @@ class Zone:
         self.revision = 0  # counts changes to what `recall` gives
         self._progress, self._offset = self._no_progress(Logbook(last_visit)), 0
         self._schedule: TuningSchedule | None = None
+        self._wrong_kind = WrongKind(self.taught)
 
     @property
     def examples(self) -> dict[int, Example]:
@@ -90,7 +90,8 @@ class Zone:
         in_part = self.taught.sees_in_part
         views = stages.view_states.update(moment, seen, self.views, learner.classes, in_part)
         answer = stages.answers.next(moment, seen, views, learner)
-        advice = self._advice(answer, seen)
+        wrong_kind = self._wrong_kind.advice(self.settings.kind, answer.label, moment.tick)
+        advice = advise(answer, seen, self.views, self.settings.kind, self.taught) or wrong_kind
         self._learn(stages.visits.note(Settled(seen, time), moment))
         over = stages.logbook.note(moment, answer, stages.lead, self.views, self.settings)
         visits = self._written_up(over)
@@ -174,12 +175,6 @@ class Zone:
             self.revision += 1
         stages.events.end_visit(moment.time, ending.emptied)
         stages.answers.start_visit()
-
-    def _advice(self, answer: Answer, seen: Judgement) -> str:
-        retired, taught = left_out(self.taught.retired), bool(self.model.learner.classes)
-        if retired and not taught:
-            return retired
-        return f"{advise(answer, seen, self.views, self.settings.kind, taught)} {retired}".strip()
 
     def _written_up(self, over: list[Account]) -> tuple[Visit, ...]:
         period = round(SECOND / self.settings.rate)
