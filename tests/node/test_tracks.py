@@ -67,3 +67,16 @@ def test_a_small_thing_may_move_further_than_its_own_length():
 def test_what_lingers_as_a_thing_leaves_is_no_new_thing():
     leaving = [[(left, 60, 120)] for left in range(100, 300, 60)]
     assert len(turns(watched(leaving + [[(296, 150, 30)]] * 2))) == 1
+
+
+def test_a_busy_belt_of_pale_things_does_not_wear_the_empty_scene_down():
+    empty = np.full((120, 160, 3), 110, np.uint8)
+    focus, rng = AdaptiveForeground(Scenery(empty)), np.random.default_rng(0)
+    for tick, moved in enumerate(np.resize([7] * 23 + [0] * 12, 200).cumsum()):
+        picture = empty.copy()
+        for left in range(moved - 30, -30, -45):
+            picture[45:75, max(0, left) : left + 30] = 150  # as if it were light
+            picture[68:75, max(0, left) : left + 30] = (120, 40, 40)
+        focus.find(noisy(picture, rng), tick / 5)
+    assert abs(focus.background - empty).max() < 8
+    assert focus.scenery.spread.max() < 8

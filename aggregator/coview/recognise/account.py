@@ -11,6 +11,7 @@ from coview_shared.things import Thing
 
 _REFUSED = ""  # stands for a label among the votes
 _SETTLES = SECOND
+_FLICKER = 3 * SECOND // 10
 _AT_REST = 0.25  # of the thing's length
 _TRAVEL = 0.2  # of the picture
 
@@ -64,6 +65,7 @@ class Account:
     votes: dict[str, tuple[float, float]] = field(default_factory=dict)  # as a run has them
     run: Run | None = None
     settled: str | None = None  # the label that has held while the thing was at rest
+    seen_whole: bool = False  # the picture's edge has not always cut it
     pause: int = 0  # for which a movement may rest, and then go on
 
     def vote(self, answer: Answer, weight: float) -> None:
@@ -76,6 +78,7 @@ class Account:
         """Vote for a tick. If another label has now settled, returns the visit that it begins."""
         self.vote(answer, weight)
         before, self.end = self.end, time
+        self.seen_whole |= not (thing and thing.is_cut)
         if answer.label is None:
             return None
         if not (self.run and self.run.goes_on(answer.label, thing)):
@@ -90,7 +93,9 @@ class Account:
             return None
         self._add(run.label, -run.weight, -run.confidence)
         self.end, votes = run.before, {run.label: (run.weight, run.confidence)}
-        return Account(run.start, time, self.view, self.track, [], {}, votes, run, run.label)
+        return Account(
+            run.start, time, self.view, self.track, [], {}, votes, run, run.label, self.seen_whole
+        )
 
     def is_resumed_by(self, later: "Account") -> bool:
         near = bool(self.pause and later.pause) and later.start - self.end <= self.pause
@@ -117,6 +122,15 @@ class Account:
             return None, 0.0
         weight, confidence = self.votes[label]
         return label, confidence / weight
+
+    @property
+    def direction(self) -> Direction | None:
+        return self.ways[min(self.ways)].direction if self.ways else None
+
+    def is_flicker(self, period: int) -> bool:
+        """What only pokes into the picture, such as a shadow, must stay for longer to count."""
+        least = _FLICKER if self.seen_whole or self.direction else _SETTLES
+        return bool(self.view) and self.end - self.start + period < least
 
     def _add(self, label: str, weight: float, confidence: float) -> None:
         so_far = self.votes.get(label, (0.0, 0.0))

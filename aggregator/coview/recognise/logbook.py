@@ -17,7 +17,6 @@ _GONE = SECOND // 2  # a thing that is missed for less may be the same one
 _LOST = 10 * SECOND  # for so long, a visit waits for views that cannot tell
 _JOINED = SECOND // 5  # a node pauses longer than this between two events
 _GLIMPSE = 0.1  # the vote of a tick in which the thing is partly out of the picture
-_FLICKER = 3 * SECOND // 10
 
 
 @dataclass
@@ -64,12 +63,12 @@ class Logbook:
         visits: list[Visit] = []
         for account in sorted(over, key=lambda account: account.start):
             label, confidence = account.outcome
-            flicker = account.view and account.end - account.start + period < _FLICKER
-            if not (flicker or label == EMPTY or label in ignored):
+            if not (account.is_flicker(period) or label == EMPTY or label in ignored):
                 start, end = ((time + offset) / SECOND for time in (account.start, account.end))
-                direction = account.ways[min(account.ways)].direction if account.ways else None
                 number, views = self.last_id + len(visits) + 1, tuple(sorted(account.views))
-                visits.append(Visit(zone, number, start, end, label, confidence, views, direction))
+                visits.append(
+                    Visit(zone, number, start, end, label, confidence, views, account.direction)
+                )
         return tuple(visits)
 
     def _follow(self, things: Mapping[str, tuple[Thing, ...]], time: int) -> None:

@@ -28,7 +28,14 @@ class Upkeep:
         self._renewed = 0.0
         self._gone: deque[tuple[int, Picture]] = deque(maxlen=4)  # ghosts' areas and colours
 
-    def follow(self, changes: Changes, patches: list[Patch], moved: Picture, time: float) -> None:
+    def follow(
+        self,
+        changes: Changes,
+        patches: list[Patch],
+        moved: Picture,
+        lane: Picture | None,
+        time: float,
+    ) -> None:
         """Nothing is learnt in or near a patch, so no thing is swallowed at rest."""
         step = 0.0 if self._time is None else min(max(time - self._time, 0.0), _LONGEST_STEP)
         self._time, self._watched = time, self._watched + step
@@ -41,6 +48,8 @@ class Upkeep:
         capped = cv2.min(changes.departure, 2 * changes.tolerance)
         # A gust beyond the spread makes a patch, and would never be learnt if it were all left out.
         swaying: Picture = free | (moved & changes.familiar) if patches else free
+        if lane is not None:
+            swaying[lane] = free[lane] = 0
         cv2.accumulateWeighted(capped * capped, self._variance, share, swaying)
         if (since := self._watched - self._renewed) >= min(_RENEW, self._watched / 2) > 0:
             self._renewed, colour = self._watched, self.scenery.colour.copy()

@@ -8,11 +8,12 @@ import numpy as np
 from coview_node.focus.alignment import STILL, distance, in_sight, posed, steadied
 from coview_node.focus.attention import Attention, as_thing
 from coview_node.focus.changes import Changes, Patch
+from coview_node.focus.lane import Lane
 from coview_node.focus.lighting import Light, measure_light
 from coview_node.focus.movement import Movement
 from coview_node.focus.region import Region
 from coview_node.focus.scenery import Scenery, colourful
-from coview_node.focus.tracks import Tracks
+from coview_node.focus.tracks import Track, Tracks
 from coview_node.focus.upkeep import Upkeep
 from coview_node.media import Picture
 from coview_node.pictures import halved
@@ -34,7 +35,11 @@ class Watch:
     def __init__(self, scenery: Scenery, guessed: bool) -> None:
         """A guessed scenery may be from before the camera settled, and may have things in it."""
         self._upkeep, self._movement, self._guessed = Upkeep(scenery), Movement(), guessed
-        self._tracks, self._attention = Tracks(), Attention()
+        self._tracks, self._attention, self._lane = (
+            Tracks(),
+            Attention(),
+            Lane(scenery.spread.shape),
+        )
         self._pose = STILL
         self._held: tuple[Picture, float] = (STILL, 0.0)  # a pose, and since when
         self._occupied = np.zeros(scenery.spread.shape, np.uint8)  # where things last were
@@ -67,9 +72,11 @@ class Watch:
         self._occupied = _union(things, picture)
         if known is not None and known < 2 * _CHANCE and _spans(self._occupied):
             return Sighting(Region.whole(picture), lost=True)
-        region = self._region(things, picture, light, time)
+        tracks = self._tracks.follow(things, time, picture.shape)
+        self._lane.note(tracks, time)
+        region = self._region(tracks, picture, light)
         if not (region and region.border > 0.2):  # what blocks a view also spoils the rest of it
-            self._upkeep.follow(changes, patches, moved, time)
+            self._upkeep.follow(changes, patches, moved, self._lane.mask, time)
         if self._has_come_to_rest(time) and not things:
             self._turn_to(picture, light)
         return Sighting(region)
@@ -78,7 +85,7 @@ class Watch:
         """What is none becomes scenery, once it has rested."""
         ghost = changes.is_ghost(patch)
         if ghost or changes.is_light(patch):
-            if rested >= _GHOST_RESTS:
+            if rested >= _GHOST_RESTS and (ghost or not self._lane.holds(patch)):
                 if ghost and not self._guessed:  # what left a guessed scene may be a thing
                     self._upkeep.note_gone(patch)
                 self._upkeep.take_in(changes, patch)
@@ -88,10 +95,7 @@ class Watch:
             return False
         return True
 
-    def _region(
-        self, patches: list[Patch], picture: Picture, light: Light, time: float
-    ) -> Region | None:
-        tracks = self._tracks.follow(patches, time, picture.shape)
+    def _region(self, tracks: list[Track], picture: Picture, light: Light) -> Region | None:
         if not (tracks := self._attention.choose(tracks, self._movement.last, picture.shape)):
             return None
         mask = _union(tracks[0].patches, picture)

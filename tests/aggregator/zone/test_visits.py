@@ -59,6 +59,13 @@ def test_a_thing_that_is_lost_from_sight_for_a_while_is_still_one(fault, ticks, 
     assert labels(rig) == ["mug"] * count
 
 
+@pytest.mark.parametrize(("x", "ticks", "count"), [(0.8, 3, 0), (0.8, 6, 1), (0.7, 3, 1)])
+def test_what_only_pokes_into_the_picture_for_a_moment_is_no_visit(x, ticks, count):
+    rig = taught("cam")
+    rig.show("mug", ticks=ticks, tracks=[[at(1, x)]] * ticks)
+    assert labels(rig) == ["mug"] * count
+
+
 def test_a_thing_that_passes_from_one_camera_to_another_is_one_visit():
     rig = taught("left", "right")
     rig.show("mug", right=None, tracks=[[at(7, 0.4)]] * 5)

@@ -120,7 +120,9 @@ function classCard({ label }) {
   const ignore = () => {
     const ignored = !isIgnored;
     const outcome = ignored ? "makes no visits or messages" : "is counted again";
-    return reported(change("ignore", { ...selection, ignored }, () => `${quoted(label)} ${outcome}.`));
+    return reported(
+      change("ignore", { ...selection, ignored }, () => `${quoted(label)} ${outcome}.`),
+    );
   };
   const switching = button("Ignore", ignore, ".link");
   const actions = h(
@@ -177,9 +179,7 @@ function transfers(zone) {
   picker.addEventListener("change", async () => {
     const describe = (report) =>
       `Added ${count(report.examples.length, "example")} to ${report.zone}.`;
-    await reported(
-      change("import", picker.files[0], describe, { query: { zone } }),
-    );
+    await reported(change("import", picker.files[0], describe, { query: { zone } }));
     picker.value = "";
   });
   return h(
@@ -201,7 +201,8 @@ export function classesPage() {
   );
   const method = h("p.hint", "Accuracy comes from leaving out one lesson at a time.");
   const content = loaded(
-    () => Promise.all(["examples", "accuracy", "classes"].map((r) => (zone ? get(r, { zone }) : []))),
+    () =>
+      Promise.all(["examples", "accuracy", "classes"].map((r) => (zone ? get(r, { zone }) : []))),
     ([all, reports, listed]) => {
       const classes = groups(all, (example) => example.label).sort(([a], [b]) =>
         a.localeCompare(b),

@@ -25,7 +25,7 @@ function visitRow({ label, start, end, direction }) {
 }
 
 export function todayCard() {
-  const [sums, latest] = [h("div.row"), h("ul.stack")];
+  const [sums, latest] = [h("div.row.sums"), h("ul.stack")];
   const content = loaded(
     () => {
       const query = { zone: now.zone.name, since: new Date().setHours(0, 0, 0, 0) / 1000 };

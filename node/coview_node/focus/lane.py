@@ -1,0 +1,28 @@
+"""Where things have lately been passing.
+
+Nothing is learnt there while they pass. Their pale parts would be taken for sway or for light, and
+on a busy belt the empty scene would come to look like them.
+"""
+
+import numpy as np
+
+from coview_node.focus.changes import Patch
+from coview_node.focus.tracks import Track
+from coview_node.media import Picture
+
+_LATELY = 10.0  # seconds
+
+
+class Lane:
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._passed_at: Picture = np.full(shape[:2], -np.inf)
+        self.mask: Picture | None = None  # while anything is passing
+
+    def note(self, tracks: list[Track], time: float) -> None:
+        passing = [patch for track in tracks if track.has_travelled for patch in track.patches]
+        for patch in passing:
+            self._passed_at[patch.box] = time
+        self.mask = self._passed_at > time - _LATELY if passing else None
+
+    def holds(self, patch: Patch) -> bool:
+        return self.mask is not None and bool(self.mask[patch.box][patch.mask > 0].mean() > 0.5)
