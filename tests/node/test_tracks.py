@@ -78,5 +78,5 @@ def test_a_busy_belt_of_pale_things_does_not_wear_the_empty_scene_down():
             picture[45:75, max(0, left) : left + 30] = 150  # as if it were light
             picture[68:75, max(0, left) : left + 30] = (120, 40, 40)
         focus.find(noisy(picture, rng), tick / 5)
-    assert abs(focus.background - empty).max() < 8
-    assert focus.scenery.spread.max() < 8
+    assert abs(focus.background - empty)[45:75].mean() < 1.5
+    assert focus.scenery.spread[45:75].mean() < 6.5

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from coview.hbct.arrays import Array
+from coview.hbct.kernels import squared_distance
 from coview.hbct.learner import Learner
 from coview.hbct.samples import Labelled, Points, Unlabelled
 from coview.hbct.tuning import confusion, usual_parameters
@@ -56,15 +57,22 @@ class Model:
         self._unfit(window)
         self.tuning, self._calibrate_on = tuning, calibrated
 
-    def examples_changed(self, added: Collection[Example]) -> None:
-        """A sample goes with the example that it resembles, or once it has been taught itself."""
+    def examples_changed(self, added: Collection[Example], new_classes: Collection[str]) -> None:
+        """A sample goes with the example that it resembles, or once it has been taught itself.
+
+        It also goes if it may be of a new class, which it could not be given when it was learnt.
+        """
         spans = {(example.start, example.end) for example in added}
+        examples = self._taught.chosen() if new_classes and self.window else []
         self._unfit(
             {
                 key: memory
                 for key, memory in self.window.items()
                 if memory.anchor in self._taught.examples
                 and not any(start <= memory.time <= end for start, end in spans)
+                and _resembled(to_points(memory.readings, self._views), examples).isdisjoint(
+                    new_classes
+                )
             }
         )
 
@@ -177,3 +185,18 @@ class Model:
             view: {key: to_hints(each[view]) for key, each in known.items() if view in each}
             for view in self._views
         }
+
+
+def _resembled(points: Points, examples: Collection[Labelled]) -> set[str]:
+    """The class of the nearest example in each view."""
+    return {
+        min(near)[1]
+        for view, point in points.items()
+        if (
+            near := [
+                (squared_distance(point, e.points[view]), e.label)
+                for e in examples
+                if view in e.points
+            ]
+        )
+    }

@@ -1,6 +1,6 @@
 """Collects labelled spans of moments, and turns each into a few typical, varied examples."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from coview.recognise.points import to_points
 from coview.types.examples import Example, Reading
 from coview.types.limits import LONGEST_LESSON
 from coview.types.moments import Glance, Moment
+from coview_shared.hints import Hints
 from coview_shared.messages import SECOND, Flag, ViewInfo
 
 _KEPT = 128  # moments; a longer span is thinned evenly
@@ -104,16 +105,16 @@ class Lesson:
         A frame is in passing if it has no near neighbour while most have. So a thing that never
         rests keeps all of its frames.
         """
-        if not self._stills:
+        if not (stills := _without_glimpses(self._stills)):
             return []
-        points = [to_points(still.readings, views) for still in self._stills]
+        points = [to_points(still.readings, views) for still in stills]
         apart = np.array([[distance(a, b) for b in points] for a in points])
         nearest = np.sort(apart)[:, min(1, len(apart) - 1)]
         kept = np.flatnonzero(nearest <= _NEAR_COPY + _PASSING * np.median(nearest))
         typical = []
         for stretch in np.array_split(kept, min(_MOST_STILLS, max(1, len(kept) // 3))):
             costs = apart[np.ix_(stretch, stretch)].sum(axis=1) - [len(points[i]) for i in stretch]
-            typical.append(self._stills[stretch[costs.argmin()]])
+            typical.append(stills[stretch[costs.argmin()]])
         return typical
 
 
@@ -146,6 +147,20 @@ class Lessons:
     def end(self, lesson: Lesson) -> None:
         """It gets no more moments, whether or not it is complete."""
         self._open = [other for other in self._open if other is not lesson]
+
+
+def _without_glimpses(stills: list[Sample]) -> list[Sample]:
+    """A camera that the thing only poked into, now and then, would think that it knew the class."""
+    seen = Counter(view for still in stills for view in still.readings)
+    whole = {
+        view
+        for still in stills
+        for view, reading in still.readings.items()
+        if not Hints.unpack(reading.hints).border
+    }
+    kept = whole | {view for view, count in seen.items() if 2 * count >= max(seen.values())}
+    samples = (Sample(s.time, {v: r for v, r in s.readings.items() if v in kept}) for s in stills)
+    return [sample for sample in samples if sample.readings]
 
 
 def _middle(event: Glance) -> int:

@@ -218,8 +218,9 @@ class Zone:
             self.settings = self.settings.model_copy(update={"kind": change.kind})
         if change.ignored is not None:
             self.ignored = frozenset(change.ignored)
+        new_classes = {e.label for e in change.added if not e.blocked} - self.taught.classes.keys()
         self.taught.revise(change)
-        self.model.examples_changed(change.added)
+        self.model.examples_changed(change.added, new_classes)
         self.recent.drop(change.added, everything=not self.examples)
         self.experience.revise(change)
         for account in self._progress.logbook.accounts:

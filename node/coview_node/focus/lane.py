@@ -11,6 +11,7 @@ from coview_node.focus.tracks import Track
 from coview_node.media import Picture
 
 _LATELY = 10.0  # seconds
+_MARGIN = 4  # pixels
 
 
 class Lane:
@@ -19,9 +20,14 @@ class Lane:
         self.mask: Picture | None = None  # while anything is passing
 
     def note(self, tracks: list[Track], time: float) -> None:
-        passing = [patch for track in tracks if track.has_travelled for patch in track.patches]
-        for patch in passing:
-            self._passed_at[patch.box] = time
+        passing = [track for track in tracks if track.has_travelled]
+        for track in passing:
+            # A length ahead and behind too, as it is seen only in part while it comes and goes.
+            reach = abs(track.way) / np.hypot(*track.way) * track.length + _MARGIN
+            (left, top), (right, bottom) = (
+                (track.edges + np.outer((-1, 1), reach)).clip(0).astype(int)
+            )
+            self._passed_at[top:bottom, left:right] = time
         self.mask = self._passed_at > time - _LATELY if passing else None
 
     def holds(self, patch: Patch) -> bool:

@@ -16,8 +16,9 @@ from coview.teaching.store import Store
 from coview.teaching.zones import StoredZones
 from coview.types.entries import Revised, Tuned
 from coview.types.requests import Resolve, Selection
+from coview.zone.lessons import Lesson
 from tests.support.editing import editor_of
-from tests.support.rig import TICK, Rig, look
+from tests.support.rig import TICK, USUAL, Rig, look
 
 THINGS = ("mug", "ball", "brick")
 
@@ -72,6 +73,38 @@ def test_forgetting_a_class_removes_what_the_window_learnt_from_it():
     )
     assert sorted(window_labels(rig)) == ["ball", "ball", "brick", "brick"]
     assert rig.visit("mug").label is None
+
+
+def test_what_the_window_took_for_another_class_goes_when_its_own_is_taught():
+    rig = Rig("side", "top")
+    rig.teach("mug", times=2, top=None)
+    for _ in range(3):  # the side cannot tell a ball from a mug
+        rig.visit("ball", side="mug")
+    assert set(window_labels(rig)) == {"mug"}
+    rig.teach("ball", side=None)
+    assert not window_labels(rig)
+
+
+@pytest.mark.parametrize(
+    ("ticks", "border", "kept"), [(2, 0.1, False), (2, 0, True), (9, 0.1, True)]
+)
+def test_a_camera_that_only_glimpsed_a_lesson_at_its_edge_gets_no_example(ticks, border, kept):
+    rig, hints = Rig("side", "top"), {"top": USUAL._replace(border=border)}
+    rig.zone.lessons.begin(lesson := Lesson("mug", 0, 11 * TICK))
+    rig.show("mug", ticks=ticks, hints=hints)
+    rig.show("mug", ticks=10 - ticks, top=None)
+    assert any("top" in e.readings for e in lesson.examples(rig.zone.views, 0)) == kept
+
+
+@pytest.mark.parametrize(("border", "learnt"), [(0, True), (0.02, False)])
+def test_a_thing_that_the_edge_cuts_is_not_learnt_from(border, learnt):
+    hints = {"left": USUAL._replace(border=border)}
+    rig = Rig("left", "right")
+    rig.blur = 16
+    rig.teach(*THINGS, times=2, hints=hints)
+    for thing in THINGS * 3:
+        rig.visit(thing, hints=hints)
+    assert bool(window_labels(rig)) == learnt
 
 
 def test_a_zone_can_be_tuned_whenever_its_recent_samples_have_moved_on():
