@@ -5,9 +5,11 @@ import json
 import subprocess
 import sys
 import tempfile
+from math import nan
 from pathlib import Path
 from statistics import mean
 
+from coview.types.results import Visit
 from tests.benchmarks.accuracy import WITHOUT, run
 from tests.benchmarks.field.live import played_live
 from tests.benchmarks.field.tasks import (
@@ -16,6 +18,7 @@ from tests.benchmarks.field.tasks import (
     every_third_class,
     media,
     score,
+    score_visits,
     spans,
 )
 from tests.support.media import write_spans
@@ -56,6 +59,18 @@ def trial(task, recordings, *words, strangers=False):
     return scores
 
 
+def visits(recordings, *words):
+    """As `trial` gives, with the share of right visits as the accuracy."""
+    scores = []
+    for take, recording in recordings.items():
+        lines = run(
+            "coview", "replay", recording, "--labels", take / "labels.csv", "--visits", *words
+        )
+        given = [Visit(**json.loads(line)) for line in lines.splitlines()]
+        scores.append({"accuracy": score_visits(take, given), "null": nan, "refused": nan})
+    return scores
+
+
 def rival(task, take):
     files = [f"{file.stem}={file}" for file in media(take)]
     words = ["--labels", take / "labels.csv", task.kind, task.descriptor]
@@ -76,6 +91,9 @@ def rows(name, options, folder):
     yield "strictness 0", trial(task, recordings, LENIENT)
     if name in WITH_STRANGERS:
         yield "every third class untaught", trial(task, recordings, strangers=True)
+    if options.visits:
+        yield "visits", visits(recordings)
+        yield "visits, strictness 0", visits(recordings, LENIENT)
     if options.ablate:
         for title, word in WITHOUT.items():
             yield f"strictness 0, {title}", trial(task, recordings, LENIENT, word)
@@ -93,6 +111,7 @@ def main():
     parser.add_argument("tasks", nargs="*", default=list(TASKS), help=", ".join(TASKS))
     parser.add_argument("--descriptor", default="", help="for every view; actions keeps its own")
     parser.add_argument("--ablate", action="store_true", help="also score it without each part")
+    parser.add_argument("--visits", action="store_true", help="also score its visits")
     parser.add_argument("--rival", action="store_true", help="also score the rival")
     parser.add_argument("--live", action="store_true", help="also play it through a node")
     parser.add_argument("--keep", type=Path, help="keep descriptors here, and reuse them")

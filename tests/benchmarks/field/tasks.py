@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import mean
 
+from coview.replay.spans import Span
+from coview.replay.visit_scoring import VisitScore
 from tests.benchmarks.data import data_folder
 
 
@@ -46,6 +48,13 @@ def spans(file):
 
 def every_third_class(take):
     return sorted({label for *_, label in spans(take / "labels.csv")} - {"empty"})[2::3]
+
+
+def score_visits(take, visits):
+    """The percentage of things with just one visit, rightly named, less the false visits."""
+    truth = [Span(*span, "default", "") for span in spans(take / "truth.csv")]
+    (scored := VisitScore()).add(truth, visits, truth, (), False)
+    return 100 * (scored.right - scored.false) / scored.things
 
 
 def score(task, take, results, untaught=()):
