@@ -174,6 +174,7 @@ def test_the_example_settings_load(tmp_path):
         assert ("[zones.gate]" in block) == (settings.zone("gate").kind == "states")
 
 
+@pytest.mark.slow
 def test_the_tutorial_goes_as_it_says(site, tmp_path, monkeypatch):
     name, printed = "docs/tutorial.md", ""
     monkeypatch.chdir(tmp_path)

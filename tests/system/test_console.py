@@ -54,6 +54,7 @@ def drag(page, target, start, end):
         action()
 
 
+@pytest.mark.slow
 def test_from_no_sensors_to_a_corrected_answer_and_through_every_page(site, stage, page):
     aggregator = site.aggregator("serve")
     until(lambda: aggregator.said)

@@ -40,6 +40,7 @@ def test_a_view_keeps_the_edition_of_its_examples_until_it_is_switched(site, sta
     assert views(site)["right"].retired == 2
 
 
+@pytest.mark.slow
 def test_a_running_view_follows_imported_examples_and_their_removal(site, stage):
     site.aggregator("up", stage.source("right")).awaits("empty")
     assert not views(site)["right"].outdated

@@ -44,6 +44,7 @@ def says(process, words):
     until(lambda: any(words in line for line in process.said))
 
 
+@pytest.mark.slow
 def test_only_enrolled_nodes_get_in_and_a_revoked_one_is_cut_off(site, stage, start, connect):
     file = site.enrol("shed")
     assert (
@@ -190,6 +191,7 @@ def test_a_cameras_password_reaches_no_log_recording_or_status(site, tmp_path):
     assert "hunter" not in status + "".join(up.said + up.lines) + saved.decode("latin1")
 
 
+@pytest.mark.slow
 def test_both_programs_tell_systemd_that_they_are_alive(site, stage, tmp_path, monkeypatch):
     for program in (lambda: site.aggregator("serve"), lambda: site.node(stage.source("cam"))):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:

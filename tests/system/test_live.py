@@ -155,6 +155,7 @@ def test_up_passes_on_its_nodes_complaint(site):
     assert "missing.mp4: No such file" in up.said[-1]
 
 
+@pytest.mark.slow
 def test_the_demo_holds_its_answer_through_both_faults_however_slowly_its_nodes_start(
     tmp_path, monkeypatch
 ):

@@ -65,6 +65,7 @@ def broker(tmp_path, start):
     broker.close()
 
 
+@pytest.mark.slow
 def test_discovery_the_will_and_reconnection(site, stage, broker):
     words = [
         stage.source("cam"),

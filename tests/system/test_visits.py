@@ -22,6 +22,7 @@ def belt(things, pitch):
         yield frame
 
 
+@pytest.mark.slow
 def test_replay_counts_a_row_of_things_and_scores_the_visits(tmp_path):
     row, rng = ["box", "box", "disc", "wedge", "box"], np.random.default_rng(0)
     frames = [*belt(["box"], 80), *belt(["disc"], 80), *belt(row, 86)][:-12]
