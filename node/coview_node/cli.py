@@ -108,14 +108,15 @@ def lessons(
     from coview_node.lessons.shelf import Shelf
 
     shelf = Shelf(home or default_home())
+    clips = shelf.listed()
     kept = [
         {"zone": clip.zone, "view": clip.view, "start": clip.lesson / SECOND, "size": clip.size}
-        for clip in shelf.listed()
+        for clip in clips
     ]
     if as_json:
         print(json.dumps(kept))
         return
-    for clip in shelf.listed():
+    for clip in clips:
         taught = datetime.fromtimestamp(clip.lesson / SECOND)
         print(printable(f"{taught:%F %T}  {clip.size / 2**20:5.1f} MB  {clip.zone}/{clip.view}"))
     print(f"{len(kept)} kept in {shelf.folder}.")

@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,7 +14,8 @@ import typer
 from coview.cli.options import Json, Kinds, ZoneName
 from coview.cli.tapes import Examples, Inputs, Labels, Only, open_player
 from coview.replay.advise.choices import Choice, Choices
-from coview_shared.configure import configure, nearest, split_arguments
+from coview.types.requests import pick_zone
+from coview_shared.configure import configure, split_arguments
 from coview_shared.errors import InputError
 from coview_shared.names import DEFAULT_ZONE, printable, redact
 from coview_shared.options import Changes
@@ -87,7 +88,7 @@ def consult(
 
     with ExitStack() as stack:
         player, spans = opened(stack, Choice())
-        name = _zone_to_advise(zone, player.tape.zones)
+        name = pick_zone(zone, player.tape.zones or [DEFAULT_ZONE])
         if not (recorded or labels or examples):
             raise InputError(NOTHING_TAUGHT)
         log.info("trying the settings as given")
@@ -111,14 +112,6 @@ def consult(
     assert player.changes
     trials, notes = search(first, Choices(player.changes, name, first.views), attempt)
     return trials, spans, notes
-
-
-def _zone_to_advise(given: str | None, zones: Collection[str]) -> str:
-    if given is None and len(zones) > 1:
-        raise InputError(f"give --zone, as there are several: {', '.join(sorted(zones))}")
-    if given is not None and given not in zones:
-        raise InputError(f"no zone is named {given!r}. {nearest(given, zones)}")
-    return given or min(zones, default=DEFAULT_ZONE)
 
 
 def _try(player: "Player", zone: str, choice: Choice) -> "Trial":

@@ -65,10 +65,12 @@ class Mqtt:
         if result.ignored:  # as if nothing were there
             nothing = EMPTY if EMPTY in self._summary(result.zone).labels else None
             result = replace(result, label=nothing, things=0)
+        if result.visits:  # they have a topic of their own
+            result = replace(result, visits=())
         known = (
             result if result.label is not None else self._latest.get(result.zone, (None, None))[1]
         )
-        self._latest[result.zone] = (result := replace(result, visits=()), known)
+        self._latest[result.zone] = (result, known)
         last = self._queued.get(result.zone)
         if not last or last.outline != result.outline or abs(result.time - last.time) >= _REFRESH:
             self._queued[result.zone] = result

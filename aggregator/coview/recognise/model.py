@@ -70,9 +70,7 @@ class Model:
                 for key, memory in self.window.items()
                 if memory.anchor in self._taught.examples
                 and not any(start <= memory.time <= end for start, end in spans)
-                and _resembled(to_points(memory.readings, self._views), examples).isdisjoint(
-                    new_classes
-                )
+                and not (examples and self._resembled(memory, examples).intersection(new_classes))
             }
         )
 
@@ -152,6 +150,15 @@ class Model:
         examples = list(self.learner.examples.values())
         return partial(confusion, replace(tuned, kernels=kernels), examples)
 
+    def _resembled(self, memory: Memory, examples: Collection[Labelled]) -> set[str]:
+        """The class of the nearest example in each view."""
+        labels = set()
+        for view, point in to_points(memory.readings, self._views).items():
+            own = (e for e in examples if view in e.points)
+            if near := [(squared_distance(point, e.points[view]), e.label) for e in own]:
+                labels.add(min(near)[1])
+        return labels
+
     def _unfit(self, window: Mapping[int, Memory]) -> None:
         self._aside, self.fitted, self._calibrate_on = dict(window), False, None
 
@@ -185,18 +192,3 @@ class Model:
             view: {key: to_hints(each[view]) for key, each in known.items() if view in each}
             for view in self._views
         }
-
-
-def _resembled(points: Points, examples: Collection[Labelled]) -> set[str]:
-    """The class of the nearest example in each view."""
-    return {
-        min(near)[1]
-        for view, point in points.items()
-        if (
-            near := [
-                (squared_distance(point, e.points[view]), e.label)
-                for e in examples
-                if view in e.points
-            ]
-        )
-    }

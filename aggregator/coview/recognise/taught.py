@@ -30,7 +30,6 @@ class Taught:
     def views_changed(self) -> None:
         self.classes: Counter[str] = Counter()
         self.blocked: dict[int, Example] = {}
-        self.usable: Counter[str] = Counter()  # by view
         self.retired: Counter[str] = Counter()  # by view: those made with other settings
         self._lessons: Counter[int] = Counter()
         self._lessons_seen: defaultdict[str, Counter[int]] = defaultdict(Counter)
@@ -88,10 +87,10 @@ class Taught:
         for view, reading in example.readings.items():
             _tally(self._prints, made := (view, reading.fingerprint), step)
             self._last_used[made] = max(example.time, self._last_used.get(made, 0))
-            if view in self._views:
-                usable = fits(reading, self._views[view])
-                _tally(self.usable if usable else self.retired, view, step)
-                seen += [view] * usable
+            if view in self._views and fits(reading, self._views[view]):
+                seen.append(view)
+            elif view in self._views:
+                _tally(self.retired, view, step)
         if example.blocked:
             self.blocked[example.id] = example
             if step < 0:

@@ -6,12 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from coview.hbct.confidence import probabilities
+from coview.replay.taught_zone import taught_zone
 from coview.teaching.folder_examples import by_class, runs, to_examples
 from coview.teaching.folder_items import Item
 from coview.teaching.folder_layout import File
-from coview.types.entries import Restored, Tuned
-from coview.types.inputs import Joined
-from coview.zone.zone import Zone
 from coview_shared.messages import ViewInfo
 from coview_shared.names import EMPTY
 from coview_shared.settings import ZoneSettings
@@ -54,14 +52,8 @@ def splits(items: Sequence[Item], taught: int | None = None) -> list[Split]:
 
 
 def outcomes(split: Split, views: Sequence[ViewInfo], settings: ZoneSettings) -> Iterator[Outcome]:
-    """The zone is tuned as a live one is, and learns nothing from the files that it is asked."""
-    zone = Zone(views[0].zone, settings)
-    for view in views:
-        zone.take(Joined(zone.name, view, True))
-    zone.take(Restored(zone=zone.name, examples=tuple(to_examples(split.taught, views))))
-    if zone.examples:
-        zone.take(Tuned(zone=zone.name, tuning=zone.tuning_job()()))
-    model = zone.fitted_model()
+    """The zone learns nothing from the files that it is asked."""
+    model = taught_zone(to_examples(split.taught, views), views, settings).fitted_model()
     classes, sharpness = model.learner.classes, model.learner.parameters.sharpness
     for item in split.held_out:
         verdicts = [model.judge(sample, {}, ()).verdict for sample in item.samples]

@@ -16,8 +16,7 @@ class Summary:
     examples: int = 0
     window: int = 0
     doubts: int = 0
-    usable: dict[str, int] = field(default_factory=dict)  # examples, by view
-    retired: dict[str, int] = field(default_factory=dict)
+    retired: dict[str, int] = field(default_factory=dict)  # examples, by view
     # Of each view's examples, and of what it has learnt from the other views.
     fingerprints: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
@@ -39,7 +38,6 @@ class Summary:
             len(taught.examples),
             len(window),
             len(zone.experience.doubts),
-            dict(taught.usable),
             dict(taught.retired),
             newest_fingerprints(taught.last_used() | last_used(window.values())),
             taught.revision,

@@ -1,6 +1,5 @@
 """What is known of the pictures that a view's camera sends."""
 
-import zipfile
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +7,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from coview_node.focus.backgrounds import read_background
 from coview_node.focus.scenery import Scenery
 from coview_node.media import Frame, Picture
 from coview_node.pictures import crop, framed, read_picture, working_copy
 from coview_node.sources import make_source
-from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
 
 
@@ -41,7 +40,7 @@ def live_sample(
     if home and settings.focus == "foreground" and not scenery:
         saved = (home / "backgrounds").glob(f"{name}-{'[0-9a-f]' * 16}.npz")
         if file := max(saved, key=lambda path: path.stat().st_mtime, default=None):
-            scenery = _saved(file)
+            scenery = Scenery(*read_background(file)[:2])
     whole = cv2.imdecode(np.frombuffer(preview, np.uint8), cv2.IMREAD_COLOR) if preview else None
     if whole is not None:
         return CameraSample(crop(whole, settings.roi), scenery)
@@ -52,11 +51,3 @@ def _given(settings: ViewSettings) -> Scenery | None:
     if not settings.background:
         return None
     return Scenery(working_copy(framed(read_picture(settings.background), settings)))
-
-
-def _saved(file: Path) -> Scenery:
-    try:
-        with np.load(file) as saved:
-            return Scenery(saved["background"], saved.get("spread"))
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{file}: {error}. Delete it, and teach `empty` again.") from None

@@ -79,17 +79,9 @@ class Backgrounds:
         return AdaptiveForeground(Scenery(empty, spread), guessed=self._origin == "guess")
 
     def _load(self, file: Path) -> None:
-        try:
-            with np.load(file) as saved:
-                if (version := int(saved["format"])) != FORMAT:
-                    raise ValueError(f"expected format {FORMAT}, got {version}")
-                self._origin = "taught" if saved["taught"] else self._origin
-                empty, spread = saved["background"], saved.get("spread")
-                if spread is not None and spread.shape != empty.shape[:2]:
-                    raise ValueError(f"expected a spread of {empty.shape[:2]}, got {spread.shape}")
-                self._focus = self._made(empty, spread)
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-            raise InputError(f"{file}: {error}. Delete it, and teach `empty` again.") from None
+        empty, spread, taught = read_background(file)
+        self._origin = "taught" if taught else self._origin
+        self._focus = self._made(empty, spread)
 
     def _save(self) -> str:
         if not (self._file and self._focus):
@@ -107,3 +99,17 @@ class Backgrounds:
             log.warning("cannot save %s: %s", self._file, error.strerror)
             return f"it is in use, but will not survive a restart: {error.strerror}"
         return ""
+
+
+def read_background(file: Path) -> tuple[Picture, Picture | None, bool]:
+    """Its colours, their spread, and whether it was taught."""
+    try:
+        with np.load(file) as saved:
+            if (version := int(saved["format"])) != FORMAT:
+                raise ValueError(f"expected format {FORMAT}, got {version}")
+            empty, spread = saved["background"], saved.get("spread")
+            if spread is not None and spread.shape != empty.shape[:2]:
+                raise ValueError(f"expected a spread of {empty.shape[:2]}, got {spread.shape}")
+            return empty, spread, bool(saved["taught"])
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{file}: {error}. Delete it, and teach `empty` again.") from None

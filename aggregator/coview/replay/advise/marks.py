@@ -1,14 +1,13 @@
 """Tests each lesson on a zone that was taught, and tuned, without it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
 from coview.replay.advise.lessons import Lesson
 from coview.replay.arrays import Readings
-from coview.types.entries import Restored, Tuned
-from coview.types.inputs import Joined
+from coview.replay.taught_zone import taught_zone
 from coview.zone.zone import Zone
 from coview_shared.messages import ViewInfo
 from coview_shared.names import EMPTY
@@ -62,21 +61,11 @@ def mark(
     answers: dict[Lesson, Answers] = {}
     for tested, taught in rounds:
         if tested:
-            zone = _zone(taught, views.values(), settings)
+            zone = taught_zone((e for x in taught for e in x.examples), views.values(), settings)
             answers |= {lesson: _answers(zone, lesson) for lesson in tested}
     return [
         Marks(label, [answers[x] for x in lessons if x.label == label]) for label in sorted(sizes)
     ]
-
-
-def _zone(taught: Sequence[Lesson], views: Collection[ViewInfo], settings: ZoneSettings) -> Zone:
-    zone = Zone("trial", settings)
-    for view in views:
-        zone.take(Joined(zone.name, view, afresh=True))
-    zone.take(Restored(zone=zone.name, examples=tuple(e for x in taught for e in x.examples)))
-    if zone.taught.lessons():
-        zone.take(Tuned(zone=zone.name, tuning=zone.tuning_job()()))
-    return zone
 
 
 def _answers(zone: Zone, lesson: Lesson) -> Answers:
