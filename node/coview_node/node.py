@@ -4,10 +4,9 @@ import logging
 import secrets
 import threading
 import time
-from dataclasses import replace
 from pathlib import Path
 
-from coview_node.assemble import make_hello, make_view_groups, make_views
+from coview_node.assemble import make_hello, make_recipe, make_view, make_view_groups, make_views
 from coview_node.capture import Describer, SourceReader
 from coview_node.lessons.clip import medium_of
 from coview_node.lessons.footage import Footage
@@ -32,6 +31,7 @@ from coview_shared.messages import (
     Message,
     Preview,
     Probe,
+    Rehearse,
     SetRoi,
     Tidy,
     ViewInfo,
@@ -168,7 +168,7 @@ class Node:
                 self._confirm(message, problem := self._set_region(message))
                 if not problem:
                     self._start_over()
-            case Keep() | Tidy() | Describe() if message.view in self._describers:
+            case Keep() | Tidy() | Describe() | Rehearse() if message.view in self._describers:
                 describer = self._describers[message.view]
                 if describer.footage:
                     self._keeper.take(message, self._boot, describer.view.info, describer.footage)
@@ -237,10 +237,21 @@ class Node:
             self._newest,
         )
 
-    def _unused_view(self, name: str) -> View:
-        groups = [replace(g, views=(name,)) for g in self._groups if name in g.views]
-        settings = self._effective_settings
-        return make_views(settings, groups, self._kinds, 0, None, self._taught, self._newest)[name]
+    def _unused_view(self, name: str, kind: Kind, descriptor: str | None) -> View:
+        """It loads and saves no background."""
+        settings, running = self._effective_settings, self._describers[name].view.info
+        view = settings.views[name].model_copy(
+            update={"descriptor": descriptor} if descriptor else {}
+        )
+        recipe = make_recipe(
+            settings.model_copy(update={"views": {name: view}}),
+            name,
+            (running.sense,),
+            {running.zone: kind},
+            self._taught.get(name, ()),
+            self._newest,
+        )
+        return make_view(recipe)
 
     def _equip_describers(self) -> None:
         for name, describer in self._describers.items():

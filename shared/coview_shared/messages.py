@@ -272,14 +272,30 @@ class Describe(Frozen):
     times: tuple[Millis, ...] = Field(max_length=64)
 
 
+class Rehearse(Frozen):
+    """Asks what the view would make of a kept lesson with other settings. The reply is Described.
+
+    Without times, it asks only what view they would make.
+    """
+
+    request: Word
+    view: Name
+    kind: Kind
+    descriptor: Name
+    lesson: Micros = 0
+    times: tuple[Millis, ...] = Field(default=(), max_length=64)
+    empty: Micros = 0  # a lesson that shows the empty scene, if there is one
+
+
 class Described(Frozen):
     boot: Word
     request: Word
     problem: Text = ""
     readings: tuple[tuple[Word, PackedHints, Descriptor] | None, ...] = ()  # the word is flags
+    view: ViewInfo | None = None  # for a Rehearse
 
 
-Order = LearnEmpty | Look | SetRoi | Keep | Tidy | Describe
+Order = LearnEmpty | Look | SetRoi | Keep | Tidy | Describe | Rehearse
 Reply = Learnt | Preview | Kept | Described
 Message = Observation | Hello | Welcome | Probe | Echo | Order | Reply
 _BY_CODE: dict[int, type[Message]] = {
@@ -298,6 +314,7 @@ _BY_CODE: dict[int, type[Message]] = {
     12: Kept,
     13: Describe,
     14: Described,
+    15: Rehearse,
 }
 _CODES = {kind: code for code, kind in _BY_CODE.items()}
 _DEFAULTS = {kind: {n: f.default for n, f in kind.model_fields.items()} for kind in _CODES}

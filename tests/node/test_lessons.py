@@ -104,7 +104,7 @@ def test_the_oldest_clips_make_room_and_one_that_is_too_large_takes_none_away(tm
 
 
 def test_a_lesson_of_whole_frames_waits_for_a_taught_empty_scene_and_damage_is_named(tmp_path):
-    keeper, view = Keeper(Shelf(tmp_path, 9), lambda name: make()), make()
+    keeper, view = Keeper(Shelf(tmp_path, 9), lambda *_: make()), make()
 
     def ask(order, info, footage):
         keeper.take(order, 1, info, footage)

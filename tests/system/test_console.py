@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from coview import Client
+from tests.support.folders import frames
 from tests.support.media import film, write_spans
 from tests.support.processes import command, need, until
 
@@ -154,7 +155,7 @@ def test_from_no_sensors_to_a_corrected_answer_and_through_every_page(site, stag
     press(page.get_by_role("article", name="wedge"), "Delete")
     press(page.get_by_role("dialog"), "Delete")
     expect(page.get_by_role("article")).to_have_count(2)
-    page.locator("input[type=file]").set_input_files(download.value.path())
+    page.locator("input[accept]").set_input_files(download.value.path())
     expect(page.get_by_role("article")).to_have_count(3)
     assert lessons() == {"box": 1, "disc": 1, "wedge": 2}
 
@@ -180,6 +181,39 @@ def test_from_no_sensors_to_a_corrected_answer_and_through_every_page(site, stag
     aggregator.end(signal.SIGINT)
     expect(page.locator("#alerts")).to_contain_text("Connection lost")
     expect(card).to_contain_text("Out of date")
+
+
+@pytest.mark.slow
+def test_a_folder_is_tested_and_taught_and_the_zone_is_advised(site, stage, page, tmp_path):
+    up = site.aggregator("up", stage.source("cam"))
+    folder = frames(tmp_path / "train", count=5, seed=len("cam"))
+    (folder / "wedge").rename(folder / MARKUP)
+    (folder / "disc/4.jpg").rename(folder / "box/9.jpg")
+    (folder / "cover.jpg").write_bytes((folder / "box/0.jpg").read_bytes())
+    up.awaits("empty")
+    page.goto(f"{site.url}/#classes")
+
+    def outcome(name, chosen=None):
+        if chosen:
+            with page.expect_file_chooser() as chooser:
+                press(page, name)
+            chooser.value.set_files(chosen)
+        return page.get_by_role("region", name=name)
+
+    press(page, "Get advice")
+    expect(outcome("Advice")).to_contain_text("Teach it first")
+    expect(outcome("Test a folder", folder)).to_contain_text("of 15 held-out files")
+    expect(outcome("Test a folder")).to_contain_text("box/9.jpg")
+    expect(outcome("Teach a folder", folder / "disc")).to_contain_text("Taught 1 class: 4 examples")
+    expect(outcome("Teach a folder", folder)).to_contain_text("Taught 2 classes: 11 examples")
+    expect(outcome("Teach a folder")).to_contain_text("cover.jpg: passed over")
+    expect(page.get_by_role("article", name=MARKUP)).to_be_visible()
+    for thing, label in (("disc", "disc"), ("wedge", MARKUP)):
+        site.teach(stage, up, thing, label)
+    press(page, "Get advice")
+    expect(outcome("Advice")).to_contain_text("--set cam.descriptor=words")
+    expect(outcome("Advice")).to_contain_text("The ranking uses the 2 of")
+    visit(page, "Live")
 
 
 def test_the_token_comes_from_the_address_or_is_asked_for(site, page):

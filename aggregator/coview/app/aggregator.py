@@ -14,8 +14,10 @@ from coview.live.cameras import Cameras
 from coview.live.gateway import Gateway
 from coview.live.kept_lessons import KeptLessons
 from coview.live.keyring import Keyring
+from coview.live.long_jobs import LongJobs
 from coview.live.ports import Ports
 from coview.live.service import Service
+from coview.live.shelves import Shelves
 from coview.live.teacher import Teacher
 from coview.live.upkeep import Upkeep
 from coview.live.zones import LiveZones
@@ -34,6 +36,7 @@ from coview.web.access import Access
 from coview.web.api import make_api
 from coview.web.history_routes import add_history_routes
 from coview.web.live_routes import add_live_routes
+from coview.web.long_routes import add_long_routes
 from coview.web.server import listen, serving
 from coview.zone.zone import Zone
 from coview_shared.errors import InputError
@@ -96,7 +99,7 @@ def running(
         archive = stack.enter_context(
             closing(Archive(service, home / "recordings", own.recordings_mb))
         )
-        teacher = Teacher(service, ledger, settings, cameras, archive, kept)
+        teacher, jobs = Teacher(service, ledger, settings, cameras, archive, kept), LongJobs()
 
         outputs: list[Callable[[Result], None]] = [ports.publish, broadcast.put, history.put]
         of_visits: list[Callable[[Sequence[Visit]], None]] = [history.put_visits]
@@ -132,6 +135,7 @@ def running(
                 "recording": archive.wanted,
                 "undo": last.what if last else "",
                 "undo_change": last.id if last else None,
+                "work": jobs.work,
             }
 
         service.on_step += [hand_on, upkeep.consider, cameras.notice_doubts]
@@ -139,6 +143,7 @@ def running(
         api = make_api(zones, broadcast, facts, access.token, access.names)
         editor = Editor(zones, ledger)
         add_live_routes(api, teacher, editor, cameras, archive, store)
+        add_long_routes(api, jobs, zones, editor, cameras, Shelves(service), home)
         add_history_routes(api, home / history_file.FILE_NAME)
         stack.enter_context(serving(api, listener, broadcast))
         stack.callback(finish)

@@ -11,17 +11,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from coview.cli.connect import running
 from coview.cli.options import Json, Kinds, ZoneName
-from coview.cli.tapes import Examples, Inputs, Labels, Only, open_player
+from coview.cli.tapes import Examples, Labels, Only, open_player
 from coview.replay.advise.choices import Choice, Choices
+from coview.types.advice import Advice
 from coview.types.requests import pick_zone
 from coview_shared.configure import configure, split_arguments
 from coview_shared.errors import InputError
 from coview_shared.names import DEFAULT_ZONE, printable, redact
-from coview_shared.options import Changes
+from coview_shared.options import Changes, Home
 
 if TYPE_CHECKING:
-    from coview.replay.advise.report import Advice
     from coview.replay.advise.trial import Trial
     from coview.replay.player import Player
     from coview.replay.spans import Span
@@ -39,7 +40,13 @@ log = logging.getLogger(__name__)
 
 
 def advise(
-    arguments: Inputs,
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="INPUT",
+            help="RECORDING.mcap..., or [CONFIG] NAME=FILE... With none, the running aggregator.",
+        ),
+    ] = None,
     labels: Labels = None,
     truth: Annotated[
         Path | None, typer.Option(help="CSV of start,end,label. It is shown, and changes no rank.")
@@ -50,12 +57,24 @@ def advise(
     kinds: Kinds = None,
     changes: Changes = None,
     as_json: Json = False,
+    home: Home = None,
 ) -> None:
     """Rank the kinds, descriptors and focuses, by holding lessons out."""
     from coview.replay.advise.report import advice_from
 
-    trials, spans, notes = consult(arguments, labels, truth, examples, only, zone, kinds, changes)
-    advice = advice_from(trials[0].results[0].zone, trials, spans, notes)
+    if arguments:
+        trials, spans, notes = consult(
+            arguments, labels, truth, examples, only, zone, kinds, changes
+        )
+        advice = advice_from(trials[0].results[0].zone, trials, spans, notes)
+    elif labels or truth or examples or only or kinds or changes:
+        raise InputError(
+            "give the files to play. A running aggregator takes only --zone and --json."
+        )
+    else:
+        aggregator = running(home)
+        log.info("trying other settings on the zone's lessons, which may take minutes")
+        advice = aggregator.advise(zone)
     if as_json:
         print(json.dumps(advice.model_dump()))
     else:
@@ -137,11 +156,15 @@ def _no_warnings() -> Iterator[None]:
         logging.disable(logging.NOTSET)
 
 
-def _print(advice: "Advice") -> None:
+def _print(advice: Advice) -> None:
     from coview.outputs.tables import make_console, table
 
     best = advice.ranking[0]
-    figures = ["score", "held_out", "confidence", *(["truth"] if best.truth is not None else [])]
+    figures = [
+        "score",
+        "held_out",
+        *(k for k in ("confidence", "truth") if getattr(best, k) is not None),
+    ]
     rows = [
         (
             rank,
@@ -154,10 +177,10 @@ def _print(advice: "Advice") -> None:
     ]
     headings = ["rank", "kind", "descriptor", "focus", *(key.replace("_", " ") for key in figures)]
     make_console().print(table(headings, rows))
-    if best.arguments:
+    if any(each.arguments for each in advice.ranking):
         print("\nSettings to copy, beside those that you gave:")
         for rank, each in enumerate(advice.ranking, 1):
-            print(f"{rank:3}  {shlex.join(each.arguments)}")
+            print(f"{rank:3}  {shlex.join(each.arguments) or '(as it is now)'}")
     if advice.needs_lesson:
         print("\nClasses that need another lesson:")
         for label, why in advice.needs_lesson.items():

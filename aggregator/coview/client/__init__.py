@@ -11,6 +11,8 @@ from typing import Any
 import httpx
 from pydantic import BaseModel, TypeAdapter
 
+from coview.types.advice import Advice
+from coview.types.evaluation import Evaluation
 from coview.types.limits import LONGEST_LESSON
 from coview.types.reports import (
     ChangeEntry,
@@ -26,6 +28,7 @@ from coview.types.reports import (
 )
 from coview.types.requests import (
     Ignore,
+    InZone,
     Rename,
     Resolve,
     Selection,
@@ -40,6 +43,7 @@ from coview_shared.errors import InputError
 _RESULT = TypeAdapter(Result)
 _VISITS = TypeAdapter(list[Visit])
 _PATIENCE = httpx.Timeout(LONGEST_LESSON + 30, connect=5)
+_ENDLESS = httpx.Timeout(None, connect=5)
 
 
 class Client:
@@ -121,6 +125,24 @@ class Client:
         from coview.client.folders import teach_folder
 
         return teach_folder(self, Path(folder), zone, views, settings, home)
+
+    def evaluate(
+        self,
+        folder: Path | str,
+        zone: str | None = None,
+        taught: int | None = None,
+        settings: Sequence[str] = (),
+        home: Path | str | None = None,
+    ) -> Evaluation:
+        """Hold out a folder's files in turn, here, with the zone's kind and descriptors."""
+        from coview.client.folders import evaluate
+
+        return evaluate(self, Path(folder), zone, taught, settings, home)
+
+    def advise(self, zone: str | None = None) -> Advice:
+        """Rank the settings that the zone could have, by its lessons. It may take minutes."""
+        with self._open("advise", checked(InZone, zone=zone), _ENDLESS) as response:
+            return Advice.model_validate_json(response.read())
 
     def preview(self, view: str, zone: str | None = None) -> bytes:
         """A JPEG of what the camera sees, if its node allows previews."""
@@ -206,13 +228,18 @@ class Client:
 
     @contextmanager
     def _open(
-        self, route: str, body: BaseModel | bytes | None = None, **query: Any
+        self,
+        route: str,
+        body: BaseModel | bytes | None = None,
+        patience: httpx.Timeout = _PATIENCE,
+        /,
+        **query: Any,
     ) -> Iterator[httpx.Response]:
         kind = "application/json" if isinstance(body, BaseModel) else "application/octet-stream"
         with self._request(
             "GET" if body is None else "POST",
             f"/api/{route}",
-            _PATIENCE,
+            patience,
             params={key: value for key, value in query.items() if value not in (None, "")},
             content=body.model_dump_json() if isinstance(body, BaseModel) else body,
             headers=self._headers | {"Content-Type": kind},

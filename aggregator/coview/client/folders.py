@@ -1,4 +1,4 @@
-"""`Client.teach_folder`, which alone among the client's methods starts a node."""
+"""The client's methods for folders, which alone start a node."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from coview.teaching.folder_teaching import new_examples, what_is_known
 from coview.teaching.transfer import pack_examples
+from coview.types.evaluation import Evaluation
 from coview.types.reports import ChangeReport
+from coview.types.requests import pick_zone
 from coview_shared.settings import default_home
 
 if TYPE_CHECKING:
@@ -26,3 +28,18 @@ def teach_folder(
     place = Path(home or default_home())
     new = new_examples(folder, known, place, views, (), settings, client.preview)
     return client.import_examples(pack_examples(new))
+
+
+def evaluate(
+    client: "Client",
+    folder: Path,
+    zone: str | None,
+    taught: int | None,
+    settings: Sequence[str],
+    home: Path | str | None,
+) -> Evaluation:
+    from coview.replay.folder_evaluation import evaluate_folder
+
+    zones = {each.name: each for each in client.status().zones}
+    like, place = zones[pick_zone(zone, zones)], Path(home or default_home())
+    return evaluate_folder(folder, taught, (), settings, place, like)

@@ -43,12 +43,16 @@ class Item:
 
 
 def describe_folder(
-    folder: Folder, settings: Settings, progress: Progress | None = None, **job: Any
+    folder: Folder,
+    settings: Settings,
+    progress: Progress | None = None,
+    remark: Callable[[str], None] = log.warning,
+    **job: Any,
 ) -> tuple[list[ViewInfo], list[Item]]:
     """For all the views in `settings`, which are of one zone. `job` has more fields of the job.
 
     Returns the views that had files, and the items by class and name. What was passed over, and
-    what is unlike the camera's pictures, is logged.
+    what is unlike the camera's pictures, goes to `remark`.
     """
     files = {view: folder.of(view) for view in settings.views}
     listed = {view: tuple(map(_labelled, own)) for view, own in files.items()}
@@ -63,8 +67,8 @@ def describe_folder(
         used = [file for name, v in views.items() for file in files[name] if file.sense == v.sense]
         for done, answer in enumerate(map(Described.model_validate, output), 1):
             view, file = views[answer.view], files[answer.view][answer.index]
-            for remark in answer.remarks:
-                remarks.add(file.path, f"view {view.name}: {remark}")
+            for said in answer.remarks:
+                remarks.add(file.path, f"view {view.name}: {said}")
             if answer.fault:
                 remarks.add(file.path, f"left out: {answer.fault}")
             elif file.label != EMPTY or view.kind != "objects":
@@ -90,10 +94,11 @@ def describe_folder(
         remarks.add(file.path, f"left out, as no view for it describes {file.sense}")
     for path in folder.passed_over:
         remarks.add(path, "passed over: not of a known type, or of no view or class")
-    remarks.log()
+    for line in remarks.lines():
+        remark(line)
     labels = {file.label for view in views for file in files[view]} - {EMPTY}
     if lost := sorted(labels - {item.file.label for item in found if item.samples}):
-        log.warning("no file could be used of the class %s", ", ".join(map(repr, lost)))
+        remark(f"no file could be used of the class {', '.join(map(repr, lost))}")
     return list(views.values()), found
 
 
@@ -126,9 +131,8 @@ class _Remarks:
     def first_left_out(self) -> str:
         return next((self._line(remark) for remark in self._paths if "left out" in remark), "")
 
-    def log(self) -> None:
-        for remark in self._paths:
-            log.warning("%s", self._line(remark))
+    def lines(self) -> list[str]:
+        return [self._line(remark) for remark in self._paths]
 
     def _line(self, remark: str) -> str:
         paths = list(self._paths[remark])

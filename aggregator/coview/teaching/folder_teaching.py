@@ -43,6 +43,7 @@ def new_examples(
     changes: Sequence[str] = (),
     preview: Callable[[str, str], bytes] | None = None,
     progress: Progress | None = None,
+    remark: Callable[[str], None] = log.warning,
 ) -> Restored:
     """The examples that the folder adds to what a zone knows, with the views that made them.
 
@@ -66,6 +67,7 @@ def new_examples(
         folder,
         _as_running(settings, senses, known.zone, infos),
         progress,
+        remark,
         senses=senses,
         required={name: view.fingerprint for name, view in infos.items()},
         previews=previews,

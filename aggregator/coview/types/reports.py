@@ -45,6 +45,14 @@ class ZoneStatus(Frozen):
     views: list[ViewStatus]
 
 
+class Work(Frozen):
+    """A long request that is under way."""
+
+    what: str
+    done: int = 0
+    total: int = 0  # 0 while it is not known
+
+
 class Status(Frozen):
     version: str
     zones: list[ZoneStatus]
@@ -57,6 +65,7 @@ class Status(Frozen):
     recording: bool = False  # into the home folder; also while a full disk pauses it
     undo: str = ""  # what undoing would take back
     undo_change: str | None = None  # that change's id
+    work: Work | None = None
 
 
 class ClassReport(Frozen):
@@ -139,6 +148,11 @@ class ChangeReport(Frozen):
     examples: list[int]
     change: str | None = None  # its id, if it can be undone
     what: str = ""
+
+
+class FolderReport(ChangeReport):
+    classes: list[str]  # that got examples
+    notes: list[str]  # on files that were left out, or are unlike the camera's
 
 
 class ChangeEntry(Frozen):

@@ -105,6 +105,10 @@ class SetKind(Section):
     zone: Name = DEFAULT_ZONE
 
 
+class InZone(Section):
+    zone: Name | None = None
+
+
 class ForgetView(Section):
     view: Name
     zone: Name | None = None

@@ -12,8 +12,14 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from coview.teaching.transfer import LARGEST_FILE
+from coview.web.uploads import LARGEST_FOLDER
 
 LARGEST_REQUEST = 256 * 1024
+_LARGER = {
+    "/api/import": LARGEST_FILE,
+    "/api/teach-folder": LARGEST_FOLDER,
+    "/api/evaluate": LARGEST_FOLDER,
+}
 _PRIVATE = ("/api/", "/metrics", "/openapi.json")  # the console's own files hold nothing secret
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
@@ -72,7 +78,7 @@ class Guard:
                 )
         if "transfer-encoding" in headers:
             return 411, "a request needs a Content-Length"
-        limit = LARGEST_FILE if path == "/api/import" else LARGEST_REQUEST
+        limit = _LARGER.get(path, LARGEST_REQUEST)
         if int(headers.get("content-length", 0)) > limit:
             return 413, f"this request may have at most {limit} bytes"
         return None

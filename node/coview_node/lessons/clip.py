@@ -15,6 +15,7 @@ Medium = Literal["stills", "movement", "sound"]
 Item = tuple[float, bytes]  # a time, and a JPEG or 16-bit samples
 
 LEAD = 6.0  # seconds around a lesson: an event may reach out of it, and is told from what is usual
+EMPTY_FRAMES = 5
 _SIDES = {"stills": 960, "movement": 480}  # pixels; flow needs every frame, but few pixels
 _FULL_SCALE = 32_767
 
@@ -29,6 +30,11 @@ class Clip(Frozen):
 
     def suits(self, wanted: Medium) -> bool:
         return self.medium == wanted or (self.medium, wanted) == ("movement", "stills")
+
+    def some_frames(self) -> tuple[bytes, ...]:
+        """From within the lesson, where a still scene may have left only one."""
+        frames = [data for time, data in self.items if time >= 0] or [self.items[-1][1]]
+        return tuple(frames[:EMPTY_FRAMES])
 
     def played(self, items: Iterable[Item], origin: float) -> Iterator[Frame | Sound]:
         for time, data in items:

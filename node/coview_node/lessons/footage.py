@@ -3,14 +3,13 @@
 from collections import deque
 from collections.abc import Sequence
 
-from coview_node.lessons.clip import LEAD, Clip, Item, Medium, to_jpeg, to_pcm
+from coview_node.lessons.clip import EMPTY_FRAMES, LEAD, Clip, Item, Medium, to_jpeg, to_pcm
 from coview_node.media import Frame, Sound
 from coview_shared.messages import Content, Flag, Observation
 
 _REMEMBER = 80.0  # seconds: the longest lesson, with what is around it
 _MOST_BYTES = 48 * 2**20
 _UNCHANGED_EVERY = 0.5  # seconds; what is outside the `roi` may change unnoticed
-_EMPTY_FRAMES = 5
 _SETTLING = 1.0  # seconds before a lesson, in which a still view finds what is moving
 
 
@@ -21,7 +20,7 @@ class Footage:
         self.medium = medium
         self._items: deque[Item] = deque()
         self._size = 0
-        self._empty: deque[bytes] = deque(maxlen=_EMPTY_FRAMES)
+        self._empty: deque[bytes] = deque(maxlen=EMPTY_FRAMES)
 
     @property
     def empty(self) -> tuple[bytes, ...]:
@@ -43,7 +42,7 @@ class Footage:
         frames = [
             data for time, data in self._items.copy() if start - _UNCHANGED_EVERY <= time <= end
         ]
-        self._empty = deque(frames, _EMPTY_FRAMES)
+        self._empty = deque(frames, EMPTY_FRAMES)
 
     def cut(self, start: float, end: float) -> Clip | None:
         before, after = (_SETTLING, 0) if self.medium == "stills" else (LEAD, LEAD)

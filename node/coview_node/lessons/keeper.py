@@ -1,15 +1,29 @@
 """Carries out the aggregator's orders about lessons, on a thread of its own, as they are slow."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from coview_node.lessons.again import describe_again
+from coview_node.lessons.clip import Clip, medium_of
 from coview_node.lessons.footage import Footage
 from coview_node.lessons.shelf import Shelf
 from coview_node.views.view import View
 from coview_shared.errors import InputError
-from coview_shared.messages import SECOND, Describe, Described, Keep, Kept, Tidy, ViewInfo
+from coview_shared.messages import (
+    SECOND,
+    Describe,
+    Described,
+    Keep,
+    Kept,
+    Kind,
+    Rehearse,
+    Tidy,
+    ViewInfo,
+)
+
+LessonOrder = Keep | Tidy | Describe | Rehearse
+Readings = tuple[tuple[int, bytes, bytes] | None, ...]
 
 _NO_EMPTY_SCENE = "it needs the empty scene. Clear it, and run `coview teach empty`."
 
@@ -19,21 +33,20 @@ log = logging.getLogger(__name__)
 class Keeper:
     """Its methods belong to one thread."""
 
-    def __init__(self, shelf: Shelf, make_view: Callable[[str], View]) -> None:
-        """`make_view` gives a view like the running one of that name, with nothing saved."""
+    def __init__(self, shelf: Shelf, make_view: Callable[[str, Kind, str | None], View]) -> None:
+        """`make_view` takes a running view's name, a kind, and any other descriptor."""
         self._shelf, self._make_view = shelf, make_view
         self._worker = ThreadPoolExecutor(1, "lessons")
         self._replies: list[Future[Kept | Described]] = []
-        self._unused: View | None = None  # kept from order to order, as its model is slow to load
+        # Kept from order to order, with what it was made from, as its model is slow to load.
+        self._unused: tuple[object, View] | None = None
         self._worker.submit(shelf.make_room)  # its limit may have been lowered, even to nothing
 
     @property
     def busy(self) -> bool:
         return bool(self._replies)
 
-    def take(
-        self, order: Keep | Tidy | Describe, boot: int, view: ViewInfo, footage: Footage
-    ) -> None:
+    def take(self, order: LessonOrder, boot: int, view: ViewInfo, footage: Footage) -> None:
         self._replies.append(self._worker.submit(self._carry_out, order, boot, view, footage))
 
     def replies(self) -> list[Kept | Described]:
@@ -45,9 +58,9 @@ class Keeper:
         self._worker.shutdown(wait=False, cancel_futures=True)
 
     def _carry_out(
-        self, order: Keep | Tidy | Describe, boot: int, view: ViewInfo, footage: Footage
+        self, order: LessonOrder, boot: int, view: ViewInfo, footage: Footage
     ) -> Kept | Described:
-        reply = (Described if isinstance(order, Describe) else Kept)(
+        reply = (Described if isinstance(order, Describe | Rehearse) else Kept)(
             boot=boot, request=order.request
         )
         try:
@@ -61,6 +74,8 @@ class Keeper:
                     return reply.model_copy(
                         update={"readings": self._describe(order, view, footage)}
                     )
+                case Rehearse():
+                    return reply.model_copy(update=self._rehearse(order, view, footage))
         except Exception as error:  # a descriptor may raise anything, and the node must go on
             if not isinstance(error, InputError | OSError):
                 log.exception("view %s failed on a kept lesson", view.name)
@@ -77,18 +92,47 @@ class Keeper:
         self._shelf.discard(view.zone, view.name, order.discard)
         return tuple(clip.lesson for clip in self._shelf.listed(view.zone, view.name))
 
-    def _describe(
-        self, order: Describe, view: ViewInfo, footage: Footage
-    ) -> tuple[tuple[int, bytes, bytes] | None, ...]:
-        clip = self._shelf.get(view.zone, view.name, order.lesson)
-        if view.background != "none" and not clip.empty:  # it was taught with the whole frame
-            if view.background == "guess" or not footage.empty:
-                raise InputError(_NO_EMPTY_SCENE)
-            clip = clip.model_copy(update={"empty": footage.empty})
-        made = self._unused and (self._unused.info.name, self._unused.info.fingerprint)
-        if not self._unused or made != (view.name, view.fingerprint):
-            self._unused = self._make_view(view.name)
-        if self._unused.info.fingerprint != order.fingerprint:
+    def _describe(self, order: Describe, view: ViewInfo, footage: Footage) -> Readings:
+        unused = self._view_like(view, view.kind)
+        if unused.info.fingerprint != order.fingerprint:
             raise InputError("its settings have changed again")
-        found = describe_again(self._unused, clip, [time / 1000 for time in order.times])
-        return tuple((o.flags, o.hints, o.descriptor) if o else None for o in found)
+        clip = self._shelf.get(view.zone, view.name, order.lesson)
+        if not (whole := _with_empty(clip, unused.info, _taught_empty(view, footage))):
+            raise InputError(_NO_EMPTY_SCENE)
+        return _readings(unused, whole, order.times)
+
+    def _rehearse(self, order: Rehearse, view: ViewInfo, footage: Footage) -> dict[str, object]:
+        unused = self._view_like(view, order.kind, order.descriptor)
+        if not order.times:
+            return {"view": unused.info}
+        clip = self._shelf.get(view.zone, view.name, order.lesson)
+        if not clip.suits(medium := medium_of(unused.info)):
+            raise InputError(f"view {view.name}: it needs {medium}, which was not kept.")
+        empty = _taught_empty(view, footage)
+        if order.empty and not empty:
+            empty = self._shelf.get(view.zone, view.name, order.empty).some_frames()
+        if not (whole := _with_empty(clip, unused.info, empty)):
+            raise InputError(f"view {view.name}: no lesson shows the empty scene.")
+        return {"readings": _readings(unused, whole, order.times)}
+
+    def _view_like(self, view: ViewInfo, kind: Kind, descriptor: str | None = None) -> View:
+        wanted = (view.name, view.fingerprint, kind, descriptor)
+        if not self._unused or self._unused[0] != wanted:
+            self._unused = wanted, self._make_view(view.name, kind, descriptor)
+        return self._unused[1]
+
+
+def _taught_empty(view: ViewInfo, footage: Footage) -> tuple[bytes, ...]:
+    return () if view.background in ("none", "guess") else footage.empty
+
+
+def _with_empty(clip: Clip, view: ViewInfo, empty: tuple[bytes, ...]) -> Clip | None:
+    """A lesson that was taught with the whole frame has no empty scene of its own."""
+    if view.background == "none" or clip.empty:
+        return clip
+    return clip.model_copy(update={"empty": empty}) if empty else None
+
+
+def _readings(unused: View, clip: Clip, times: Sequence[int]) -> Readings:
+    found = describe_again(unused, clip, [time / 1000 for time in times])
+    return tuple((o.flags, o.hints, o.descriptor) if o else None for o in found)

@@ -55,7 +55,7 @@ class Choices:
         free = [n for n, v in views.items() if not (v.descriptor or v.model or v.vocabulary)]
         key, other = _OTHER_FOCUS[sense]
         both, usual = len(self.kinds) > 1, BUILT_IN[sense][0]
-        for name in _installed(sense) if free else [usual]:
+        for name in installed(sense) if free else [usual]:
             if both and (kind, name) == ("states", "motion"):
                 continue
             changes = tuple(f"{view}.descriptor={name}" for view in free if name != usual)
@@ -69,7 +69,7 @@ class Choices:
             yield (*changes, *refocused), name
 
 
-def _installed(sense: str) -> list[str]:
+def installed(sense: str) -> list[str]:
     """Only a node can tell which sense a plug-in is for, so each is offered to both."""
     from importlib.metadata import entry_points
 

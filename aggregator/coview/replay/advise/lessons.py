@@ -57,7 +57,11 @@ def _taught(player: Player, zone: Zone, played: Samples) -> Iterator[Lesson]:
 
 def _during(played: Samples, start: float, end: float) -> list[Readings]:
     first, last = (bisect_left(played.times, time) for time in (start, end))
-    return played.readings[first : last : ceil((last - first) / _MOST_SAMPLES) or 1]
+    return thinned(played.readings[first:last])
+
+
+def thinned(samples: list[Readings]) -> list[Readings]:
+    return samples[:: ceil(len(samples) / _MOST_SAMPLES) or 1]
 
 
 def _as_learnt(empty: Lesson, zone: Zone) -> Lesson:

@@ -6,38 +6,20 @@ from collections.abc import Iterator, Sequence
 from coview.replay.advise.marks import Marks
 from coview.replay.advise.trial import Trial
 from coview.replay.spans import Span
-from coview_shared.messages import Frozen, Kind, ViewInfo
+from coview.types.advice import Advice, Ranked, Way
+from coview_shared.messages import ViewInfo
 from coview_shared.names import EMPTY
 
 
-class Way(Frozen):
-    descriptor: str
-    focus: str  # for a microphone, its `sound` setting
-
-
-class Ranked(Frozen):
-    arguments: list[str]
-    kind: Kind
-    views: dict[str, Way]
-    score: float
-    held_out: float | None
-    confidence: float | None
-    truth: float | None
-
-
-class Advice(Frozen):
-    zone: str
-    ranking: list[Ranked]
-    needs_lesson: dict[str, str]  # why, by class
-    idle_views: list[str]
-    notes: list[str]
-
-
 def advice_from(
-    zone: str, trials: Sequence[Trial], truth: Sequence[Span], notes: Sequence[str]
+    zone: str,
+    trials: Sequence[Trial],
+    truth: Sequence[Span],
+    notes: Sequence[str],
+    judged: Trial | None = None,
 ) -> Advice:
-    """`trials` are ranked. Classes and views are judged under the best."""
-    best = trials[0]
+    """`trials` are ranked. Classes and views are judged under `judged`, or else the best."""
+    best = judged or trials[0]
     return Advice(
         zone=zone,
         ranking=[_ranked(trial, truth) for trial in trials],

@@ -29,8 +29,8 @@ class Trial:
     views: Mapping[str, ViewInfo]
     lessons: Sequence[Lesson]
     marks: Sequence[Marks]
-    results: Sequence[Result]
-    origin: float  # the time of results from which spans count
+    results: Sequence[Result] = ()  # none, if nothing was played
+    origin: float = 0  # the time of results from which spans count
 
     @property
     def held_out(self) -> float | None:

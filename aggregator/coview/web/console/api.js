@@ -29,12 +29,12 @@ export async function get(route, query, seconds) {
   return (await call(address(route, query), {}, seconds)).json();
 }
 
-export async function post(route, body = {}, query = {}) {
-  const isFile = body instanceof Blob;
-  const options = {
-    method: "POST",
-    headers: { "Content-Type": isFile ? "application/octet-stream" : "application/json" },
-    body: isFile ? body : JSON.stringify(body),
-  };
-  return (await call(address(route, query), options)).json();
+export async function post(route, body = {}, query = {}, seconds = undefined) {
+  return (await call(address(route, query), { method: "POST", ...content(body) }, seconds)).json();
+}
+
+function content(body) {
+  if (body instanceof FormData) return { body };
+  if (body instanceof Blob) return { body, headers: { "Content-Type": "application/octet-stream" } };
+  return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
 }

@@ -24,8 +24,8 @@ export function notify(text, { fault = false, change = null } = {}) {
 }
 
 /** Posts a change. `describe(report)` gives the notice. Throws if it was refused. */
-export async function change(route, body, describe, { query } = {}) {
-  const report = await post(route, body, query);
+export async function change(route, body, describe, { query, seconds } = {}) {
+  const report = await post(route, body, query, seconds);
   await refresh();
   notify(describe(report), { change: report.change });
   return report;

@@ -4,7 +4,10 @@ import { address, get } from "../api.js";
 import { ask } from "../dialog.js";
 import { button, fill, h, keyedList, redraw } from "../dom.js";
 import { change, reported } from "../notices.js";
+import { adviceButton } from "../parts/advice.js";
 import { nothingYet } from "../parts/badge.js";
+import { folderButtons } from "../parts/folder.js";
+import { jobCard } from "../parts/job.js";
 import { askLabel } from "../parts/label.js";
 import { loaded } from "../parts/loaded.js";
 import { thumbnail } from "../parts/thumbnail.js";
@@ -174,7 +177,7 @@ function classCard({ label }) {
   return { element, update };
 }
 
-function transfers(zone) {
+function toolbar(zone, job) {
   const picker = h("input", { type: "file", accept: ".coview", hidden: true });
   picker.addEventListener("change", async () => {
     const describe = (report) =>
@@ -184,6 +187,7 @@ function transfers(zone) {
   });
   return h(
     "div.row",
+    zone && !now.status.read_only && [adviceButton(job, zone), folderButtons(job, zone)],
     zone && h("a.button", { href: address("export", { zone }), download: true }, "Export"),
     !now.status.read_only && [button("Import", () => picker.click()), picker],
   );
@@ -197,7 +201,7 @@ export function classesPage() {
     "Nothing is taught yet",
     "Teach on the ",
     h("a", { href: "#live" }, "Live page"),
-    ", or import examples.",
+    ", teach a folder, or import examples.",
   );
   const method = h("p.hint", "Accuracy comes from leaving out one lesson at a time.");
   const content = loaded(
@@ -219,9 +223,13 @@ export function classesPage() {
     },
   );
   nothing.hidden = true;
-  const heading = h("div.row.apart", h("div", h("h1", "Classes"), method), transfers(zone));
+  const job = jobCard();
+  const heading = h("div.row.apart", h("div", h("h1", "Classes"), method), toolbar(zone, job));
   return {
-    element: h("div.page", heading, content.element, nothing, cards),
-    update: () => content.update(now.revision),
+    element: h("div.page", heading, job.element, content.element, nothing, cards),
+    update() {
+      job.update();
+      content.update(now.revision);
+    },
   };
 }

@@ -1,0 +1,80 @@
+"""The routes that may take minutes. The status says how far one has come."""
+
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import FastAPI, Query
+
+from coview.live.cameras import Cameras
+from coview.live.long_jobs import LongJobs
+from coview.live.shelves import Shelves
+from coview.live.zones import LiveZones
+from coview.teaching.editor import Editor
+from coview.teaching.folder_teaching import new_examples
+from coview.teaching.transfer import pack_examples
+from coview.types.advice import Advice
+from coview.types.evaluation import Evaluation
+from coview.types.limits import MOST_EXAMPLES
+from coview.types.reports import FolderReport
+from coview.types.requests import InZone, pick_zone
+from coview.web.uploads import Upload, as_folder
+from coview_shared.errors import InputError
+from coview_shared.names import printable
+
+
+def add_long_routes(
+    api: FastAPI,
+    jobs: LongJobs,
+    zones: LiveZones,
+    editor: Editor,
+    cameras: Cameras,
+    shelves: Shelves,
+    home: Path,
+) -> None:
+    @api.post("/api/teach-folder")
+    def teach_folder(
+        form: Upload, zone: str | None = None, view: Annotated[list[str] | None, Query()] = None
+    ) -> FolderReport:
+        """The body is a multipart form, with a `file` named CLASS/FILE for each file."""
+        known, notes = zones.recall(pick_zone(zone, zones.names())), list[str]()
+        if not known.views:
+            raise InputError(f"zone {known.zone} has no views. Start a node first.")
+        with jobs.turn("teaching a folder"), as_folder(form) as folder:
+            with jobs.stage("describing files") as show:
+                new = new_examples(
+                    folder,
+                    known,
+                    home,
+                    view or (),
+                    preview=lambda name, zone: cameras.preview(name, zone).jpeg,
+                    progress=show,
+                    remark=lambda note: notes.append(printable(note)),
+                )
+            report = editor.import_examples(pack_examples(new))
+        classes = sorted({example.label for example in new.examples})
+        return FolderReport(**dict(report), classes=classes, notes=notes)
+
+    @api.post("/api/evaluate")
+    def evaluate(
+        form: Upload,
+        zone: str | None = None,
+        taught: Annotated[int | None, Query(ge=1, le=MOST_EXAMPLES)] = None,
+    ) -> Evaluation:
+        """Holds out the files of such a form in turn, with the zone's kind and descriptors."""
+        from coview.replay.folder_evaluation import evaluate_folder
+
+        like = zones.status(pick_zone(zone, zones.names()))
+        with jobs.turn("evaluating a folder"), as_folder(form) as folder:
+            return evaluate_folder(folder, taught, home=home, like=like, stages=jobs.stage)
+
+    @api.post("/api/advise")
+    def advise(request: InZone | None = None) -> Advice:
+        """Ranks the settings that the zone could have. It changes nothing."""
+        from coview.replay.advise.rehearsal import advise_running
+
+        name = pick_zone(request.zone if request else None, zones.names())
+        with jobs.turn("giving advice"), jobs.stage("trying settings") as show:
+            settings, views, examples = zones.ask(
+                name, lambda own: (own.settings, dict(own.views), list(own.examples.values()))
+            )
+            return advise_running(settings, views, examples, shelves, show)
