@@ -1,4 +1,4 @@
-from concurrent.futures import ThreadPoolExecutor
+import time
 
 from coview.client import Client
 from tests.support.media import film, tone, write_sound
@@ -24,11 +24,9 @@ def test_an_rtsp_camera_and_a_microphone(site, start, tmp_path, monkeypatch):
             "label"
         ]
 
-    with ThreadPoolExecutor(1) as teaching:
-        for name in beeps:
-            up.awaits("empty", mic="clean")
-            lesson = teaching.submit(Client(site.url).teach, name, seconds=3)
-            up.awaits(mic="clean")  # by the next tick, the lesson has begun
-            sound.play(beeps[name])
-            assert lesson.result().views == ["mic"]
+    for name in beeps:
+        quiet = up.awaits("empty", mic="clean")["time"]
+        until(lambda quiet=quiet: up.results()[-1]["time"] > quiet + 2)  # the request may be slow
+        heard(name)
+        assert Client(site.url).teach(name, seconds=time.time() - quiet, past=True).views == ["mic"]
     assert [heard(name) for name in beeps] == list(beeps)
