@@ -18,7 +18,7 @@ def watched(frames):
     for tick, cartons in enumerate(frames):
         picture = backdrop()
         for left, top, side in cartons:
-            picture[top : top + side, max(0, left) : max(0, left + side)] = (30, 70, 200)
+            picture[max(0, top) : max(0, top + side), max(0, left) : max(0, left + side)] = (30, 70, 200)
         region = focus.find(working_copy(noisy(picture, rng)), tick / 5)
         seen.append(region.things if region else ())
         assert not region or region.box == pytest.approx(region.things[0].box)
@@ -40,6 +40,14 @@ def test_cartons_a_fifth_of_their_length_apart_each_get_one_turn(step):
     seen = watched([[(left, 80, LENGTH) for left in row] for row in lefts])
     assert len(turns(seen)) == len(set(turns(seen))) == 6
     assert max(map(len, seen)) in (4, 5)
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_small_things_in_a_row_are_not_joined_once_something_has_passed(turned):
+    alone = [[(left, 100, 30)] for left in range(-20, 340, 20)]
+    row = [[(left - 36 * place, 100, 30) for place in range(3)] for left in range(-20, 420, 12)]
+    frames = [[(y, x, side) if turned else (x, y, side) for x, y, side in f] for f in alone + row]
+    assert len(set(turns(watched(frames)))) == 4
 
 
 def test_a_parcel_keeps_its_track_while_something_passes():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -21,9 +22,11 @@ _WIDE = np.ones((7, 7), np.uint8)
 _DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 _GLOW = np.ones((13, 13), np.uint8)  # how far a thing blurs, glows and shades the ground
 _RIM = 0.25  # of the strongest change that near; what is fainter is not the thing itself
+_FAIR_PART = 0.1  # of a shape; less is a limb, and no other thing
 _MOST_PATCHES = 8  # bounds the work on a frame
 
 Box = tuple[slice, slice]
+Travel = Literal["horizontal", "vertical"] | None
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,11 @@ class Patch:
 
 
 class Changes:
-    def __init__(self, seen: Picture, scenery: Scenery, light: Light, sight: Picture) -> None:
-        """`sight` masks the pixels that the frame shows."""
+    def __init__(
+        self, seen: Picture, scenery: Scenery, light: Light, sight: Picture, travel: Travel = None
+    ) -> None:
+        """`sight` masks the pixels that the frame shows. `travel` is how things usually pass."""
+        self._travel = travel
         self.seen, self.expected = seen, light.on(scenery.colour)
         if scenery.saturated is not None:  # there, the truth may be any amount brighter
             self.expected = cv2.max(self.expected, cv2.bitwise_and(seen, scenery.saturated))
@@ -162,6 +168,10 @@ class Changes:
         joined = cv2.morphologyEx(certain.view(np.uint8), cv2.MORPH_CLOSE, _DISC)
         outlines = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         cv2.drawContours(joined, outlines, -1, 1, cv2.FILLED)
+        for x, y, width, height in map(cv2.boundingRect, outlines if self._travel else ()):
+            parts = [mask[y : y + height, x : x + width] for mask in (joined, certain)]
+            shape, specks = parts if self._travel == "vertical" else (part.T for part in parts)
+            shape[_gaps(specks.sum(axis=1))] = 0
         solid = np.zeros(self.changed.shape, np.uint8)
         solid[box] = _opened(joined)
         return solid
@@ -182,6 +192,15 @@ def _beyond(seen: Picture, expected: Picture, reach: Picture) -> Picture:
     above = cv2.subtract(seen, cv2.dilate(expected, reach))
     below = cv2.subtract(cv2.erode(expected, reach), seen)
     return strongest_channel(cv2.max(above, below))
+
+
+def _gaps(counts: Picture) -> Picture:
+    """The lines that run clear through a shape, with a fair part of it on either side.
+
+    Small things in a row are as near as the specks of one thing, and joining would make them one.
+    """
+    before, whole = counts.cumsum(), counts.sum()
+    return np.asarray((counts == 0) & (np.minimum(before, whole - before) > _FAIR_PART * whole))
 
 
 def _opened(mask: Picture) -> Picture:

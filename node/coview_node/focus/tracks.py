@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from coview_node.focus.changes import Patch
+from coview_node.focus.changes import Patch, Travel
 from coview_node.media import Picture
 
 _UNSEEN = 0.5  # seconds for which a thing may be lost and still come back as itself
@@ -74,6 +74,12 @@ class Tracks:
         self._tracks: list[Track] = []
         self._usual: Picture = np.zeros(2)  # things that come in a row share their velocity
         self._numbers = itertools.cycle(range(1, _NUMBERS + 1))
+
+    @property
+    def travel(self) -> Travel:
+        """How things usually pass, once any has."""
+        x, y = abs(self._usual)
+        return None if x == y == 0 else "horizontal" if x > y else "vertical"
 
     def follow(self, patches: list[Patch], time: float, shape: tuple[int, ...]) -> list[Track]:
         """Returns those that are in view, the oldest first."""

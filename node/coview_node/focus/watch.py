@@ -60,7 +60,8 @@ class Watch:
             return self._begin_again(picture, light, time)
         if known is not None and known < _CHANCE:
             return Sighting(Region.whole(picture), lost=True)
-        changes = Changes(seen, self.scenery, light, in_sight(picture.shape, self._pose))
+        sight = in_sight(picture.shape, self._pose)
+        changes = Changes(seen, self.scenery, light, sight, self._tracks.travel)
         patches = changes.patches()
         if known is None and _is_covered(light, patches, seen):
             return Sighting(Region.whole(picture), lost=True)
