@@ -113,7 +113,7 @@ def trial(folder, seed, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", nargs="*", type=int, default=[3, 4, 5, 6, 7])
+    parser.add_argument("seeds", nargs="*", type=int, default=list(range(3, 13)))
     parser.add_argument("--objects", default="eth80", choices=("eth80", "coil20"))
     parser.add_argument("--classes", type=int, default=4)
     parser.add_argument("--things", type=int, default=240)

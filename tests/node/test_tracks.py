@@ -18,7 +18,11 @@ def watched(frames):
     for tick, cartons in enumerate(frames):
         picture = backdrop()
         for left, top, side in cartons:
-            picture[max(0, top) : max(0, top + side), max(0, left) : max(0, left + side)] = (30, 70, 200)
+            picture[max(0, top) : max(0, top + side), max(0, left) : max(0, left + side)] = (
+                30,
+                70,
+                200,
+            )
         region = focus.find(working_copy(noisy(picture, rng)), tick / 5)
         seen.append(region.things if region else ())
         assert not region or region.box == pytest.approx(region.things[0].box)

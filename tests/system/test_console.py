@@ -208,11 +208,11 @@ def test_a_folder_is_tested_and_taught_and_the_zone_is_advised(site, stage, page
     expect(outcome("Teach a folder", folder)).to_contain_text("Taught 2 classes: 11 examples")
     expect(outcome("Teach a folder")).to_contain_text("cover.jpg: passed over")
     expect(page.get_by_role("article", name=MARKUP)).to_be_visible()
-    for thing, label in (("disc", "disc"), ("wedge", MARKUP)):
+    for thing, label in (("disc", "disc"), ("wedge", MARKUP), ("disc", "disc")):
         site.teach(stage, up, thing, label)
     press(page, "Get advice")
     expect(outcome("Advice")).to_contain_text("--set cam.descriptor=words")
-    expect(outcome("Advice")).to_contain_text("The ranking uses the 2 of")
+    expect(outcome("Advice")).to_contain_text("The ranking uses the 3 of")
     visit(page, "Live")
 
 

@@ -51,7 +51,7 @@ def test_a_folder_that_is_sent_is_taught_once_and_leaves_no_file(
     stage.thing = "wedge"
     up.awaits(odd)
     assert send(site, "teach-folder", files, data=times).json()["examples"] == []
-    assert "which the nodes have kept" in client.advise().notes[-1]
+    assert "the nodes must have kept" in client.advise().notes[-1]
 
     jpeg = files[0][1]
     for names, data, cause in [

@@ -4,15 +4,16 @@ import signal
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 
 from coview.cli.teach import teach
 from tests.support.processes import Process, Site, until
 
 
-def played_live(files, lessons, kind="objects"):
-    """`lessons` are (start, end, label). Returns the results, in the files' time."""
+@contextmanager
+def taught_live(files, lessons, kind, *words):
+    """`lessons` are (start, end, label), and `words` are for the node. It yields after the last."""
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
 
         def start(words):
@@ -23,7 +24,7 @@ def played_live(files, lessons, kind="objects"):
         site = Site(Path(folder), start)
         aggregator = site.aggregator("serve", "--kind", kind)
         until(lambda: aggregator.said)
-        node = site.node(*(f"{name}={file}" for name, file in files.items()))
+        node = site.node(*(f"{name}={file}" for name, file in files.items()), *words)
         until(lambda: node.said)  # it starts the files, and says at once that it has connected
         began = time.time()
         for first, last, label in lessons:
@@ -31,5 +32,11 @@ def played_live(files, lessons, kind="objects"):
             # The command runs in this process: a lesson may be over before another has started.
             with redirect_stdout(sys.stderr):
                 teach(label, last=f"{last - first:.2f}s", home=site.home)
+        yield site, aggregator, node, began
+
+
+def played_live(files, lessons, kind="objects"):
+    """Returns the results, in the files' time."""
+    with taught_live(files, lessons, kind) as (_, aggregator, node, began):
         node.wait()
     return [result | {"time": result["time"] - began} for result in aggregator.results()]

@@ -81,8 +81,8 @@ def _kept(nodes: Nodes, views: Mapping[str, ViewInfo], lessons: Groups) -> Group
         for index, lesson in enumerate(lessons)
         if all(has[name][index] for e in lesson for name in e.readings.keys() & views.keys())
     ]
-    if len({lesson[0].label for lesson in kept}) < 2:
-        raise InputError("that takes lessons of two classes, which the nodes have kept")
+    if not 1 < len({lesson[0].label for lesson in kept}) < len(kept):
+        raise InputError("the nodes must have kept lessons of two classes, and two of one class")
     return kept
 
 
@@ -132,7 +132,7 @@ def _search(
                     tried.append((plan, attempt(plan)))
                 except InputError as error:
                     refusals[str(error)].append(f"{name} for {kind}")
-    notes = [f"Not tried: {', '.join(names)}. {cause}" for cause, names in refusals.items()]
+    notes = [f"{', '.join(names)} could not be tried: {cause}" for cause, names in refusals.items()]
     return ranked(trial for _, trial in tried), notes
 
 

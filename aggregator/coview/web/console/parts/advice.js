@@ -24,7 +24,7 @@ async function advise(zone) {
   const idle = advice.idle_views.map((view) => [view, "It may still help if another is blocked."]);
   return [
     h("p.hint", "Each choice is scored by leaving lessons out. The zone was not changed."),
-    h("ol.ranking", advice.ranking.map(choice)),
+    h("ol.stack", advice.ranking.map(choice)),
     findings("Classes that need another lesson", Object.entries(advice.needs_lesson)),
     findings("Views that add nothing to these lessons", idle),
     advice.notes.map((note) => h("p.hint", message(note))),

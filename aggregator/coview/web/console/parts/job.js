@@ -22,7 +22,7 @@ export function jobCard() {
 
   function update() {
     const { what = "waiting for the aggregator", done, total } = now.status.work ?? {};
-    bar.hidden = !busy;
+    bar.hidden = words.hidden = !busy;
     close.hidden = busy;
     setText(words, busy ? `${what[0].toUpperCase()}${what.slice(1)}…` : "");
     if (total) bar.value = done / total;
