@@ -147,7 +147,8 @@ def test_a_recording_started_in_mid_run_replays_exactly_and_can_be_taught_from(s
     assert not any(b"JFIF" in file.read_bytes() for file in files)
     again, live = replayed(*files), up.results()
     assert len(again) > 8
-    assert again == live[live.index(again[0]) :][: len(again)]
+    # A tick with no new frame repeats the result before it, so the first may be found twice.
+    assert again in [live[at:][: len(again)] for at, line in enumerate(live) if line == again[0]]
     line = json.loads(get(f"{site.url}/api/recordings/timeline?name={report.name}"))
     assert list(dict.fromkeys(result["label"] for result in line["results"])) == [
         "disc",
