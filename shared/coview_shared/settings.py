@@ -182,10 +182,11 @@ class MqttSettings(Section):
     """Nothing is sent unless there is a host."""
 
     host: str = ""
-    port: Annotated[Port, Field(ge=1)] = 1883
+    port: Annotated[Port, Field(ge=1)] | None = None  # the usual one, with or without TLS
     username: str = ""
     password: str = Field(default="", repr=False)
     tls: bool = False
+    ca: File | None = None  # it implies `tls`
     prefix: Topic = "coview"
     discovery: Topic = "homeassistant"
 

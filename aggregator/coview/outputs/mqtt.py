@@ -35,7 +35,7 @@ class Mqtt:
         """`totals` gives a zone's visits so far, by label."""
         self._topics, self._summary, self._totals = Topics(settings, name), summary, totals
         self._visits: deque[Visit] = deque(maxlen=1000)
-        self._broker = f"{settings.host}:{settings.port}"
+        self._broker = f"{settings.host}:{settings.port or 1883}"
         self.problem = f"not yet connected to the MQTT broker at {self._broker}"
         self._changes: deque[tuple[Result, Result | None]] = deque(maxlen=1000)
         self._latest: dict[str, tuple[Result, Result | None]] = {}
@@ -56,7 +56,7 @@ class Mqtt:
         client.reconnect_delay_set(1, 4)
         client.on_connect, client.on_message = self._connected, self._heard
         client.on_disconnect = client.on_connect_fail = self._lost
-        client.connect_async(settings.host, settings.port, keepalive=15)
+        client.connect_async(settings.host, settings.port or 1883, keepalive=15)
         client.loop_start()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
