@@ -6,17 +6,16 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from coview.estimators.base import MultiViewClassifier
 from coview.estimators.inputs import (
     Scaler,
     check_groups,
     check_kernels,
-    check_labels,
-    check_views,
     present,
 )
+from coview.estimators.tables import Views
 from coview.hbct.arrays import Array
 from coview.hbct.confidence import USUAL_SHARPNESS, probabilities, relative
 from coview.hbct.kernels import Kernel, Rbf
@@ -57,23 +56,21 @@ class Batch:
     groups: Array  # (L)
 
 
-class BatchClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class BatchClassifier(MultiViewClassifier):
     """A subclass gives `_learn` and `_scores`."""
 
     kernels: Sequence[Kernel | None] | None
 
-    def fit(
-        self, Xs: Sequence[ArrayLike], y: ArrayLike, *, groups: ArrayLike | None = None
-    ) -> Self:
+    def fit(self, Xs: Views, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:
         """Rows that share a value in `groups` are near copies, and are held out together."""
         batch = self._batch(Xs, y, groups)
         return self._transduce(batch, self._learn(batch))
 
-    def predict_proba(self, Xs: Sequence[ArrayLike]) -> Array:
+    def predict_proba(self, Xs: Views) -> Array:
         """(rows, classes). A row with no usable view gives every class the same share."""
         return self._probabilities(self._scores(self._checked(Xs)))
 
-    def predict(self, Xs: Sequence[ArrayLike]) -> Array:
+    def predict(self, Xs: Views) -> Array:
         best = self.predict_proba(Xs).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
@@ -87,21 +84,21 @@ class BatchClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _probabilities(self, scores: Array) -> Array:
         return probabilities(relative(scores), USUAL_SHARPNESS)
 
-    def _checked(self, Xs: Sequence[ArrayLike]) -> list[Array]:
+    def _checked(self, Xs: Views) -> list[Array]:
         check_is_fitted(self, "transduction_")
-        return check_views(Xs, self.n_features_)
+        return self._read_views(Xs)
 
     def _grams(self, Xs: list[Array]) -> list[Array]:
         return [view.gram(X) for view, X in zip(self._views, Xs, strict=True)]
 
-    def _batch(self, Xs: Sequence[ArrayLike], y: ArrayLike, groups: ArrayLike | None) -> Batch:
+    def _batch(self, Xs: Views, y: ArrayLike, groups: ArrayLike | None) -> Batch:
         self.__dict__.pop("transduction_", None)  # a fit that fails leaves no half of the last
-        arrays = check_views(Xs)
+        arrays = self._read_views(Xs, first=True)
         if (rows := len(arrays[0])) > _MOST_ROWS:
             raise ValueError(f"at most {_MOST_ROWS} rows can be fitted, not {rows}")
         kernels = check_kernels(self.kernels, len(arrays))
         has = np.column_stack([present(X) for X in arrays])
-        given, labels = check_labels(y, rows)
+        given, labels = self._read_labels(y, rows)
         seen = np.asarray(has.any(axis=1))
         labelled = np.flatnonzero(given & seen)
         if not len(labelled):

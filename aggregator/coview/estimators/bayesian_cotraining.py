@@ -1,11 +1,11 @@
 """The baseline of one noise level a view."""
 
-from collections.abc import Sequence
 from typing import Self
 
 from numpy.typing import ArrayLike
 
 from coview.estimators.published import PublishedHBCTClassifier
+from coview.estimators.tables import Views
 
 
 class BayesianCoTrainingClassifier(PublishedHBCTClassifier):
@@ -23,7 +23,7 @@ class BayesianCoTrainingClassifier(PublishedHBCTClassifier):
     """
 
     def fit(  # type: ignore[override]
-        self, Xs: Sequence[ArrayLike], y: ArrayLike, *, groups: ArrayLike | None = None
+        self, Xs: Views, y: ArrayLike, *, groups: ArrayLike | None = None
     ) -> Self:
         """Rows that share a value in `groups` are near copies, and are held out together."""
         return super().fit(Xs, y, groups=groups)

@@ -6,8 +6,10 @@ from itertools import permutations
 import numpy as np
 from scipy.special import entr, softmax
 
+from coview.estimators.base import Marker
 from coview.estimators.batch import Batch, BatchClassifier
 from coview.estimators.inputs import present
+from coview.estimators.tables import ViewColumns
 from coview.hbct.arrays import Array
 from coview.hbct.kernels import Kernel
 
@@ -26,6 +28,8 @@ class FilterCoTrainingClassifier(BatchClassifier):
         kernels: one for each view, or None for an RBF kernel of the standardised columns. They
             serve only to estimate densities.
         rounds: of co-training, over which the unlabelled rows are shared out.
+        view_columns: where the views lie if `Xs` is one 2-D array: each one's width, or columns.
+        unlabelled: a value of `y`, such as -1, that marks an unlabelled row as NaN does.
 
     Attributes:
         foreground_: (rows, views), whether each passed the filter.
@@ -38,7 +42,15 @@ class FilterCoTrainingClassifier(BatchClassifier):
     array([0., 1., 2.])
     """
 
-    def __init__(self, kernels: Sequence[Kernel | None] | None = None, rounds: int = 10) -> None:
+    def __init__(
+        self,
+        kernels: Sequence[Kernel | None] | None = None,
+        rounds: int = 10,
+        *,
+        view_columns: ViewColumns | None = None,
+        unlabelled: Marker = None,
+    ) -> None:
+        self.view_columns, self.unlabelled = view_columns, unlabelled
         self.kernels, self.rounds = kernels, rounds
 
     def _learn(self, batch: Batch) -> Array:

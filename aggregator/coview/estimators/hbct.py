@@ -6,20 +6,20 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from coview.estimators import balance
+from coview.estimators.base import Marker, MultiViewClassifier
 from coview.estimators.indicators import QUORUM
 from coview.estimators.inputs import (
     Scaler,
+    check_classes,
     check_kernels,
-    check_labels,
     check_noise,
-    check_views,
     present,
 )
 from coview.estimators.judge import Judge, Verdict
+from coview.estimators.tables import ViewColumns, Views
 from coview.estimators.top_scores import TopScores
 from coview.hbct.arrays import Array
 from coview.hbct.confidence import probabilities, relative
@@ -36,12 +36,12 @@ class _Row(NamedTuple):
     noise: dict[str, float] | None
 
 
-class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class HBCTClassifier(MultiViewClassifier):
     """Semi-supervised multi-view classification that copes with missing and spoiled views.
 
-    `Xs` is a list of 2-D arrays, one a view. A row of NaN is a missing view, and NaN in `y` is
-    an unlabelled row. Methods also take `noise`, an array (rows, views) of known variances, which
-    then stands in for the indicators.
+    `Xs` is a list of 2-D arrays, one a view, or one array with the views side by side. A row of
+    NaN is a missing view, and NaN in `y` is an unlabelled row. Methods also take `noise`, an array
+    (rows, views) of known variances, which then stands in for the indicators.
 
     Parameters:
         kernels: one for each view, or None for an RBF kernel of the standardised columns, whose
@@ -50,6 +50,8 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         indicators: whether to look for spoiled views.
         balance: whether the classes are about equally common among the unlabelled rows, which
             helps much when labels are few. "auto" judges it from the first answers.
+        view_columns: where the views lie if `Xs` is one 2-D array: each one's width, or columns.
+        unlabelled: a value of `y`, such as -1, that marks an unlabelled row as NaN does.
 
     Attributes:
         classes_: the labels, sorted.
@@ -64,13 +66,19 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     array([0., 1., 2.])
     """
 
+    _declared: list[Any] | None = None  # the `classes` of `partial_fit`, sorted
+
     def __init__(
         self,
         kernels: Sequence[Kernel | None] | None = None,
         window: int = 600,
         indicators: bool = True,
         balance: bool | Literal["auto"] = "auto",
+        *,
+        view_columns: ViewColumns | None = None,
+        unlabelled: Marker = None,
     ) -> None:
+        self.view_columns, self.unlabelled = view_columns, unlabelled
         self.kernels, self.window, self.indicators, self.balance = (
             kernels,
             window,
@@ -78,8 +86,14 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             balance,
         )
 
-    def fit(self, Xs: Sequence[ArrayLike], y: ArrayLike, noise: ArrayLike | None = None) -> Self:
-        views = check_views(Xs)
+    def fit(self, Xs: Views, y: ArrayLike, noise: ArrayLike | None = None) -> Self:
+        return self._fit(Xs, y, noise, None)
+
+    def _fit(
+        self, Xs: Views, y: ArrayLike, noise: ArrayLike | None, declared: list[Any] | None
+    ) -> Self:
+        self.__dict__.pop("classes_", None)  # a fit that fails leaves no half of the last
+        views, self._declared = self._read_views(Xs, first=True), declared
         given = check_kernels(self.kernels, len(views))
         if self.window < 0 or self.balance not in (True, False, "auto"):
             raise ValueError('give a window of 0 or more, and balance as a bool or "auto"')
@@ -92,7 +106,7 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._seen = 0
         self._top_scores: TopScores | None = None
         rows = self._rows(views, noise)
-        examples, unlabelled = self._split(rows, y)
+        examples, unlabelled = self._split(rows, y, declared)
         if not examples:
             raise ValueError("y needs at least one label on a row that has a view")
         kernels = {
@@ -115,16 +129,29 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def partial_fit(
-        self, Xs: Sequence[ArrayLike], y: ArrayLike, noise: ArrayLike | None = None
+        self,
+        Xs: Views,
+        y: ArrayLike,
+        noise: ArrayLike | None = None,
+        *,
+        classes: ArrayLike | None = None,
     ) -> Self:
-        """Learn from more rows, and any new classes, with the scales and kernels of the first."""
+        """Learn from more rows, with the scales and kernels of the first.
+
+        `classes` fixes `classes_` from then on. Without it, a new class may come in any batch.
+        """
+        declared = None if classes is None else check_classes(classes, self.unlabelled)
         if not hasattr(self, "classes_"):
-            return self.fit(Xs, y, noise)
-        learner, first, classes = self._learner, self._seen, len(self._labels)
-        rows = self._rows(check_views(Xs, self.n_features_), noise)
-        examples, unlabelled = self._split(rows, y)
+            return self._fit(Xs, y, noise, declared)
+        if self._declared is not None and declared not in (None, self._declared):
+            raise ValueError(f"classes must stay {self._declared}, and cannot become {declared}")
+        declared = self._declared if declared is None else declared
+        learner, first, known = self._learner, self._seen, len(self._labels)
+        rows = self._rows(self._read_views(Xs), noise)
+        examples, unlabelled = self._split(rows, y, declared)
+        self._declared = declared
         trusted = list(learner.window.values())
-        if len(self._labels) > classes:  # the balance that was assumed no longer holds
+        if len(self._labels) > known:  # the balance that was assumed no longer holds
             self._top_scores = None
             self._standardiser, trusted = None, [replace(sample, hunch=None) for sample in trusted]
         if examples:
@@ -137,13 +164,13 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._transduce(rows, examples)
         return self
 
-    def predict_proba(self, Xs: Sequence[ArrayLike], noise: ArrayLike | None = None) -> Array:
+    def predict_proba(self, Xs: Views, noise: ArrayLike | None = None) -> Array:
         """(rows, classes). A row with no usable view gives every class the same share."""
         check_is_fitted(self, "classes_")
-        rows = self._rows(check_views(Xs, self.n_features_), noise)
+        rows = self._rows(self._read_views(Xs), noise)
         return self._probabilities([self._scores(row) for row in rows])
 
-    def predict(self, Xs: Sequence[ArrayLike], noise: ArrayLike | None = None) -> Array:
+    def predict(self, Xs: Views, noise: ArrayLike | None = None) -> Array:
         best = self.predict_proba(Xs, noise).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
@@ -163,9 +190,14 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             for i, has in enumerate(usable)
         ]
 
-    def _split(self, rows: list[_Row], y: ArrayLike) -> tuple[list[Labelled], list[int]]:
+    def _split(
+        self, rows: list[_Row], y: ArrayLike, declared: list[Any] | None
+    ) -> tuple[list[Labelled], list[int]]:
         """The examples, and the keys of the unlabelled rows. Keys go on from batch to batch."""
-        labelled, labels = check_labels(y, len(rows))
+        labelled, labels = self._read_labels(y, len(rows))
+        met = {*labels.tolist(), *self._labels.values()}
+        if declared is not None and (others := met.difference(declared)):
+            raise ValueError(f"the label {min(others, key=str)!r} is not in classes, {declared}")
         if len(labels) + len(self._learner.examples) > _MOST_LABELLED:
             raise ValueError(f"at most {_MOST_LABELLED} rows may be labelled")
         first, self._seen = self._seen, self._seen + len(rows)
@@ -222,11 +254,16 @@ class HBCTClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rows = np.array(
             [np.zeros(len(order)) if row is None else standardise(row) for row in scores]
         )
-        return probabilities(relative(rows[:, columns]), self._learner.parameters.sharpness)
+        shares = np.zeros((len(rows), len(self.classes_)))  # a declared class may have no examples
+        taught = np.isin(self.classes_, list(self._labels.values()))
+        shares[:, taught] = probabilities(
+            relative(rows[:, columns]), self._learner.parameters.sharpness
+        )
+        return shares
 
     def _transduce(self, rows: list[_Row], examples: list[Labelled]) -> None:
         learner, first = self._learner, self._seen - len(rows)
-        self.classes_ = np.array(sorted(self._labels.values()))
+        self.classes_ = np.array(self._declared or sorted(self._labels.values()))
         scores = [
             learner.scores_of(key) if key in learner.window else self._scores(row)
             for key, row in enumerate(rows, first)

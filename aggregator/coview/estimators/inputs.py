@@ -11,7 +11,7 @@ from coview.hbct.kernels import Kernel
 from coview.hbct.solver import LEAST_NOISE, MOST_NOISE
 
 
-def check_views(Xs: Sequence[ArrayLike], widths: Sequence[int] | None = None) -> list[Array]:
+def check_views(Xs: Any, widths: Sequence[int] | None = None) -> list[Array]:
     """One 2-D array a view, with equal numbers of rows. A row of NaN is a missing view."""
     views = [np.asarray(X, float) for X in Xs]
     if not views or any(X.ndim != 2 or not X.size for X in views):
@@ -28,15 +28,26 @@ def check_views(Xs: Sequence[ArrayLike], widths: Sequence[int] | None = None) ->
     return views
 
 
-def check_labels(y: ArrayLike, rows: int) -> tuple[Array, Array]:
-    """Return which rows have a label, and those labels. NaN or None means that there is none."""
+def check_labels(y: ArrayLike, rows: int, marker: Any = None) -> tuple[Array, Array]:
+    """Return which rows have a label, and those labels. NaN, None or `marker` means none."""
+    if np.ndim(marker):
+        raise ValueError(f"unlabelled must be one value, such as -1, not {marker!r}")
     if np.shape(y) != (rows,):
         raise ValueError(f"y must have the shape ({rows},), not {np.shape(y)}")
     values: list[Any] = np.asarray(y, object).tolist()
-    labelled = np.array([value is not None and value == value for value in values])
+    # An array of strings has turned -1 into "-1".
+    nones = (None,) if marker is None else (None, marker, str(marker))
+    labelled = np.array([value not in nones and value == value for value in values], bool)
     return labelled, np.array(
         [value for value, known in zip(values, labelled, strict=True) if known]
     )
+
+
+def check_classes(classes: ArrayLike, marker: object) -> list[Any]:
+    """Sorted, and without the marks of unlabelled rows that `np.unique(y)` leaves among them."""
+    if len(shape := np.shape(classes)) != 1:
+        raise ValueError(f"classes must be a list of labels, not {classes!r}")
+    return sorted(set(check_labels(classes, shape[0], marker)[1].tolist()))
 
 
 def check_noise(noise: ArrayLike, views: Sequence[Array]) -> Array:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from coview.estimators.base import Marker
 from coview.estimators.batch import Batch, BatchClassifier
 from coview.estimators.regression import Regression
+from coview.estimators.tables import ViewColumns
 from coview.hbct.arrays import Array
 from coview.hbct.kernels import Kernel
 
@@ -16,6 +18,8 @@ class KernelCombinationClassifier(BatchClassifier):
     Parameters:
         kernels: one for each view, or None for an RBF kernel of the standardised columns, whose
             width is chosen by cross-validation.
+        view_columns: where the views lie if `Xs` is one 2-D array: each one's width, or columns.
+        unlabelled: a value of `y`, such as -1, that marks an unlabelled row as NaN does.
 
     Attributes:
         weights_: each view's share of the sum, chosen by cross-validation.
@@ -28,7 +32,14 @@ class KernelCombinationClassifier(BatchClassifier):
     array([0., 1., 2.])
     """
 
-    def __init__(self, kernels: Sequence[Kernel | None] | None = None) -> None:
+    def __init__(
+        self,
+        kernels: Sequence[Kernel | None] | None = None,
+        *,
+        view_columns: ViewColumns | None = None,
+        unlabelled: Marker = None,
+    ) -> None:
+        self.view_columns, self.unlabelled = view_columns, unlabelled
         self.kernels = kernels
 
     def _learn(self, batch: Batch) -> Array:

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coview.estimators import search
+from coview.estimators.base import Marker
 from coview.estimators.batch import Batch, BatchClassifier
 from coview.estimators.inputs import check_covariances, check_levels, check_noise, present
 from coview.estimators.noise_levels import consensus_model, from_nearest
+from coview.estimators.tables import ViewColumns, Views
 from coview.hbct.arrays import Array
 from coview.hbct.dense import consensus_kernel, posterior
 from coview.hbct.kernels import Kernel
@@ -34,6 +36,8 @@ class PublishedHBCTClassifier(BatchClassifier):
             "cross-validation". None keeps them as they start.
         multiclass: "one-against-all" or "one-against-one".
         variances: where they start: one number, (P) or (views, P).
+        view_columns: where the views lie if `Xs` is one 2-D array: each one's width, or columns.
+        unlabelled: a value of `y`, such as -1, that marks an unlabelled row as NaN does.
 
     Attributes:
         levels_: (rows, views), given or estimated; -1 for a missing view.
@@ -58,13 +62,17 @@ class PublishedHBCTClassifier(BatchClassifier):
         tuning: Tuning = "cross-validation",
         multiclass: Multiclass = "one-against-all",
         variances: ArrayLike = search.USUAL_NOISE,
+        *,
+        view_columns: ViewColumns | None = None,
+        unlabelled: Marker = None,
     ) -> None:
+        self.view_columns, self.unlabelled = view_columns, unlabelled
         self.kernels, self.tuning = kernels, tuning
         self.multiclass, self.variances = multiclass, variances
 
     def fit(
         self,
-        Xs: Sequence[ArrayLike],
+        Xs: Views,
         y: ArrayLike,
         noise: ArrayLike | None = None,
         *,
@@ -104,7 +112,7 @@ class PublishedHBCTClassifier(BatchClassifier):
         self._truth[batch.labelled] = batch.truth
         return self._transduce(batch, self._learn(batch))
 
-    def predict_proba(self, Xs: Sequence[ArrayLike], noise: ArrayLike | None = None) -> Array:
+    def predict_proba(self, Xs: Views, noise: ArrayLike | None = None) -> Array:
         """(rows, classes): Eq. 9, with each row added by itself to those that were fitted.
 
         `noise` (rows, views) holds known variances. Without it, they are the nearest neighbour's.
@@ -113,7 +121,7 @@ class PublishedHBCTClassifier(BatchClassifier):
         known = None if noise is None else check_noise(noise, views)
         return self._probabilities(self._scores(views, known))
 
-    def predict(self, Xs: Sequence[ArrayLike], noise: ArrayLike | None = None) -> Array:
+    def predict(self, Xs: Views, noise: ArrayLike | None = None) -> Array:
         best = self.predict_proba(Xs, noise).argmax(axis=1)
         return np.asarray(self.classes_[best])
 

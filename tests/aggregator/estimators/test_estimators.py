@@ -97,7 +97,8 @@ def test_a_kernel_of_ones_own_is_used(make):
     ("spoil", "message"),
     [
         (lambda Xs, y: ([], y), "list of 2-D arrays"),
-        (lambda Xs, y: (Xs[0], y), "list of 2-D arrays"),
+        (lambda Xs, y: ([Xs[0][:, 0], Xs[1]], y), "list of 2-D arrays"),
+        (lambda Xs, y: (Xs[0][:, 0], y), "Expected 2D array"),
         (lambda Xs, y: ([Xs[0], Xs[1][1:]], y), "same number of rows"),
         (lambda Xs, y: ([Xs[0], Xs[1] * [1, np.nan, 1]], y), "view 1, row 0"),
         (lambda Xs, y: ([Xs[0], Xs[1] * np.inf], y), "view 1, row 0"),
