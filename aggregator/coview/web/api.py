@@ -46,7 +46,7 @@ def make_api(
     """`facts` gives the fields of the status that are of no one zone."""
     api = FastAPI(title="Coview", version=__version__, docs_url=None, redoc_url=None)
     listing = Listing(watched)
-    api.add_middleware(Guard, token, names)
+    api.add_middleware(Guard, token=token, names=names)
     console = Path(__file__).parent / "console"
     api.router.default = StaticFiles(directory=console, html=True)
 
