@@ -157,7 +157,7 @@ def test_a_failed_download_says_what_else_to_do(tmp_path, monkeypatch):
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
-    with pytest.raises(InputError, match=r"coview\[neural\]"):
+    with pytest.raises(InputError, match=r"^fetch-model needs onnx\. Run: .*pip install .*onnx$"):
         fetch.fetch_model(tmp_path)
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +12,7 @@ from coview.cli.options import Kinds, ZoneName
 from coview.cli.tapes import TRUTH, Examples, Inputs, Labels, Only, open_player
 from coview.replay.compare.report import OURS, Tally, as_csv, as_plot
 from coview_shared.errors import InputError
+from coview_shared.extras import advice_on_missing
 from coview_shared.files import new_file
 from coview_shared.options import Changes
 
@@ -92,9 +92,8 @@ def _check_outputs(csv: Path | None, plot: Path | None) -> None:
 
 
 def _check_extras(plot: Path | None) -> None:
-    needs = {"sklearn": "scikit-learn"} | ({"matplotlib": "matplotlib"} if plot else {})
-    if missing := [package for module, package in needs.items() if not find_spec(module)]:
-        raise InputError(f"compare needs {' and '.join(missing)}: pip install {' '.join(missing)}")
+    if advice := advice_on_missing("sklearn", *(["plot"] if plot else [])):
+        raise InputError(f"compare {advice}")
 
 
 def _zone_to_score(given: str | None, spans: Sequence["Span"], truth: Path) -> str:

@@ -1,7 +1,6 @@
 """Downloads a default model from Hugging Face, checks it, and stores it as ONNX."""
 
 import hashlib
-import importlib.util
 import logging
 import os
 import tempfile
@@ -12,6 +11,7 @@ from pkgutil import resolve_name
 from coview_node.media import Sense
 from coview_node.models import default_model
 from coview_shared.errors import InputError
+from coview_shared.extras import advice_on_missing
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,14 @@ RELEASES: dict[Sense, Release] = {
     ),
 }
 WEIGHTS = "model.safetensors"
-_EXTRA = ("huggingface_hub", "onnx", "safetensors")
 
 log = logging.getLogger(__name__)
 
 
 def fetch_model(home: Path, weights: Path | None = None, sense: Sense = "pictures") -> Path:
     """`weights` is a copy of the published file, for a machine that cannot download it."""
-    if not all(importlib.util.find_spec(package) for package in _EXTRA):
-        raise InputError("fetch-model needs the neural extra: pip install 'coview[neural]'")
+    if advice := advice_on_missing("neural"):
+        raise InputError(f"fetch-model {advice}")
     release, target = RELEASES[sense], default_model(home, sense)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
