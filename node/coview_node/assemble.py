@@ -25,6 +25,7 @@ from coview_node.views.movement import MovementView
 from coview_node.views.sound_events import SoundEventsView
 from coview_node.views.view import View
 from coview_shared import __version__
+from coview_shared.addresses import shown
 from coview_shared.errors import InputError
 from coview_shared.frame_times import times_origin
 from coview_shared.messages import EDITION, MOST_VIEWS_A_NODE, PROTOCOL, Hello, Kind, ViewInfo
@@ -56,14 +57,29 @@ def make_view_groups(settings: Settings, origin: float | None = None) -> list[Vi
     origin = times_origin(settings.views.values()) if origin is None else origin
     groups: list[ViewGroup] = []
     for names in settings.views_by_source():
-        view = settings.views[names[0]]
-        if scheme_of(view.source) == "camera" and any(
+        view = _for_source(settings, names)
+        if scheme_of(view.source) in ("camera", "picam") and any(
             group.settings.source == view.source and group.settings.offset != view.offset
             for group in groups
         ):
             raise InputError(f"{view.source} is opened once, so its views need the same offset")
         groups.append(ViewGroup(timed(make_source(view), names[0], view, origin), view, names))
     return groups
+
+
+def _for_source(settings: Settings, names: Sequence[str]) -> ViewSettings:
+    """The first view's settings, with what the others ask of the source that they share."""
+    views = [settings.views[name] for name in names]
+    shared: dict[str, object] = {"rate": max(v.rate or settings.zone(v.zone).rate for v in views)}
+    for key in ("size", "fps", "full_view", "certificate"):
+        given = {getattr(view, key) for view in views if key in view.model_fields_set}
+        if len(given) > 1:
+            raise InputError(
+                f"views {', '.join(names)} share a source, so they need the same {key}"
+            )
+        if given:
+            shared[key] = given.pop()
+    return views[0].model_copy(update=shared)
 
 
 def make_views(
@@ -182,7 +198,7 @@ def _recipe(
     descriptor = make_descriptor(chosen, settings, _model_sense(given, senses))
     sense: Sense = "sound" if descriptor.sense == "sound" else "pictures"
     if sense not in senses:
-        raise InputError(f"{descriptor.layout.name} needs {sense}; {given.source} has none")
+        raise InputError(f"{descriptor.layout.name} needs {sense}; {shown(given.source)} has none")
     if moves := descriptor.sense == "movement":
         settings = settings.model_copy(update={"focus": "frame"})
     if settings.parts and descriptor.sense != "pictures":

@@ -13,15 +13,17 @@ from contextlib import closing
 
 from coview_node.assemble import ViewGroup
 from coview_node.lessons.footage import Footage
-from coview_node.media import SAMPLE_RATE, Frame, Sense, Sound, SourceError
+from coview_node.media import SAMPLE_RATE, BadFrame, Frame, Sense, Sound, SourceError, Unauthorised
 from coview_node.previews import Previews
 from coview_node.views.view import View
+from coview_shared.addresses import shown
 from coview_shared.errors import InputError
 from coview_shared.messages import Observation
 from coview_shared.names import redact
 
-_RETRY = 1.0  # seconds
-HUNG_AFTER = 20.0  # seconds; every source gives up well before this
+_RETRY, _LONGEST_RETRY = 1.0, 60.0  # seconds; it grows only while a password is refused
+_MOST_BAD_FRAMES = 10  # in a row
+HUNG_AFTER = 20.0  # seconds beyond a source's own `patience`
 
 log = logging.getLogger(__name__)
 
@@ -84,16 +86,18 @@ class SourceReader(threading.Thread):
         self.group, self.problem = group, ""
         self._describers, self._began, self._stopping = describers, began, stop
         self._moved, self._abandoned = time.monotonic(), False
+        self._retry, self._noticed = _RETRY, ""
 
     @property
     def hangs(self) -> bool:
-        return self.group.source.duration is None and time.monotonic() - self._moved > HUNG_AFTER
+        longest = HUNG_AFTER + getattr(self.group.source, "patience", 0)
+        return self.group.source.duration is None and time.monotonic() - self._moved > longest
 
     def successor(self) -> "SourceReader":
         """A thread that is stuck in a driver cannot be ended, only left behind."""
         self._abandoned = True
         successor = SourceReader(self.group, self._describers, self._began, self._stopping)
-        successor.problem = redact(f"{self.group.settings.source}: its driver hangs")
+        successor.problem = f"{shown(self.group.settings.source)}: its driver hangs"
         return successor
 
     def run(self) -> None:
@@ -104,11 +108,13 @@ class SourceReader(threading.Thread):
             except Exception as error:  # a driver may raise anything, and may well recover
                 known = isinstance(error, SourceError | InputError)
                 cause = redact(str(error) if known else repr(error))
-                problem = f"{redact(self.group.settings.source)}: {cause}"
+                problem = f"{shown(self.group.settings.source)}: {cause}"
                 if problem != self.problem:
-                    log.warning("%s", problem)
-                self.problem = problem
-                self._stopping.wait(_RETRY)
+                    self._warn(problem)
+                self.problem, refused = problem, isinstance(error, Unauthorised)
+                self._retry = min(2 * self._retry, _LONGEST_RETRY) if refused else _RETRY
+                self._moved = time.monotonic() + self._retry
+                self._stopping.wait(self._retry)
             else:
                 if self.group.source.duration is not None and not self.group.settings.loop:
                     self.problem = "its file has ended"
@@ -116,17 +122,33 @@ class SourceReader(threading.Thread):
 
     def _drain(self) -> None:
         senses: set[Sense] = {describer.view.info.sense for describer in self._describers}
-        items = self.group.source.stream(senses)
+        items, bad_frames = self.group.source.stream(senses), 0
         with closing(items if self.group.source.duration is None else self._paced(items)) as timed:
             for item in timed:
                 if self._stopping.is_set() or self._abandoned:
                     return
-                self.problem, self._moved = "", time.monotonic()
+                self.problem, self._moved = self._notice(), time.monotonic()
                 takers = [describer for describer in self._describers if describer.view.wants(item)]
                 if takers and isinstance(item, Frame):
-                    item = _converted(item)
+                    try:
+                        item, bad_frames = _converted(item), 0
+                    except BadFrame:
+                        if (bad_frames := bad_frames + 1) > _MOST_BAD_FRAMES:
+                            raise
+                        continue
                 for describer in takers:
                     describer.offer(item)
+
+    def _notice(self) -> str:
+        """What a source that works has to say. It may come and go, so it is logged only once."""
+        notice: str = getattr(self.group.source, "notice", "")
+        if notice and notice != self._noticed:
+            self._noticed = notice
+            self._warn(notice)
+        return notice
+
+    def _warn(self, problem: str) -> None:
+        log.warning("view %s: %s", ", ".join(self.group.views), problem)
 
     def _paced(self, items: Generator[Frame | Sound]) -> Generator[Frame | Sound]:
         """Play a file in real time, from where the last pass ended."""

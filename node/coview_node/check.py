@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from coview_node.assemble import ViewGroup, make_hello, make_view_groups, make_views
+from coview_node.handshake import peer_of
 from coview_node.link import Link
 from coview_node.media import Frame, Sense, SourceError
+from coview_shared.addresses import SCHEMES, shown
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND, Echo, Probe, Welcome
 from coview_shared.settings import Settings, scheme_of
@@ -30,7 +32,7 @@ _MENDS = {
     "camera": _LOCAL.format("video"),
     "picam": _LOCAL.format("video"),
     "mic": _LOCAL.format("audio"),
-} | dict.fromkeys(("rtsp", "rtsps", "http", "https"), _NETWORK)
+} | dict.fromkeys(SCHEMES, _NETWORK)
 
 
 class Finding(NamedTuple):
@@ -44,10 +46,11 @@ def check(settings: Settings) -> Iterator[Finding]:
     groups = make_view_groups(settings) if settings.views else []
     views = make_views(settings, groups, {}, 0, None)
     trials = [_Trial(group, {views[name].info.sense for name in group.views}) for group in groups]
-    deadline = time.monotonic() + _SOURCE_PATIENCE
+    began = time.monotonic()
     for trial in trials:
         trial.start()
-    for trial in trials:
+    for trial, group in zip(trials, groups, strict=True):
+        deadline = began + _SOURCE_PATIENCE + getattr(group.source, "patience", 0)
         trial.join(max(0, deadline - time.monotonic()))
         yield trial.finding
     yield from _try_link(settings)
@@ -85,12 +88,13 @@ class _Trial(threading.Thread):
                     break
         if lacking := self._senses - seen.keys():
             raise SourceError(f"it gave no {lacking.pop()}")
-        return "; ".join(seen[sense] for sense in sorted(seen))
+        notice = getattr(self._group.source, "notice", "")
+        return "; ".join(filter(None, [*(seen[sense] for sense in sorted(seen)), notice]))
 
     def _failure(self, cause: str) -> Finding:
         source = self._group.settings.source
         stop = "" if cause.endswith((".", "?")) else "."
-        text = f"{source}: {cause}{stop} {_MENDS.get(scheme_of(source), '')}"
+        text = f"{shown(source)}: {cause}{stop} {_MENDS.get(scheme_of(source), '')}"
         return Finding(False, self._subject, text.strip())
 
 
@@ -131,9 +135,8 @@ def judge_clock(trip: int, settings: Settings) -> Finding:
 
 
 def _why_closed(address: str) -> str:
-    host, _, port = address.rpartition(":")
     try:
-        socket.create_connection((host.strip("[]"), int(port)), _LINK_PATIENCE).close()
+        socket.create_connection(peer_of(address), _LINK_PATIENCE).close()
     except (OSError, UnicodeError) as error:
         return getattr(error, "strerror", None) or str(error)
     return ""

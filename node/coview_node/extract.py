@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from coview_node.assemble import make_hello, make_view_groups, make_views
+from coview_shared.addresses import shown
 from coview_shared.errors import InputError
 from coview_shared.jobs import Job
 from coview_shared.messages import SECOND, Learnt, Message
@@ -15,7 +16,7 @@ def extract(job: Job) -> Iterator[float | Message]:
     durations = [group.source.duration for group in groups]
     if None in durations:
         live = groups[durations.index(None)].settings.source
-        raise InputError(f"{live} is a live source. Replay takes files; use `coview up`.")
+        raise InputError(f"{shown(live)} is a live source. Replay takes files; use `coview up`.")
     views = make_views(job.settings, groups, {}, job.boot, None, job.taught)
     yield max(duration or 0.0 for duration in durations)
     yield make_hello(job.settings.node.name, job.boot, [view.info for view in views.values()])

@@ -9,6 +9,7 @@ import time
 
 import zmq
 
+from coview_node.handshake import why_no_handshake
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.messages import Message, Observation, Welcome, decode, encode
 from coview_shared.settings import Settings
@@ -16,16 +17,15 @@ from coview_shared.sockets import make_socket
 
 _SILENCE = 7.0  # seconds without a probe after which the link is made afresh
 _RETRY = 1.0  # seconds. ZeroMQ never retries a peer that refused it.
+_SURE, _AGAIN = 2, 20  # failed handshakes before the cause is sought, and sought again
 _REFUSED = "{} refused this node's key. Enrol it again there: coview enroll NAME --replace"
-_MISMATCH = (
-    "no handshake with {}. If it listens beyond loopback, this node needs a file from "
-    "`coview enroll`, run there. If it has one, that is from another aggregator, or keys are off."
+_EVENTS = (
+    zmq.Event.HANDSHAKE_FAILED_PROTOCOL
+    | zmq.Event.HANDSHAKE_FAILED_NO_DETAIL
+    | zmq.Event.HANDSHAKE_FAILED_AUTH
+    | zmq.Event.HANDSHAKE_SUCCEEDED
+    | zmq.Event.CONNECT_RETRIED
 )
-_FAILURES = {
-    zmq.Event.HANDSHAKE_FAILED_AUTH: _REFUSED,
-    zmq.Event.HANDSHAKE_FAILED_PROTOCOL: _MISMATCH,
-    zmq.Event.HANDSHAKE_FAILED_NO_DETAIL: _MISMATCH,
-}
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +47,8 @@ class Link:
         self._observations: list[zmq.Socket[bytes]] = []
         self._views = len(settings.views)
         self._port = 0
+        self._ipv6, self._turn = self._host.startswith("["), False  # to try the other family
+        self._failures = 0  # handshakes in a row
         self._logged_invalid = False  # since the last handshake
         self.owes_hello = False  # it has newly connected
         self._unreachable = (
@@ -98,6 +100,7 @@ class Link:
             self._control.disable_monitor()
             self._monitor.close()
             self._control.close()
+            self._ipv6, self._turn = self._ipv6 != self._turn, False
             self._connect()
         return None
 
@@ -119,10 +122,20 @@ class Link:
         if event == zmq.Event.HANDSHAKE_SUCCEEDED:
             # The other socket may have been refused, or have backed off, in the meantime.
             self.owes_hello, self._port, self._logged_invalid = True, 0, False
-            self._give_up = time.monotonic() + _SILENCE
-        elif event in _FAILURES:
-            self._complain(_FAILURES[zmq.Event(event)].format(self._address))
-            self._give_up = min(self._give_up, time.monotonic() + _RETRY)
+            self._give_up, self._failures, self._turn = time.monotonic() + _SILENCE, 0, False
+            return
+        if event == zmq.Event.CONNECT_RETRIED:
+            # ZeroMQ tries one family of a name's addresses, and the aggregator may have the other.
+            if not _is_name(self._host):
+                return
+            self._turn = True
+        elif event == zmq.Event.HANDSHAKE_FAILED_AUTH:
+            self._complain(_REFUSED.format(self._address))
+        else:
+            self._failures += 1
+            if self._failures == _SURE or not self._failures % _AGAIN:
+                self._complain(why_no_handshake(self._address, bool(self._key)))
+        self._give_up = min(self._give_up, time.monotonic() + _RETRY)
 
     def _complain(self, problem: str) -> None:
         if problem != self._said:
@@ -131,7 +144,7 @@ class Link:
 
     def _socket(self, kind: int) -> "zmq.Socket[bytes]":
         socket = make_socket(self._context, kind)
-        socket.ipv6 = self._host.startswith("[")  # else a name's unreachable IPv6 address may win
+        socket.ipv6 = self._ipv6
         if self._key:
             socket.curve_secretkey = secret = self._key.secret.encode()
             socket.curve_publickey = zmq.curve_public(secret)
@@ -140,15 +153,18 @@ class Link:
 
     def _connect(self) -> None:
         self._control = self._socket(zmq.DEALER)
-        events = zmq.Event.HANDSHAKE_SUCCEEDED | sum(_FAILURES)
         self._monitor = self._control.get_monitor_socket(
-            events, f"inproc://monitor-{time.monotonic_ns()}"
+            _EVENTS, f"inproc://monitor-{time.monotonic_ns()}"
         )
         self._control.connect(f"tcp://{self._address}")
         self._poller = zmq.Poller()
         self._poller.register(self._control, zmq.POLLIN)
         self._poller.register(self._monitor, zmq.POLLIN)
         self._give_up = time.monotonic() + _SILENCE
+
+
+def _is_name(host: str) -> bool:
+    return not host.startswith("[") and not host.replace(".", "").isdecimal()
 
 
 def _is_loopback(host: str) -> bool:

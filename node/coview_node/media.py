@@ -34,7 +34,20 @@ class SourceError(Exception):
     """A sensor failed. The node reports it, and opens the source again."""
 
 
+class Unauthorised(SourceError):
+    """A camera refused the password. Many lock the account if that happens often."""
+
+
+class BadFrame(SourceError):
+    """One frame is damaged, and the next may well be whole."""
+
+    def __init__(self) -> None:
+        super().__init__("the camera gave a frame that cannot be decoded")
+
+
 class Source(Protocol):
+    """Coview's own sources may also have a `notice` of what is amiss, and a longer `patience`."""
+
     @property
     def senses(self) -> tuple[Sense, ...]:
         """What it can give. A view gets the first unless its settings need another."""

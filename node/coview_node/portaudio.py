@@ -9,6 +9,8 @@ import sys
 import threading
 from typing import Any, NoReturn
 
+from coview_node.sound_cards import lasting_names, matching
+
 
 def _capture(name: str | None) -> None:
     try:
@@ -21,21 +23,22 @@ def _capture(name: str | None) -> None:
         rows = [(d["name"], round(d["default_samplerate"]), d["index"] == default) for d in inputs]
         _say(inputs=rows)
         return
+    names, twins = [device["name"] for device in inputs], []
     if name == "default":
         found = [device for device in inputs if device["index"] == sounddevice.default.device[0]]
     else:
-        found = [device for device in inputs if name.casefold() in device["name"].casefold()]
-        found.sort(key=lambda device: len(device["name"]))
+        twins = matching(name, names)
+        found = [inputs[names.index(twin)] for twin in twins]
+    lasting = dict(zip(names, lasting_names(names), strict=True))
     if not found:
-        names = ", ".join(device["name"] for device in inputs) or "none"
-        _fail(f"no microphone matches {name!r}. Found: {names}")
+        _fail(f"no microphone matches {name!r}. Found: {', '.join(lasting.values()) or 'none'}")
     rate = round(found[0]["default_samplerate"])
     try:
         stream = sounddevice.RawInputStream(rate, rate // 50, found[0]["index"], 1, "float32")
         stream.start()
     except sounddevice.PortAudioError as error:
         _fail(str(error))
-    _say(rate=rate)
+    _say(rate=rate, twins=[lasting[twin] for twin in twins] if len(twins) > 1 else [])
     while True:
         os.write(1, stream.read(rate // 50)[0])
 

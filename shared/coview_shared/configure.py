@@ -1,6 +1,7 @@
 """Settings from a TOML file, the environment and the command line. Errors say where and why."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -9,13 +10,15 @@ from typing import Any
 from pydantic import ValidationError
 
 from coview_shared import settings as sections
+from coview_shared.addresses import shown
 from coview_shared.environment import setting_of, variable_for
 from coview_shared.errors import InputError, first_fault
-from coview_shared.names import DEFAULT_ZONE, redact
+from coview_shared.names import DEFAULT_ZONE
 from coview_shared.settings import Settings, ViewSettings
 from coview_shared.tables import read_text
 
 Tree = dict[str, Any]
+_IPV6 = re.compile(r"\[[\w.%-]*:[\w:.%-]*\](:\d+)?")
 _SECTIONS: dict[str, type[sections.Section]] = {
     "aggregator": sections.AggregatorSettings,
     "key": sections.Key,
@@ -43,7 +46,7 @@ def configure(
     for word in sources:
         name, equals, source = word.partition("=")
         if not equals or ":" in name:
-            raise InputError(f"expected NAME=SOURCE, such as left=camera:0, not {redact(word)!r}")
+            raise InputError(f"expected NAME=SOURCE, such as left=camera:0, not {shown(word)!r}")
         if name in named:
             raise InputError(f"the view {name!r} is given twice")
         named.add(name)
@@ -131,10 +134,10 @@ def _change(word: str, tree: Tree) -> tuple[list[str], object]:
     if len(path) == 2 and path[0] in views and not of_section:
         path.insert(0, "views")
     if not equals or len(path) != (3 if path[0] in ("views", "zones") else 2):
-        raise InputError(f"--set {redact(word)}: expected VIEW.KEY=VALUE or zones.ZONE.KEY=VALUE")
+        raise InputError(f"--set {shown(word)}: expected VIEW.KEY=VALUE or zones.ZONE.KEY=VALUE")
     if path[0] not in _SECTIONS:
         raise InputError(f"--set {key}: no view is named {path[0]!r}. {nearest(path[0], views)}")
-    if not text.startswith(("[", '"', "'")):
+    if not text.startswith(("[", '"', "'")) or _IPV6.fullmatch(text):
         return path, text
     try:
         return path, tomllib.loads(f"value = {text}")["value"]

@@ -64,8 +64,9 @@ def printable(text: str) -> str:
 
 
 def redact(text: str) -> str:
-    """Hide the credentials and query of every address in the text."""
+    """Hide the credentials and query of every address in the text, and an RTSP address's path."""
     text = re.sub(r"(?<=://).*@", "***@", text)
+    text = re.sub(r"(?i)(rtsps?://[^\s/?]*/)[^\s']*[^\s':]", r"\1***", text)
     return re.sub(r"(://[^\s?]*\?)[^\s']+", r"\1***", text)
 
 

@@ -21,7 +21,7 @@ class NodeProcess:
             start_new_session=True,
         )
         assert self.process.stdin
-        self.process.stdin.write(job.model_dump_json().encode() + b"\n")
+        self.process.stdin.write(job.model_dump_json(exclude_unset=True).encode() + b"\n")
         self.process.stdin.flush()
 
     def __enter__(self) -> Self:

@@ -5,6 +5,7 @@ import os
 import re
 import socket
 import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -56,6 +57,13 @@ def _for_each_channel(value: object) -> object:
     return parts * (3 // len(parts))
 
 
+def _width_and_height(value: object) -> object:
+    sides = re.split(r"\s*[xX\u00d7,]\s*", value) if isinstance(value, str) else value
+    if not isinstance(sides, list | tuple) or len(sides) != 2:
+        raise ValueError("give WIDTHxHEIGHT, such as 1280x720")
+    return sides
+
+
 def _quarter_turn(degrees: int) -> int:
     if degrees % 90:
         raise ValueError("give 0, 90, 180 or 270 degrees clockwise")
@@ -63,9 +71,12 @@ def _quarter_turn(degrees: int) -> int:
 
 
 def _host_and_port(address: str) -> str:
-    match = re.fullmatch(r"(?:tcp://)?([\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?", address)
+    with suppress(ValueError):
+        address = f"[{ipaddress.IPv6Address(address)}]"
+    ipv6 = r"\[[0-9a-fA-F:.]+(?:%[\w.-]+)?\]"
+    match = re.fullmatch(rf"(?:tcp://)?([\w.-]+|{ipv6})(?::(\d{{1,5}}))?", address)
     if not match or not 0 < int(match[2] or NODE_PORT) < 65_536:
-        raise ValueError("give HOST or HOST:PORT")
+        raise ValueError("give HOST or HOST:PORT, with an IPv6 address as [ADDRESS]:PORT")
     return f"{match[1]}:{match[2] or NODE_PORT}"
 
 
@@ -86,11 +97,13 @@ def _host_name() -> str:
 
 File = Annotated[Path, AfterValidator(_beside_file)]
 Port = Annotated[int, Field(ge=0, le=65_535)]
-Address = Annotated[str, AfterValidator(lambda text: str(ipaddress.ip_address(text)))]
+Address = Annotated[str, AfterValidator(lambda text: str(ipaddress.ip_address(text.strip("[]"))))]
 CurveKey = Annotated[str, AfterValidator(_curve_key)]
 Topic = Annotated[str, Field(pattern=r"^[A-Za-z0-9_/-]{1,100}$")]
 Rate = Annotated[float, Field(ge=0.1, le=30)]
 Region = Annotated[Box, BeforeValidator(_split)]
+Side = Annotated[int, Field(ge=16, le=9999)]
+Size = Annotated[tuple[Side, Side], BeforeValidator(_width_and_height)]
 Number = TypeVar("Number")
 Channels = Annotated[tuple[Number, Number, Number], BeforeValidator(_for_each_channel)]
 
@@ -126,6 +139,14 @@ class ViewSettings(Section):
     offset: float = Field(default=0, ge=-86_400, le=86_400)
     times: File | None = None
     times_camera: str = Field(default="", coerce_numbers_to_str=True)
+    size: Size | None = None
+    full_view: bool = True
+    certificate: File | None = None
+
+    @property
+    def given_fps(self) -> float | None:
+        """Only a folder plays at the default."""
+        return self.fps if "fps" in self.model_fields_set else None
 
 
 class ZoneSettings(Section):
@@ -209,5 +230,7 @@ class Settings(Section):
         groups: dict[object, list[str]] = {}
         for name, view in self.views.items():
             timing = (view.fps, view.loop, view.offset, view.times, view.times_camera)
+            if scheme_of(view.source) in ("camera", "picam"):  # it can be opened only once
+                timing = (0, False, view.offset, view.times, view.times_camera)
             groups.setdefault((view.source, *timing), []).append(name)
         return [tuple(names) for names in groups.values()]

@@ -1,5 +1,6 @@
 import os
 import signal
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -17,8 +18,8 @@ from tests.support.processes import descendants, is_running
 JPEG = cv2.imencode(".jpg", scene("disc"))[1].tobytes()
 
 
-def stream(address):
-    return make_source(ViewSettings(source=address)).stream({"pictures"})
+def stream(address, **settings):
+    return make_source(ViewSettings(source=address, **settings)).stream({"pictures"})
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +48,28 @@ def test_it_gives_frames_until_it_freezes_dies_or_is_closed_and_is_then_ended(fa
             list(frames)
     frames.close()
     assert not is_running(child)
+
+
+@pytest.mark.parametrize(
+    ("address", "settings", "asked"),
+    [
+        ("picam:0", {}, "640 --height 480 --framerate 15 --mode 1640:1232"),
+        ("picam:2", {}, "640 --height 360 --framerate 15 --mode 2304:1296"),
+        ("picam:0,640x480,90", {}, "640 --height 480 --framerate 90 --mode 1640:1232"),
+        (
+            "picam:0",
+            {"size": "2048x1536", "fps": 9},
+            "2048 --height 1536 --framerate 9 --mode 3280",
+        ),
+        ("picam:2", {"full_view": False}, "640 --height 480 --framerate 15 --codec"),
+    ],
+)
+def test_it_asks_for_the_whole_sensor(address, settings, asked):
+    before = set(descendants(os.getpid()))
+    with closing(stream(address, **settings)) as frames:
+        next(frames)
+        [child] = set(descendants(os.getpid())) - before
+        assert f"--width {asked}" in Path(f"/proc/{child}/cmdline").read_text().replace("\0", " ")
 
 
 def test_the_programs_last_words_are_passed_on():

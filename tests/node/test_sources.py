@@ -117,6 +117,18 @@ def test_a_bad_source_is_named(tmp_path, address, cause):
         source_at(address.format(tmp_path))
 
 
+@pytest.mark.parametrize("encoding", ["libx264 a.h264", "libx265 a.hevc", "mjpeg a.mjpeg"])
+def test_a_file_without_times_takes_its_rate_from_fps(tmp_path, encoding, caplog):
+    codec, name = encoding.split()
+    ffmpeg("-i", film(tmp_path / "a.mp4", ["disc"]), "-c:v", codec, tmp_path / name)
+    source = source_at(tmp_path / name, fps=5)
+    assert [frame.time for frame in source.stream({"pictures"})] == [n / 5 for n in range(10)]
+    assert (source.duration, caplog.text) == (2, "")
+    assert list(source_at(tmp_path / "a.mp4", fps=5).stream({"pictures"}))[-1].time == 0.9
+    source_at(tmp_path / name)
+    assert "has no times" in caplog.text
+
+
 def test_a_sensor_that_is_not_there_is_an_error_to_retry():
     for address in (
         "camera:/dev/null",

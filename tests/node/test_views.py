@@ -48,6 +48,18 @@ def test_the_rate_is_kept_whatever_the_camera_gives(fps):
     assert len(see(make(), [scene()[:48, :64]] * round(fps * 8), fps=fps)) in (40, 41)
 
 
+@pytest.mark.parametrize("gap", [0.5, 3, 12])
+def test_a_slow_source_says_when_its_next_frame_is_due(gap):
+    periods = [seen.period / 1000 for seen in see(make(), [scene()] * 4, fps=1 / gap)]
+    assert all(gap < period < 1.5 * gap for period in periods[1:])
+
+
+def test_an_outage_does_not_make_a_source_slow():
+    view = make()
+    see(view, [scene()] * 5)
+    assert {seen.period for seen in see(view, [scene()] * 5, start=30)} == {200}
+
+
 def test_darkness_is_flagged_and_a_cover_shows_in_the_hints():
     _, dark, covered = see(make(), [scene(), scene("dark"), scene("covered")])
     assert (dark.content, dark.flags) == (Content.NOTHING, Flag.DARK)

@@ -90,4 +90,4 @@ def test_damaged_bytes_are_refused_or_read_as_a_valid_message(message, at, patch
 
 
 def test_passwords_are_hidden():
-    assert redact("at rtsp://me:p@s/s@cam/1?key=x: no") == "at rtsp://***@cam/1?*** no"
+    assert redact("at rtsp://me:p@s/s@cam/1?key=x: no") == "at rtsp://***@cam/***: no"

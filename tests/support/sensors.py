@@ -1,5 +1,6 @@
 """A real RTSP server and a real sound server, on loopback."""
 
+import json
 import socket
 import subprocess
 
@@ -12,21 +13,28 @@ def accepts(port):
 
 
 class RtspCamera:
-    def __init__(self, folder, start, video):
+    def __init__(self, folder, start, video, transport="tcp", encoding="-g 5", **more):
+        """`more` are settings of mediamtx."""
         self._folder, self._start, self._video = folder, start, video
-        [self._port] = free_ports()
-        self.address = f"rtsp://127.0.0.1:{self._port}/cam"
-        off = "".join(f"{protocol}: false\n" for protocol in ("rtmp", "hls", "webrtc", "srt"))
-        (folder / "mediamtx.yml").write_text(
-            f"rtspAddress: 127.0.0.1:{self._port}\nrtspTransports: [tcp]\n{off}paths:\n  cam:\n"
-        )
+        self._transport, self._encoding = transport, encoding
+        self.port, *others = free_ports(4)
+        self.address = f"rtsp://127.0.0.1:{self.port}/cam"
+        rtp = next(port for port in others if port % 2 == 0)
+        settings = dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False) | {
+            "rtspAddress": f"127.0.0.1:{self.port}",
+            "rtspTransports": [transport],
+            "rtpAddress": f"127.0.0.1:{rtp}",
+            "rtcpAddress": f"127.0.0.1:{rtp + 1}",
+            "paths": {"cam": {}},
+        }
+        (folder / "mediamtx.yml").write_text(json.dumps(settings | more))
         self.switch_on()
 
     def switch_on(self):
         self.server = self._start([need("mediamtx"), "mediamtx.yml"], cwd=self._folder)
-        until(lambda: accepts(self._port))
-        encode = "-c:v libx264 -preset ultrafast -tune zerolatency -pix_fmt yuv420p -g 5"
-        send = "-f rtsp -rtsp_transport tcp"
+        until(lambda: accepts(self.port))
+        encode = "-c:v libx264 -preset ultrafast -tune zerolatency -pix_fmt yuv420p"
+        send = f"{self._encoding} -f rtsp -rtsp_transport {self._transport}"
         words = [
             "-v",
             "error",
@@ -39,6 +47,7 @@ class RtspCamera:
             *send.split(),
         ]
         self._start([need("ffmpeg"), *words, self.address], stdin=subprocess.DEVNULL)
+        until(lambda: any("is publishing" in line for line in self.server.lines))
 
 
 class SoundServer:

@@ -56,7 +56,7 @@ def test_only_enrolled_nodes_get_in_and_a_revoked_one_is_cut_off(site, stage, st
     record = (site.home / "nodes/shed.json").rename(site.home / "later")
     up = site.aggregator("up", stage.source("own"), KEYS)
     shed = start(command("coview-node", "run", f"--set=node.enrolment={file}", stage.source("cam")))
-    says(site.node(stage.source("keyless")), "needs a file from `coview enroll`")
+    says(site.node(stage.source("keyless")), "demands a key. Run `coview enroll NAME`")
     says(shed, "refused this node's key")
     assert set(up.awaits("empty")["views"]) == {"own"}
 
@@ -83,7 +83,7 @@ def test_only_enrolled_nodes_get_in_and_a_revoked_one_is_cut_off(site, stage, st
 
 def test_enrolling_suggests_only_views_that_are_allowed(tmp_path):
     said = coview("enroll", "pi", "--view", "shed/door", "--view", "path", cwd=tmp_path).stdout
-    assert "coview-node run pi.toml door=camera:0 --set door.zone=shed path=camera:1\n" in said
+    assert "coview-node run pi.toml door=SOURCE --set door.zone=shed path=SOURCE\n" in said
 
 
 @pytest.mark.slow

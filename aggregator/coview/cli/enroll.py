@@ -64,17 +64,18 @@ def enroll(
     print(
         f"Wrote {out}. Move it to the node, and there run: "
         f"coview-node run {out.name} {_sample_views(allowed)}\n"
+        "`coview-node devices` lists its sources.\n"
         f"It will connect to {node.aggregator}, so start this side with: "
-        "coview serve --set aggregator.host=0.0.0.0"
+        f"coview serve --set aggregator.host={'::' if '[' in node.aggregator else '0.0.0.0'}"
     )
 
 
 def _sample_views(allowed: list[str]) -> str:
     """Arguments for `coview-node run` that the aggregator will not refuse."""
     words = []
-    for index, place in enumerate(allowed or [f"{DEFAULT_ZONE}/cam"]):
+    for place in allowed or [f"{DEFAULT_ZONE}/cam"]:
         zone, _, view = place.partition("/")
-        words.append(f"{view}=camera:{index}")
+        words.append(f"{view}={'SOURCE' if len(allowed) > 1 else 'camera:0'}")
         if zone != DEFAULT_ZONE:
             words.append(f"--set {view}.zone={zone}")
     return " ".join(words)

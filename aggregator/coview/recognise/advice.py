@@ -10,6 +10,10 @@ from coview_shared.messages import Kind, ViewInfo
 
 HOW_TO_TEACH = "Nothing is taught yet. Show something, and run `coview teach LABEL`."
 _UNKNOWN = "This is unlike anything taught. If it should be known, run `coview teach LABEL`."
+_BLIND = (
+    "The picture has none of the detail that lessons showed. Check the light, and the camera's "
+    "lens and signal. If a state really looks so, run `coview teach LABEL`."
+)
 _NEW_LIGHT = "This light was never taught. Teach each state in it: `coview teach LABEL`."
 
 
@@ -23,6 +27,8 @@ def advise(
 
 
 def _of_refusal(seen: Judgement, views: Mapping[str, ViewInfo], kind: Kind) -> str:
+    if seen.verdict.blind:
+        return _BLIND
     cameras = all(views[view].sense == "pictures" for view in seen.points)
     relit = cameras and seen.verdict.oddest == Hints._fields.index("level")
     return _NEW_LIGHT if relit and kind == "states" else _UNKNOWN

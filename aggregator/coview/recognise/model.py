@@ -11,6 +11,7 @@ from coview.hbct.learner import Learner
 from coview.hbct.samples import Labelled, Points, Unlabelled
 from coview.hbct.tuning import confusion, usual_parameters
 from coview.recognise.calibration import Sensed
+from coview.recognise.eyesight import Eyesight
 from coview.recognise.parameters import applied, habits, plain, tuned_for, usual_kernel
 from coview.recognise.points import alike, to_hints, to_points, to_sample
 from coview.recognise.recent import Recent
@@ -42,6 +43,7 @@ class Model:
         self._recogniser: tuple[int, Recogniser] | None = None  # with the learner's revision
         self._calibrate_on: Samples | None = None
         self._usual = usual_parameters({})
+        self._eyesight: dict[str, Eyesight] = {}
 
     @property
     def window(self) -> dict[int, Memory]:
@@ -82,6 +84,8 @@ class Model:
         examples, window, room = self._taught.chosen(), self.window, self._settings.window
         if self._settings.indicators:
             examples = screened(examples, self._hints(examples, {}), alike(self._views))
+            taught = [self._taught.examples[example.key] for example in examples]
+            self._eyesight = {v: sight for v in self._views if (sight := Eyesight.of(v, taught))}
         kernels = {
             name: usual_kernel(view, [e.points[name] for e in examples if name in e.points])
             for name, view in self._views.items()
@@ -107,7 +111,8 @@ class Model:
         if sample:
             count = self._taught.lessons()
             misses = [out_of_sight(count, count - self._taught.lessons(view)) for view in blank]
-            verdict = self._recognise().judge(sample, past, misses)
+            blind = {v: e.blindness(readings[v]) for v, e in self._eyesight.items() if v in sample}
+            verdict = self._recognise().judge(sample, past, misses, blind)
         return Judgement(readings, {view: seen.point for view, seen in sample.items()}, verdict)
 
     def learn(self, memory: Memory, points: Points, label: str) -> bool:

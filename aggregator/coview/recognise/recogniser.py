@@ -17,6 +17,7 @@ from coview.recognise.verdict import Opinion, Verdict
 _SHARPNESS = 8.0  # turns one view's scores into probabilities
 _MISFIT = 0.5  # added to a new sample's noise: a view that has seen the like may yet be wrong
 _RULED_OUT = 0.02  # probability of a class
+_BLIND = 3.0  # log odds, from which that is given as the cause of a refusal
 _PEER = 0.5  # of the best view's reliability, from which a view is trusted
 
 
@@ -52,9 +53,10 @@ class Recogniser:
         self,
         sample: Mapping[str, Sensed],
         past: Mapping[str, tuple[bool, float]],
-        blank: Sequence[float] = (),
+        blank: Sequence[float],
+        blind: Mapping[str, float],
     ) -> Verdict:
-        """`past` is from `Staleness`, and `blank` is as in `infer`."""
+        """`past` is from `Staleness`, `blind` from `Eyesight`, and `blank` is as in `infer`."""
         measures = {
             view: self._supports[view].measure(seen.point[None])
             for view, seen in sample.items()
@@ -64,6 +66,7 @@ class Recogniser:
             view: self._evidence(view, seen, measures.get(view), *past.get(view, (False, 0)))
             for view, seen in sample.items()
         }
+        evidence |= {view: evidence[view]._replace(blind=odds) for view, odds in blind.items()}
         belief = infer(evidence, blank, len(self._learner.classes))
         if not self._weighs:
             belief = belief._replace(
@@ -87,7 +90,8 @@ class Recogniser:
         # The window may have made the class clear, so its lead is HBCT's.
         together = together._replace(scores=(scores * abs(together.scores).max())[None])
         refusal = self.calibration.refusal(trusted)
-        stranger = float(refusal.log_odds(together)[0])
+        blindness = min(evidence[view].blind for view in trusted)
+        stranger = float(refusal.log_odds(together)[0]) + blindness
 
         opinions = {
             view: Opinion(
@@ -104,7 +108,7 @@ class Recogniser:
         if evidence[leader].odd > 1:
             usual = self.calibration.expectation(leader)
             oddest = int(usual.each_odd(sample[leader].hints).argmax())
-        return Verdict(opinions, empty, scores, stranger, refusal.limit, oddest)
+        return Verdict(opinions, empty, scores, stranger, refusal.limit, oddest, blindness > _BLIND)
 
     def _fuse(
         self,

@@ -40,6 +40,7 @@ class Evidence(NamedTuple):
     odd: float = 1  # the likelihood ratio of its hints, if it is spoiled
     old: bool = False  # another view has changed since it did
     stale: float = 0  # what is left of the blame on this picture
+    blind: float = 0  # log odds from `Eyesight`
 
 
 class Belief(NamedTuple):
@@ -95,4 +96,5 @@ def _likelihoods(view: Evidence, classes: int) -> Array:
         states[2, :classes] += (
             (1 - view.stale) * (_LEFT_BEHIND if view.old else _LATE) * ruled_out**4
         )
+    states[1] *= math.exp(view.blind)
     return states

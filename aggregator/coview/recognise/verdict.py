@@ -30,6 +30,7 @@ class Verdict:
     stranger: float = 0.0  # the log odds that it is one
     limit: float = math.inf  # above which it is refused
     oddest: int | None = None  # the hint that is most unusual, if any is
+    blind: bool = False  # no trusted view shows the scene
 
     @property
     def best(self) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 from coview_node.focus.adaptive import AdaptiveForeground
 from coview_node.focus.foreground import Foreground
 from coview_node.focus.scenery import Scenery
+from coview_node.focus.warm_up import WarmUp
 from coview_node.media import Picture
 from coview_node.pictures import framed, read_picture, working_copy
 from coview_shared.errors import InputError
@@ -27,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 class Backgrounds:
-    """A taught background comes first, then the `background` picture, then the first frame."""
+    """A taught background comes first, then the `background` picture, then a first frame."""
 
     def __init__(self, settings: ViewSettings, file: Path | None) -> None:
         self._origin: Literal["guess", "taught", "picture"] = "guess"
@@ -36,6 +37,7 @@ class Backgrounds:
         self._focus: Focus | None = None
         self._recent: deque[tuple[float, Picture]] = deque(maxlen=round(_REMEMBER / _EVERY))
         self._saved = 0.0
+        self._warm_up: WarmUp | None = None
         if settings.background:
             picture = working_copy(framed(read_picture(settings.background), settings))
             self._origin = "picture"
@@ -51,10 +53,16 @@ class Backgrounds:
     def focus_for(self, picture: Picture, time: float) -> Focus:
         if not self._recent or time - self._recent[-1][0] >= _EVERY:
             self._recent.append((time, picture))
+        if self._warm_up and (self._origin != "guess" or self._warm_up.is_over(time)):
+            self._warm_up = None
         if self._focus is None:
             self._focus, self._saved = self._made(picture), time - _SAVE_EVERY
+            self._warm_up = WarmUp(picture, time) if self._adaptive else None
         elif self._focus.shape != picture.shape:
             self._focus = self._made(cv2.resize(self._focus.background, picture.shape[1::-1]))
+            self._warm_up = None
+        elif self._warm_up and self._warm_up.supersedes(picture, time):
+            self._focus, self._saved = self._made(picture), time - _SAVE_EVERY
         if time - self._saved >= _SAVE_EVERY:
             self._saved = time
             self._save()

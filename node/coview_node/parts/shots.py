@@ -15,6 +15,7 @@ from coview_node.parts.model import standard
 from coview_node.pictures import framed
 from coview_node.sources import make_source
 from coview_node.sources.folder import PictureFolder, list_pictures
+from coview_shared.addresses import shown
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
 
@@ -65,7 +66,9 @@ def draw_shots(
 def _open(view: ViewSettings) -> Source:
     source = make_source(view)
     if source.duration is None:
-        raise InputError(f"{view.source} is a live source. Give a video or a folder of pictures.")
+        raise InputError(
+            f"{shown(view.source)} is a live source. Give a video or a folder of pictures."
+        )
     if "pictures" not in source.senses:
         raise InputError(f"{view.source}: holds no pictures")
     return source

@@ -5,9 +5,10 @@ from pkgutil import resolve_name
 
 from coview_node.media import Source
 from coview_node.plugins import load_factory
+from coview_shared.addresses import SCHEMES
 from coview_shared.settings import ViewSettings, scheme_of
 
-_STREAM = "coview_node.sources.network:NetworkStream"
+_STREAM = "coview_node.sources.network:NetworkCamera"
 _FILE = "coview_node.sources.file:MediaFile"
 _FOLDER = "coview_node.sources.folder:PictureFolder"
 _BY_SCHEME = {
@@ -16,7 +17,7 @@ _BY_SCHEME = {
     "picam": "coview_node.sources.picam:PiCamera",
     "mic": "coview_node.sources.microphone:Microphone",
     "demo": "coview_node.sources.demo:DemoSensor",
-} | dict.fromkeys(("rtsp", "rtsps", "http", "https"), _STREAM)
+} | dict.fromkeys(SCHEMES, _STREAM)
 
 
 def make_source(settings: ViewSettings) -> Source:

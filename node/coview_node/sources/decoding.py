@@ -1,7 +1,8 @@
 """Pictures and sound out of anything that FFmpeg can open."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import av
 import numpy as np
@@ -40,25 +41,40 @@ class Resampler:
             yield Sound(part.time or 0.0, np.nan_to_num(mono).clip(-1, 1))
 
 
-def decode(container: InputContainer, streams: list[Stream]) -> Generator[Frame | Sound]:
-    """Yield with times from the container's start. A damaged packet is skipped."""
-    start = (container.start_time or 0) / av.time_base
-    resampler, reformatter, time = Resampler(), VideoReformatter(), 0.0
-    for packet in container.demux(streams):
+class Decoder:
+    """Gives times from the container's start. A damaged packet is skipped."""
+
+    def __init__(self, container: InputContainer, fps: float | None = None) -> None:
+        """With `fps`, frames are timed by their number."""
+        self._start, self._fps = (container.start_time or 0) / av.time_base, fps
+        self._resampler, self._reformatter = Resampler(), VideoReformatter()
+        self._time, self._count, self._guess = 0.0, 0, guessed_rate(container)
+
+    def decode(self, packet: "av.Packet[Any]") -> Iterator[Frame | Sound]:
         try:
             frames = packet.decode()
         except av.InvalidDataError:
-            continue
+            return
         for frame in frames:
             if isinstance(frame, av.AudioFrame):
-                for sound in resampler.convert(frame):
-                    yield Sound(sound.time - start, sound.samples)
+                for sound in self._resampler.convert(frame):
+                    yield Sound(sound.time - self._start, sound.samples)
             elif isinstance(frame, av.VideoFrame):
-                if frame.pts is None:  # a bare H.264 or MJPEG file has a rate, but no times
-                    time += 1 / float(container.streams.video[0].guessed_rate or 25)
-                else:
-                    time = frame.time - start
-                yield Frame(time, partial(_upright, frame, reformatter))
+                yield Frame(self._time_of(frame), partial(_upright, frame, self._reformatter))
+
+    def _time_of(self, frame: av.VideoFrame) -> float:
+        if self._fps:
+            self._time = self._count / self._fps
+        elif frame.pts is None:
+            self._time += 1 / self._guess
+        else:
+            self._time = frame.time - self._start
+        self._count += 1
+        return self._time
+
+
+def guessed_rate(container: InputContainer) -> float:
+    return float(next((s.guessed_rate for s in container.streams.video), None) or 25)
 
 
 def _upright(frame: av.VideoFrame, reformatter: VideoReformatter) -> Picture:

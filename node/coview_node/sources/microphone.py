@@ -30,6 +30,7 @@ class Microphone:
 
     def __init__(self, settings: ViewSettings) -> None:
         self._name = settings.source.partition(":")[2] or "default"
+        self.notice = ""
 
     def stream(self, senses: set[Sense]) -> Generator[Frame | Sound]:
         command = [sys.executable, "-P", "-m", "coview_node.portaudio", self._name]
@@ -37,23 +38,25 @@ class Microphone:
         with subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, stderr=nowhere) as child:
             assert child.stdout
             try:
-                yield from _listen(child.stdout)
+                _wait(child.stdout, _OPEN_TIMEOUT)
+                header = json.loads(child.stdout.readline() or '{"problem": "PortAudio crashed"}')
+                if "problem" in header:
+                    raise SourceError(header["problem"])
+                twins = " or ".join(f"mic:{twin}" for twin in header["twins"])
+                self.notice = twins and f"several microphones have that name. Use {twins}."
+                yield from _listen(child.stdout, header["rate"])
             finally:
                 child.kill()
 
 
-def _listen(pipe: IO[bytes]) -> Generator[Sound]:
-    _wait(pipe, _OPEN_TIMEOUT)
-    header = json.loads(pipe.readline() or '{"problem": "PortAudio crashed"}')
-    if "problem" in header:
-        raise SourceError(header["problem"])
+def _listen(pipe: IO[bytes], rate: int) -> Generator[Sound]:
     resampler, clock = Resampler(), SampleClock()
     while True:
         _wait(pipe, _READ_TIMEOUT)
         if not (data := os.read(pipe.fileno(), 1 << 20)):
             raise SourceError("the microphone stopped")
         frame = av.AudioFrame.from_ndarray(np.frombuffer(data, np.float32)[None], "flt", "mono")
-        frame.sample_rate = header["rate"]
+        frame.sample_rate = rate
         for sound in resampler.convert(frame):
             yield clock.stamp(sound.samples, time.monotonic())
 

@@ -1,9 +1,16 @@
-"""Cuts a run of JPEG files, with nothing between them, into pictures as each one ends."""
+"""Cuts a run of JPEG files into frames as each one ends."""
 
-from coview_node.media import SourceError
+from collections.abc import Iterator
+from functools import partial
 
-_START, _SCAN, _END = b"\xff\xd8\xff", b"\xff\xda", b"\xff\xd9"
-_LARGEST = 32 << 20  # bytes
+import cv2
+import numpy as np
+
+from coview_node.media import BadFrame, Frame, Picture, SourceError
+from coview_node.sources.pump import Pump
+
+START, _SCAN, _END = b"\xff\xd8\xff", b"\xff\xda", b"\xff\xd9"
+LARGEST = 32 << 20  # bytes
 
 
 class JpegSplitter:
@@ -13,10 +20,10 @@ class JpegSplitter:
     def feed(self, data: bytes) -> list[bytes]:
         self._data += data
         whole = []
-        while (start := self._data.find(_START)) >= 0 and (end := self._end(start)):
+        while (start := self._data.find(START)) >= 0 and (end := self._end(start)):
             whole.append(bytes(self._data[start:end]))
             del self._data[:end]
-        if len(self._data) > _LARGEST:
+        if len(self._data) > LARGEST:
             raise SourceError("what the camera sends is not MJPEG")
         return whole
 
@@ -27,3 +34,17 @@ class JpegSplitter:
             at += 2 + int.from_bytes(data[at + 2 : at + 4])
         end = data.find(_END, at)
         return end + 2 if end >= 0 else 0
+
+
+def newest_frames(jpegs: Pump[bytes]) -> Iterator[Frame]:
+    """A picture that has been overtaken is dropped, and only a wanted one is decoded."""
+    for arrival, later in jpegs:
+        if not later:
+            yield Frame(arrival.time, partial(_decode, arrival.item))
+
+
+def _decode(jpeg: bytes) -> Picture:
+    picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if jpeg else None
+    if picture is None:
+        raise BadFrame
+    return picture

@@ -45,6 +45,11 @@ class ShiftedSensor:
 
     def __init__(self, source: Source, offset: float) -> None:
         self._source, self._offset, self.senses = source, offset, source.senses
+        self.patience = getattr(source, "patience", 0)
+
+    @property
+    def notice(self) -> str:
+        return getattr(self._source, "notice", "")
 
     def stream(self, senses: set[Sense]) -> Generator[Frame | Sound]:
         held: deque[Frame | Sound] = deque()

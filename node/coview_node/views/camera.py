@@ -11,8 +11,9 @@ from coview_node.focus.backgrounds import Backgrounds
 from coview_node.focus.parts import Parts
 from coview_node.focus.region import Region
 from coview_node.media import Frame, Picture, Sound
+from coview_node.optics import measure_optics
 from coview_node.pictures import framed, strongest_channel, working_copy
-from coview_node.views.view import View
+from coview_node.views.picture_view import PictureView
 from coview_shared.hints import Hints
 from coview_shared.messages import Content, Flag, Observation, ViewInfo
 from coview_shared.settings import ViewSettings
@@ -25,7 +26,7 @@ _MOVED = (
 )
 
 
-class CameraView(View):
+class CameraView(PictureView):
     def __init__(
         self,
         info: ViewInfo,
@@ -47,12 +48,11 @@ class CameraView(View):
 
     @property
     def info(self) -> ViewInfo:
+        info = super().info
         if not self._backgrounds:
-            return self._info
-        problem = _MOVED if self._moved else ""
-        return self._info.model_copy(
-            update={"background": self._backgrounds.origin, "problem": problem}
-        )
+            return info
+        problem = info.problem or (_MOVED if self._moved else "")
+        return info.model_copy(update={"background": self._backgrounds.origin, "problem": problem})
 
     def wants(self, item: Frame | Sound) -> bool:
         return isinstance(item, Frame) and self._is_due(item.time)
@@ -72,7 +72,12 @@ class CameraView(View):
 
     def observe(self, item: Frame | Sound) -> Iterator[Observation]:
         assert isinstance(item, Frame)
-        time, picture = item.time, framed(item.read(), self._settings)
+        time, whole = item.time, item.read()
+        if self._liveness.has_frozen(whole, time):
+            self._stale = True
+            yield self._observation(time, Content.NOTHING, flags=int(Flag.DARK))
+            return
+        picture = framed(whole, self._settings)
         small = working_copy(picture)
         focus = self._backgrounds.focus_for(small, time) if self._backgrounds else None
         self._moved = self._flooded_since is not None and time - self._flooded_since > _LASTING
@@ -118,12 +123,14 @@ class CameraView(View):
         ripple = cv2.mean(cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S)), region.mask)[0]
         detail = np.sqrt(ripple / (cv2.mean(grey, region.mask)[0] + 16))
         border = region.border if self._backgrounds else 0
-        hints = Hints(level / 255, detail, region.fill, border, change, region.strength)
+        hints = Hints(level / 255, detail, region.fill, border, change, region.strength).pack()
+        if not (self._backgrounds or self._parts):
+            hints += measure_optics(grey).pack()
         return self._observation(
             time,
             Content.NEW,
             flags=int(level > 245 and Flag.CLIPPED),
-            hints=hints.pack(),
+            hints=hints,
             descriptor=self._descriptor.describe(picture, region),
             things=pack_things(region.things) if self._backgrounds or self._parts else b"",
         )

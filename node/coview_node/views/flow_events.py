@@ -12,7 +12,7 @@ from coview_node.flow import STEP
 from coview_node.media import Frame, Sound
 from coview_node.pictures import framed
 from coview_node.views.episodes import LONGEST, Episode, Episodes
-from coview_node.views.view import View
+from coview_node.views.picture_view import PictureView
 from coview_shared.hints import Hints
 from coview_shared.messages import Content, Flag, Observation, ViewInfo
 from coview_shared.settings import ViewSettings
@@ -26,7 +26,7 @@ _DARK = 12  # mean grey level
 _GAP = 1.0  # seconds without a frame, across which nothing is followed
 
 
-class FlowEventsView(View):
+class FlowEventsView(PictureView):
     backlog = 15
 
     def __init__(
@@ -46,7 +46,7 @@ class FlowEventsView(View):
         time, last = item.time, self._last
         if last and 0 <= time - last[0] < 0.8 * STEP:
             return  # closer frames differ by little more than their noise
-        grey = small_grey(framed(item.read(), self._settings))
+        grey = small_grey(framed(whole := item.read(), self._settings))
         level, self._last = float(grey.mean()), (time, grey)
         episodes = []
         if last and 0 < time - last[0] <= _GAP and last[1].shape == grey.shape:
@@ -57,6 +57,7 @@ class FlowEventsView(View):
             yield self._describe(time, episode, level)
         if self._is_due(time) and not episodes:
             dark = level < _DARK and self._info.kind == "objects"
+            dark |= self._liveness.has_frozen(whole, time)
             flags = (self._episodes.busy and Flag.BUSY) | (dark and Flag.DARK)
             yield self._observation(time, Content.NOTHING, flags=int(flags))
 

@@ -12,7 +12,7 @@ from coview_node.flow import STEP, displacement
 from coview_node.media import Frame, Picture, Sound
 from coview_node.pictures import framed, working_copy
 from coview_node.views.onsets import LONGEST, Event, Onsets
-from coview_node.views.view import View
+from coview_node.views.picture_view import PictureView
 from coview_shared.hints import Hints
 from coview_shared.messages import Content, Flag, Observation, ViewInfo
 from coview_shared.settings import ViewSettings
@@ -22,7 +22,7 @@ _DARK = 12  # mean grey level
 _GAP = 1.0  # seconds without a frame, across which nothing is followed
 
 
-class MovementView(View):
+class MovementView(PictureView):
     backlog = 15
 
     def __init__(
@@ -44,7 +44,7 @@ class MovementView(View):
 
     def observe(self, item: Frame | Sound) -> Iterator[Observation]:
         assert isinstance(item, Frame)
-        time, picture = item.time, framed(item.read(), self._settings)
+        time, picture = item.time, framed(whole := item.read(), self._settings)
         grey = cv2.cvtColor(working_copy(picture), cv2.COLOR_BGR2GRAY)
         level = cv2.mean(grey)[0]
         last, self._last = self._last, (time, grey)
@@ -58,6 +58,7 @@ class MovementView(View):
             yield self._describe(time, event, level)
         if self._is_due(time) and not event:
             dark = level < _DARK and self._info.kind == "objects"
+            dark |= self._liveness.has_frozen(whole, time)
             flags = (self._onsets.busy and Flag.BUSY) | (dark and Flag.DARK)
             yield self._observation(time, Content.NOTHING, flags=int(flags))
 

@@ -3,12 +3,16 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, Self
 
 from coview_node.media import Frame, Sound
 from coview_shared.messages import SECOND, Content, Observation, ViewInfo
 
 _EARLY = 0.05  # share of a period by which a frame may be early
+_SLOW = 1.5  # periods between frames, beyond which the aggregator would find a view missing
+_SLACK = 1.25  # for a slow source's jitter
+_LONGEST_PERIOD = 60.0  # seconds, as the protocol allows
 
 
 class View(ABC):
@@ -21,6 +25,8 @@ class View(ABC):
         self.focus_box: tuple[float, float, float, float] | None = None  # for previews
         self._sequence = 0
         self._due: float | None = None
+        self._times: tuple[float, ...] = ()  # of the source's latest items
+        self._gap = 0.0
 
     @property
     def period(self) -> float:
@@ -51,6 +57,9 @@ class View(ABC):
         return "it has no background"
 
     def _is_due(self, time: float) -> bool:
+        self._times = (*self._times[-6:], time)
+        # The longest gap may be an outage, but the second longest is how the source goes.
+        self._gap = min(sorted(b - a for a, b in pairwise(self._times))[-2:], default=0.0)
         if self._due is not None and time < self._due - _EARLY * self.period:
             return False
         on_time = self._due is not None and time < self._due + self.period * (1 - _EARLY)
@@ -59,12 +68,14 @@ class View(ABC):
 
     def _observation(self, time: float, content: Content, **fields: Any) -> Observation:
         self._sequence = (self._sequence + 1) % 2**32
+        slow = self._gap > _SLOW * self.period
+        period = min(_SLACK * self._gap, _LONGEST_PERIOD) if slow else self.period
         return Observation(
             boot=self._boot,
             view=self._index,
             sequence=self._sequence,
             stamp=max(0, round(time * SECOND)),
-            period=round(self.period * 1000),
+            period=round(period * 1000),
             content=content,
             **fields,
         )

@@ -15,9 +15,9 @@ from coview_node.views.camera import CameraView
 from coview_node.words.file import MOST_WORDS, write_vocabulary
 from coview_node.words.sift import LENGTH, region_features
 from coview_node.words.tree import grow
+from coview_shared.addresses import shown
 from coview_shared.errors import InputError
 from coview_shared.messages import Block, Layout
-from coview_shared.names import redact
 from coview_shared.settings import Settings
 
 _MOST_FEATURES = 100_000
@@ -82,7 +82,7 @@ def _collect(settings: Settings) -> _Collector:
         raise InputError("give a video or a folder of pictures, as NAME=FILE")
     for group in groups:
         if group.source.duration is None:
-            raise InputError(f"{redact(group.settings.source)} is a live source. Give files.")
+            raise InputError(f"{shown(group.settings.source)} is a live source. Give files.")
     views, collector = make_views(settings, groups, {}, 0, home=None), _Collector()
     for group in groups:
         log.info("reading %s", group.settings.source)

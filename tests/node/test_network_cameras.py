@@ -1,0 +1,204 @@
+"""RTSP and HTTP cameras, as their makers build them."""
+
+import io
+import itertools
+import ssl
+import time
+from contextlib import closing
+
+import av
+import cv2
+import pytest
+
+from coview_node.media import SourceError, Unauthorised
+from coview_node.sources import make_source
+from coview_node.sources.decoding import Decoder
+from coview_node.sources.network.login import Login
+from coview_shared.errors import InputError
+from coview_shared.settings import ViewSettings
+from tests.support.media import film, scene, write_video
+from tests.support.network_cameras import PASSWORD, USER, WebCamera, certificate, guarded
+from tests.support.processes import free_ports
+from tests.support.sensors import RtspCamera
+
+JPEG = cv2.imencode(".jpg", scene("disc"))[1].tobytes()
+
+
+def frames(address, **settings):
+    return closing(make_source(ViewSettings(source=address, **settings)).stream({"pictures"}))
+
+
+def shows_the_disc(address, count=3, **settings):
+    with frames(address, **settings) as stream:
+        errors = [cv2.absdiff(next(stream).read(), scene("disc")).mean() for _ in range(count)]
+    return errors[-1] < 4
+
+
+def snapshot():
+    return "image/jpeg", [JPEG]
+
+
+def mjpeg(gap=0.02):
+    def parts():
+        while True:
+            yield b"--frame\r\nContent-Type: image/jpeg\r\n\r\n" + JPEG + b"\r\n"
+            time.sleep(gap)
+
+    return "multipart/x-mixed-replace; boundary=frame", parts()
+
+
+def transport_stream(stall_at=None):
+    """At 25 frames a second, each as bright as its number. What a stall holds up comes at once."""
+
+    def parts():
+        data, began = io.BytesIO(), time.monotonic()
+        with av.open(data, "w", "mpegts", options={"flush_packets": "1"}) as file:
+            options = {"preset": "ultrafast", "tune": "zerolatency", "g": "10"}
+            video = file.add_stream("libx264", 25, options, width=320, height=240)
+            for number in itertools.count():
+                time.sleep(
+                    max(0, began + number / 25 + 2 * (number == stall_at) - time.monotonic())
+                )
+                file.mux(video.encode(av.VideoFrame.from_ndarray(scene("disc"), "bgr24")))
+                yield data.getvalue()
+                data.seek(0)
+                data.truncate()
+
+    return "video/mp2t", parts()
+
+
+@pytest.fixture
+def disc(tmp_path):
+    return write_video(tmp_path / "disc.mp4", [scene("disc")] * 10)
+
+
+@pytest.mark.parametrize("login", [None, "Basic", "MD5", "SHA-256"])
+@pytest.mark.parametrize("answer", [snapshot, mjpeg, transport_stream])
+def test_http_with_each_login(answer, login):
+    with WebCamera(answer, login) as camera:
+        assert shows_the_disc(camera.address, rate=30)
+
+
+def test_snapshots_are_asked_for_at_the_views_rate():
+    with WebCamera(snapshot) as camera, frames(camera.address + "?pwd=a#b@c", rate=2) as stream:
+        began = time.monotonic()
+        assert [next(stream) for _ in range(3)][-1].time - began >= 1
+        assert set(camera.paths) == {"/cam?pwd=a%23b@c"}
+
+
+def test_frames_may_be_seconds_apart():
+    with WebCamera(lambda: mjpeg(gap=2.5)) as camera:
+        assert shows_the_disc(camera.address, count=2)
+        assert len(camera.paths) == 1
+
+
+def test_each_failure_names_its_cause():
+    with WebCamera(snapshot, "SHA-256") as camera:
+        with pytest.raises(Unauthorised, match="refuses this user or password"):
+            shows_the_disc(camera.address.replace(USER, "guest"))
+        with pytest.raises(Unauthorised, match="needs an account"):
+            shows_the_disc(camera.address.replace(f"{USER}:{PASSWORD}@", ""))
+        with pytest.raises(SourceError, match="TLS failed"):
+            shows_the_disc(camera.address.replace("http", "https"))
+    for answer, cause in [("text/html", "a web page"), ("image/jpeg", "no whole picture")]:
+        camera = WebCamera(lambda kind=answer: (kind, [b"<html>"]))
+        with camera, pytest.raises(SourceError, match=cause):
+            shows_the_disc(camera.address)
+
+
+def test_https_trusts_the_system_or_else_the_views_file(tmp_path, monkeypatch):
+    authority, other = certificate(tmp_path, "authority"), certificate(tmp_path, "other")
+    signed = certificate(tmp_path, "signed", authority, "127.0.0.1")
+    misnamed = certificate(tmp_path, "IPC", authority)
+    (der := tmp_path / "IPC.cer").write_bytes(ssl.PEM_cert_to_DER_cert(misnamed.read_text()))
+    with WebCamera(mjpeg, certificate=signed) as camera:
+        with pytest.raises(SourceError, match=r"not trusted: unable to get .* certificate=FILE"):
+            shows_the_disc(camera.address)
+        assert shows_the_disc(camera.address, certificate=authority)
+        monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+        assert shows_the_disc(camera.address)
+        with pytest.raises(SourceError, match="not trusted"):
+            shows_the_disc(camera.address, certificate=other)
+    with WebCamera(snapshot, certificate=misnamed) as camera:
+        with pytest.raises(SourceError, match="IP address mismatch"):
+            shows_the_disc(camera.address, certificate=authority)
+        assert shows_the_disc(camera.address, certificate=der, rate=30)
+    with pytest.raises(InputError, match=r"IPC\.key: not a certificate"):
+        frames(camera.address, certificate=misnamed.with_suffix(".key"))
+
+
+def test_rtsps_with_the_cameras_own_certificate(tmp_path, start, disc):
+    own, [port] = certificate(tmp_path, "IPC"), free_ports()
+    secure = {"rtspsAddress": f"127.0.0.1:{port}", "rtspServerCert": str(own)}
+    secure |= {"rtspServerKey": str(own.with_suffix(".key")), "rtspEncryption": "optional"}
+    RtspCamera(tmp_path, start, disc, **secure)
+    assert shows_the_disc(f"rtsps://127.0.0.1:{port}/cam", certificate=own)
+    with pytest.raises(SourceError, match="not trusted: self-signed"):
+        shows_the_disc(f"rtsps://127.0.0.1:{port}/cam")
+
+
+@pytest.mark.parametrize("transport", ["tcp", "udp"])
+def test_rtsp_with_each_transport_and_login(tmp_path, start, disc, transport):
+    camera = RtspCamera(tmp_path, start, disc, transport)
+    assert shows_the_disc(camera.address)
+    with pytest.raises(SourceError, match=r"40[04]"):
+        shows_the_disc(camera.address + "era")
+    for login in ("Basic", "MD5", "SHA-256"):
+        with guarded(camera.port, login) as port:
+            assert shows_the_disc(f"rtsp://{USER}:{PASSWORD}@127.0.0.1:{port}/cam")
+            with pytest.raises(Unauthorised, match="refuses"):
+                shows_the_disc(f"rtsp://{USER}:wrong@127.0.0.1:{port}/cam")
+
+
+@pytest.mark.slow
+def test_rtsp_with_frames_seconds_apart(tmp_path, start):
+    video = film(tmp_path / "a.mp4", ["disc"] * 30)
+    camera = RtspCamera(tmp_path, start, video, encoding="-vf fps=1/3 -g 1")
+    with frames(camera.address) as stream:
+        times = [next(stream).time for _ in range(4)]
+    assert times[-1] - times[-2] > 2
+
+
+def test_the_digest_is_that_of_rfc_7616(monkeypatch):
+    monkeypatch.setattr(
+        "secrets.token_hex", lambda _: "f2/wE4q74E6zIJEtWaHKaf5wv/H5QzzpXusqGemxURZJ"
+    )
+    login = Login(b"Mufasa", b"Circle of Life")
+    login.accept(
+        f'Digest realm="http-auth@example.org", qop="auth, auth-int", algorithm={name}, '
+        'nonce="7ypf/xlj9XXwfDPEoM4URrv/xwf94BcCAzFZH4GiTo0v"'
+        for name in ("MD5", "SHA-256", "unheard-of")
+    )
+    expected = "753927fa0e85d155564e2e272a28d1802ca10daf4496794697cf8db5856cb6c1"
+    assert f'response="{expected}"' in login.authorization("GET", "/dir/index.html")
+
+
+def test_a_slow_decoder_drops_the_backlog_and_says_so(monkeypatch):
+    decode, decoded = Decoder.decode, []
+
+    def slowly(self, packet):
+        time.sleep(0.1)
+        decoded.append(packet.pts * packet.time_base)
+        return decode(self, packet)
+
+    monkeypatch.setattr(Decoder, "decode", slowly)
+    with WebCamera(transport_stream) as camera:
+        source = make_source(ViewSettings(source=camera.address))
+        with closing(source.stream({"pictures"})) as stream:
+            times = [next(stream).time for _ in range(20)]
+    assert "dropping frames" in source.notice
+    assert decoded[-1] - decoded[0] > 1.5  # twenty in a row would span 0.8 s
+    assert times == sorted(set(times))
+
+
+def test_what_a_stall_held_up_is_not_taken_for_new(monkeypatch):
+    decode, decoded = Decoder.decode, []
+    monkeypatch.setattr(Decoder, "decode", lambda *a: decoded.append(a[1].pts) or decode(*a))
+    with (
+        WebCamera(lambda: transport_stream(stall_at=30)) as camera,
+        frames(camera.address) as stream,
+    ):
+        while not decoded or decoded[-1] - decoded[0] < 3.5 * 90_000:
+            next(stream)
+            time.sleep(0.02)
+    assert len(decoded) < 3.5 * 25 - 10
