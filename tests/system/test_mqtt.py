@@ -2,65 +2,20 @@ import json
 import re
 import signal
 
-import paho.mqtt.client as paho
 import pytest
 from jinja2 import Template
 
 from coview import Client
-from tests.support.processes import free_ports, need, until
+from tests.support.mosquitto import Mosquitto
+from tests.support.processes import until
 from tests.support.sensors import accepts
 
 STATUS, STATE = "coview/shed/status", "coview/shed/zones/default"
 
 
-class Broker:
-    """Mosquitto, which forgets everything when it restarts, and a listener to all of it."""
-
-    def __init__(self, folder, start):
-        [self.port], self._start = free_ports(), start
-        self._file = folder / "mosquitto.conf"
-        self._file.write_text(
-            f"listener {self.port} 127.0.0.1\nallow_anonymous true\npersistence false\n"
-        )
-        self.listener = None
-
-    def switch_on(self):
-        self.process = self._start([need("mosquitto"), "-c", self._file])
-        until(lambda: accepts(self.port))
-        self.listen()
-
-    def listen(self):
-        self.close()
-        self.heard = heard = {}
-        self.listener = paho.Client(paho.CallbackAPIVersion.VERSION2)
-        self.listener.on_message = lambda *args: heard.update(
-            {args[2].topic: args[2].payload.decode()}
-        )
-        self.listener.connect("127.0.0.1", self.port)
-        self.listener.subscribe("#")
-        self.listener.loop_start()
-
-    def close(self):
-        if self.listener:
-            self.listener.disconnect()
-            self.listener.loop_stop()
-
-    def sensors(self):
-        configs = [
-            (topic, json.loads(text))
-            for topic, text in self.heard.copy().items()
-            if topic.endswith("/config") and text
-        ]
-        return {config["name"]: config | {"topic": topic} for topic, config in configs}
-
-    def state(self):
-        return json.loads(self.heard.get(STATE, "{}"))
-
-
 @pytest.fixture
 def broker(tmp_path, start):
-    need("mosquitto")
-    broker = Broker(tmp_path, start)
+    broker = Mosquitto(tmp_path, start)
     yield broker
     broker.close()
 
@@ -158,3 +113,26 @@ def test_visits_are_events_and_their_counters_outlast_a_restart(site, stage, bro
             stage.thing, up = None, site.aggregator("up", *words)
             until(lambda: broker.heard.get(STATUS) == "online")
     assert until(count) and "coview/shed/visits/default" not in broker.heard  # it is not retained
+
+
+@pytest.mark.slow
+def test_a_restart_keeps_the_stored_zones_and_clears_the_others(site, stage, broker):
+    broker.switch_on()
+    words = ["--set=mqtt.host=127.0.0.1", f"--set=mqtt.port={broker.port}"]
+    words += ["--set=aggregator.name=shed"]
+    up = site.aggregator("up", stage.source("cam"), *words)
+    site.teach(stage, up, "disc")
+    until(lambda: broker.state().get("answer") == "disc")
+    up.end(signal.SIGINT)
+    until(lambda: broker.heard[STATUS] == "offline")
+    broker.listener.publish("coview/shed/zones/yard", broker.heard[STATE], retain=True)
+    until(lambda: broker.held("yard"))
+    broker.listen()
+
+    site.aggregator("serve", *words)
+    until(lambda: broker.heard[STATUS] == "online")
+    assert [topic for topic, text in broker.messages if not text] == ["coview/shed/zones/yard"]
+    assert broker.state()["answer"] is None
+    until(lambda: accepts(site.ports["http"]))
+    site.coview("forget", "--view", "cam")
+    until(lambda: broker.held() == {STATUS: "online"})

@@ -38,6 +38,7 @@ from coview.web.history_routes import add_history_routes
 from coview.web.live_routes import add_live_routes
 from coview.web.long_routes import add_long_routes
 from coview.web.server import listen, serving
+from coview.zone.summary import Summary
 from coview.zone.zone import Zone
 from coview_shared.errors import InputError
 from coview_shared.recording import Recorder
@@ -104,8 +105,7 @@ def running(
         outputs: list[Callable[[Result], None]] = [ports.publish, broadcast.put, history.put]
         of_visits: list[Callable[[Sequence[Visit]], None]] = [history.put_visits]
         troubled: list[Troubled] = [*service.writers, archive, upkeep, history, kept]
-        if settings.mqtt.host:
-            mqtt = Mqtt(settings.mqtt, own.name, lambda z: service.zones[z].summary, history.totals)
+        if mqtt := _mqtt(settings, service, history):
             outputs.append(stack.enter_context(closing(mqtt)).put)
             of_visits.append(mqtt.put_visits)
             troubled.append(mqtt)
@@ -140,6 +140,8 @@ def running(
 
         service.on_step += [hand_on, upkeep.consider, cameras.notice_doubts]
         service.restore(store.zones())
+        if mqtt:
+            mqtt.start()
         api = make_api(zones, broadcast, facts, access.token, access.names)
         editor = Editor(zones, ledger)
         add_live_routes(api, teacher, editor, cameras, archive, store)
@@ -155,6 +157,21 @@ def running(
             archive.start()
         lock.announce(access.url)
         yield Aggregator(service, teacher, access, results, loop)
+
+
+def _mqtt(settings: Settings, service: Service, history: History) -> Mqtt | None:
+    def views() -> dict[str, list[str]]:
+        """From copies, so that it waits for no thread, even one that has stopped."""
+        return {
+            zone: list(service.ingest.places[zone].views.copy()) for zone in service.zones.copy()
+        }
+
+    def summary(zone: str) -> Summary:
+        return service.zones[zone].summary
+
+    if not settings.mqtt.host:
+        return None
+    return Mqtt(settings.mqtt, settings.aggregator.name, views, summary, history.totals)
 
 
 def _unfinished_visits(zones: LiveZones) -> list[Visit]:

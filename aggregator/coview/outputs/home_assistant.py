@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 from collections.abc import Collection, Mapping
-from typing import Any, get_args
+from dataclasses import dataclass, replace
+from typing import Any, Self, get_args
 
 from coview.types.results import Result, State, Visit
 from coview_shared import __version__
@@ -24,23 +25,87 @@ def _shown(label: str | None) -> str | None:
     return f"“{label}”" if label in _RESERVED else label
 
 
+def _rough(age: int) -> int:
+    """Its first two digits. Home Assistant records every change, and a camera can stay dead."""
+    return age - age % int(10 ** max(len(str(age)) - 2, 0))
+
+
+def _object(payload: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(payload)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def widened(config: str, earlier: str) -> str:
+    """A discovery message, which also allows the options of an earlier one."""
+    if config == earlier:
+        return config
+    new, old = json.loads(config), json.loads(earlier).get("options")
+    if "options" not in new or not isinstance(old, list):
+        return config
+    gone = [option for option in old if option not in new["options"]]
+    return json.dumps(new | {"options": new["options"] + gone})
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A zone's result, with what Home Assistant is told of those before it."""
+
+    result: Result
+    first: Result  # the one with which its label began
+    last_known: Result | None  # the latest that had a label
+
+    @classmethod
+    def of(cls, result: Result, before: Self | None) -> Self:
+        first = before.first if before and before.result.label == result.label else result
+        known = before.last_known if before else None
+        return cls(result, first, known if result.label is None else result)
+
+
 class Topics:
     def __init__(self, settings: MqttSettings, aggregator: str) -> None:
-        self._name, self._discovery = slug(aggregator), settings.discovery
-        self._base = f"{settings.prefix}/{self._name}"
+        name, self._discovery = slug(aggregator), settings.discovery
+        self._base = f"{settings.prefix}/{name}"
+        # The lengths keep apart names that would otherwise join to the same id.
+        self._id = f"coview_{len(name)}_{name}"
+        self._config = re.compile(rf"{self._discovery}/(sensor|event)/{self._id}_[^/]+/config")
         self.availability = f"{self._base}/status"
         self.birth = f"{settings.discovery}/status"
+        self.watched = (
+            self.availability,
+            self.birth,
+            *(f"{self._base}/{what}/+" for what in ("zones", "counts")),
+            *(f"{self._discovery}/{platform}/+/config" for platform in ("sensor", "event")),
+        )
 
-    def state(
-        self, result: Result, last_known: Result | None, labels: Collection[str]
-    ) -> tuple[str, str]:
-        """`last_known` is the latest result that had a label. It lapses if that class is gone."""
+    def is_config(self, topic: str) -> bool:
+        return bool(self._config.fullmatch(topic))
+
+    def zone_of(self, topic: str, payload: str) -> str | None:
+        """The slug of a message's zone, if an aggregator of this name and prefix wrote it."""
+        if (fields := _object(payload)) is None:
+            return None
+        if self.is_config(topic) and fields.get("availability_topic") == self.availability:
+            topic = str(fields.get("state_topic"))
+        found = re.fullmatch(rf"{self._base}/(?:zones|counts|visits)/([^/]+)", topic)
+        return found[1] if found else None
+
+    def state(self, standing: Standing, labels: Collection[str]) -> tuple[str, str]:
+        """A label lapses if its class has gone since."""
+        result, last_known = standing.result, standing.last_known
+        if result.label is not None and result.label not in labels:
+            result = replace(result, label=None, confidence=0.0)
         if last_known and last_known.label not in labels:
             last_known = None
+        age = round(result.time - last_known.time) if last_known else None
         extra = {
             "answer": _shown(result.label),
+            "first_confidence": round(standing.first.confidence, 3),
             "last_known": _shown(last_known.label) if last_known else None,
-            "age": round(result.time - last_known.time) if last_known else None,
+            "age": age,
+            "rough_age": age and _rough(age),
         }
         return self._zone(result.zone), json.dumps(result.to_dict() | extra)
 
@@ -48,9 +113,9 @@ class Topics:
         event = visit.to_dict() | {"event_type": _shown(visit.label) or _STRANGER}
         return self._zone(visit.zone, "visits"), json.dumps(event)
 
-    def counts(self, zone: str, totals: Mapping[str, int]) -> dict[str, str]:
+    def counts(self, zone: str, totals: Mapping[str, int]) -> tuple[str, str]:
         counts = {slug(label): total for label, total in sorted(totals.items())}
-        return {self._zone(zone, "counts"): json.dumps(counts)}
+        return self._zone(zone, "counts"), json.dumps(counts)
 
     def configs(
         self, zone: str, labels: Collection[str], counted: Collection[str], views: Collection[str]
@@ -66,13 +131,15 @@ class Topics:
                 "name": "Answer",
                 "value": "answer",
                 "json_attributes_topic": self._zone(zone),
-                "json_attributes_template": "{{ {'confidence': value_json.confidence} | tojson }}",
+                "json_attributes_template": (
+                    "{{ {'confidence': value_json.first_confidence} | tojson }}"
+                ),
             }
             | choice,
             "last_known": {"name": "Last known answer", "value": "last_known"} | choice,
             "age": {
                 "name": "Age of last known answer",
-                "value": "age",
+                "value": "rough_age",
                 "device_class": "duration",
                 "unit_of_measurement": "s",
             },
@@ -97,8 +164,7 @@ class Topics:
             "state_topic": self._zone(zone, "visits"),
             "event_types": [*map(_shown, sorted(counted)), _STRANGER],
         }
-        # The lengths keep apart names that would otherwise join to the same id.
-        device = f"coview_{len(self._name)}_{self._name}_{len(slug(zone))}_{slug(zone)}"
+        device = f"{self._id}_{len(slug(zone))}_{slug(zone)}"
         common = {
             "state_topic": self._zone(zone),
             "availability_topic": self.availability,

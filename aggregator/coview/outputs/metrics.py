@@ -66,3 +66,11 @@ class _Snapshot(Collector):
                 if (value := getattr(view, field)) is not None:
                     family.add_metric([view.zone, view.name], value)
             yield family
+        bandwidth = GaugeMetricFamily(
+            "coview_view_bandwidth_bytes_per_second",
+            "Bytes a second, without framing.",
+            labels=["zone", "view"],
+        )
+        for view in views:
+            bandwidth.add_metric([view.zone, view.name], view.bandwidth / 8)
+        yield bandwidth

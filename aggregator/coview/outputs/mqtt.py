@@ -1,25 +1,23 @@
 """Keeps a broker up to date, from a thread of its own."""
 
-import logging
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TypeVar
 
-import paho.mqtt.client as paho
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.client import MQTTMessage
 
-from coview.outputs.home_assistant import Topics
-from coview.types.results import Result, Visit
+from coview.outputs.broker import Broker
+from coview.outputs.home_assistant import Standing, Topics
+from coview.outputs.retained import REFRESH, Retained
+from coview.types.results import Result, ViewResult, Visit
 from coview.zone.summary import Summary
 from coview_shared.names import EMPTY
 from coview_shared.settings import MqttSettings
 
-_REFRESH = 10.0  # seconds after which an unchanged state is sent again, for its age
-
-log = logging.getLogger(__name__)
+Item = TypeVar("Item")
 
 
 class Mqtt:
@@ -29,36 +27,34 @@ class Mqtt:
         self,
         settings: MqttSettings,
         name: str,
+        views: Callable[[], Mapping[str, Collection[str]]],
         summary: Callable[[str], Summary],
         totals: Callable[[str], Counter[str]],
     ) -> None:
-        """`totals` gives a zone's visits so far, by label."""
-        self._topics, self._summary, self._totals = Topics(settings, name), summary, totals
-        self._visits: deque[Visit] = deque(maxlen=1000)
-        self._broker = f"{settings.host}:{settings.port or 1883}"
-        self.problem = f"not yet connected to the MQTT broker at {self._broker}"
-        self._changes: deque[tuple[Result, Result | None]] = deque(maxlen=1000)
-        self._latest: dict[str, tuple[Result, Result | None]] = {}
-        self._queued: dict[str, Result] = {}
-        self._announced: dict[str, dict[str, str]] = {}  # by zone, its discovery and counts
-        self._wake, self._resend, self._stop = (
-            threading.Event(),
-            threading.Event(),
-            threading.Event(),
+        """`views` gives every zone's views, and `totals` a zone's visits so far, by label."""
+        topics = self._topics = Topics(settings, name)
+        self._views, self._summary, self._totals = views, summary, totals
+        self._broker = Broker(
+            settings, topics.availability, topics.watched, self._ready, self._hear
         )
-        client = self._client = paho.Client(CallbackAPIVersion.VERSION2)
-        if settings.username:
-            client.username_pw_set(settings.username, settings.password or None)
-        if settings.tls:
-            client.tls_set()
-        client.will_set(self._topics.availability, "offline", qos=1, retain=True)
-        client.max_queued_messages_set(1000)
-        client.reconnect_delay_set(1, 4)
-        client.on_connect, client.on_message = self._connected, self._heard
-        client.on_disconnect = client.on_connect_fail = self._lost
-        client.connect_async(settings.host, settings.port or 1883, keepalive=15)
-        client.loop_start()
+        self._retained = Retained(topics, self._broker.publish)
+        self._visits: deque[Visit] = deque(maxlen=1000)
+        self._changes: deque[Standing] = deque(maxlen=1000)
+        self._news: deque[MQTTMessage | list[MQTTMessage]] = deque()  # a list for a connection
+        self._latest: dict[str, Standing] = {}
+        self._queued: dict[str, Result] = {}
+        self._sent: dict[str, Standing] = {}
+        self._connections = 0
+        self._wake, self._stop = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
+
+    @property
+    def problem(self) -> str:
+        return self._broker.problem
+
+    def start(self) -> None:
+        """Once the stored zones are back, since any other zone is taken off the broker."""
+        self._broker.start()
         self._thread.start()
 
     def put(self, result: Result) -> None:
@@ -67,14 +63,11 @@ class Mqtt:
             result = replace(result, label=nothing, things=0)
         if result.visits:  # they have a topic of their own
             result = replace(result, visits=())
-        known = (
-            result if result.label is not None else self._latest.get(result.zone, (None, None))[1]
-        )
-        self._latest[result.zone] = (result, known)
+        standing = self._latest[result.zone] = Standing.of(result, self._latest.get(result.zone))
         last = self._queued.get(result.zone)
-        if not last or last.outline != result.outline or abs(result.time - last.time) >= _REFRESH:
+        if not last or last.outline != result.outline or abs(result.time - last.time) >= REFRESH:
             self._queued[result.zone] = result
-            self._changes.append((result, known))
+            self._changes.append(standing)
             self._wake.set()
 
     def put_visits(self, visits: Iterable[Visit]) -> None:
@@ -85,37 +78,17 @@ class Mqtt:
     def close(self) -> None:
         self._stop.set()
         self._wake.set()
-        self._thread.join()
-        self._client.publish(self._topics.availability, "offline", retain=True)
-        self._client.disconnect()
-        closing = threading.Thread(target=self._client.loop_stop, daemon=True)
-        closing.start()
-        closing.join(2)  # it may be stuck in connecting
+        if self._thread.is_alive():
+            self._thread.join()
+        self._broker.close()
 
-    def _connected(
-        self, client: paho.Client, _: Any, flags: Any, reason: Any, properties: Any
-    ) -> None:
-        if reason.is_failure:
-            self._complain(f"the MQTT broker at {self._broker} refused: {reason}")
-            return
-        self.problem = ""
-        client.subscribe(self._topics.birth)
-        self._resend.set()
+    def _ready(self, found: list[MQTTMessage]) -> None:
+        self._news.append(found)
         self._wake.set()
 
-    def _lost(self, *_: Any) -> None:
-        if not self._stop.is_set() and "refused" not in self.problem:
-            self._complain(f"cannot reach the MQTT broker at {self._broker}")
-
-    def _complain(self, problem: str) -> None:
-        if problem != self.problem:
-            log.warning("%s", problem)
-        self.problem = problem
-
-    def _heard(self, client: paho.Client, _: Any, message: paho.MQTTMessage) -> None:
-        if message.payload == b"online":
-            self._resend.set()
-            self._wake.set()
+    def _hear(self, message: MQTTMessage) -> None:
+        self._news.append(message)
+        self._wake.set()
 
     def _run(self) -> None:
         swept, stopping = 0.0, False
@@ -123,33 +96,62 @@ class Mqtt:
             self._wake.wait(1)
             self._wake.clear()
             stopping = self._stop.is_set()
-            visits = [self._visits.popleft() for _ in range(len(self._visits))]
-            changes = [self._changes.popleft() for _ in range(len(self._changes))]
-            if not self._client.is_connected():
+            visits, changes = _drain(self._visits), _drain(self._changes)
+            everything = self._read_news()
+            if not (self._connections and self._broker.connected):
                 continue
-            everything = self._resend.is_set()
-            self._resend.clear()
-            latest = self._latest.copy()
-            zones = {result.zone for result, _ in changes} | {visit.zone for visit in visits}
-            if everything or time.monotonic() - swept >= 1:  # a quiet zone's classes may change
-                zones, swept = set(latest), time.monotonic()
-            summaries = {zone: self._summary(zone) for zone in zones}
-            for zone in zones & latest.keys():
-                self._announce(latest[zone][0], summaries[zone], everything)
             if everything:
-                self._client.publish(self._topics.availability, "online", retain=True)
-            for result, known in latest.values() if everything else changes:
-                state = self._topics.state(result, known, summaries[result.zone].labels)
-                self._client.publish(*state, retain=True)
+                self._sent, changes = self._latest.copy(), []
+            present = {zone: views for zone, views in self._views().items() if views}
+            zones = {each.result.zone for each in changes} | {visit.zone for visit in visits}
+            if everything or time.monotonic() - swept >= 1:  # a quiet zone's classes may change
+                zones, swept = set(present), time.monotonic()
+            self._retained.keep_only(present)
+            for zone in self._sent.keys() - present.keys():  # it starts afresh if it comes back
+                for kept in (self._sent, self._latest, self._queued):
+                    kept.pop(zone, None)
+            for zone in zones & present.keys():
+                own = [each for each in changes if each.result.zone == zone]
+                self._update(zone, present[zone], own, everything)
+            if everything:  # last, so that no answer of an earlier run counts as available
+                self._broker.publish(self._topics.availability, "online")
             for visit in visits:
-                self._client.publish(*self._topics.visit(visit))
+                self._broker.publish(*self._topics.visit(visit), retain=False)
 
-    def _announce(self, result: Result, summary: Summary, again: bool) -> None:
-        zone, totals = result.zone, self._totals(result.zone)
-        old = self._announced.get(zone, {})
-        new = self._topics.configs(zone, summary.labels, summary.counted, result.views)
-        new |= self._topics.counts(zone, {label: totals[label] for label in summary.counted})
-        for topic, config in (dict.fromkeys(old, "") | new).items():  # an empty one removes it
-            if again or config != old.get(topic):
-                self._client.publish(topic, config, retain=True)
-        self._announced[zone] = new
+    def _read_news(self) -> bool:
+        """Returns whether everything has to be sent again."""
+        topics, again = self._topics, False
+        for news in _drain(self._news):
+            if isinstance(news, list):
+                said = {(message.topic, message.payload) for message in news}
+                if self._connections or (topics.availability, b"online") in said:
+                    self._retained.spare_others()
+                self._connections, again = self._connections + 1, True
+            else:  # the will of a connection that died unnoticed can come after the next is made
+                calls = (topics.birth, b"online"), (topics.availability, b"offline")
+                again |= (news.topic, news.payload) in calls
+            for message in news if isinstance(news, list) else [news]:
+                payload = message.payload.decode(errors="replace")
+                self._retained.notice(message.topic, payload, message.retain)
+        return again
+
+    def _update(
+        self, zone: str, views: Collection[str], changes: list[Standing], again: bool
+    ) -> None:
+        topics, summary, totals = self._topics, self._summary(zone), self._totals(zone)
+        changes = changes or [self._sent.get(zone) or _before_any_result(zone, views)]
+        self._sent[zone] = changes[-1]
+        states = [topics.state(standing, summary.labels) for standing in changes]
+        counts = topics.counts(zone, {label: totals[label] for label in summary.counted})
+        configs = topics.configs(zone, summary.labels, summary.counted, views)
+        self._retained.update(zone, configs, [counts, *states], again)
+
+
+def _before_any_result(zone: str, views: Collection[str]) -> Standing:
+    """It takes the place of an earlier run's answer."""
+    missing = dict.fromkeys(views, ViewResult("missing"))
+    return Standing.of(Result(time.time(), zone, None, 0.0, missing), None)
+
+
+def _drain(items: deque[Item]) -> list[Item]:
+    return [items.popleft() for _ in range(len(items))]
