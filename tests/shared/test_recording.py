@@ -4,7 +4,7 @@ import pytest
 from mcap.reader import make_reader
 
 from coview_shared.errors import InputError
-from coview_shared.recording import Record, Recorder, read_recording
+from coview_shared.recording import Damaged, Record, Recorder, read_recording
 
 RECORDS = [Record(10 + i, "wire" if i % 3 else "clock", bytes([i]) * 9) for i in range(8)]
 
@@ -67,3 +67,22 @@ def test_other_files_are_refused(path):
     path.write_bytes(b"a video, perhaps")
     with pytest.raises(InputError, match="not an MCAP"):
         list(read_recording(path))
+
+
+@pytest.mark.parametrize("fill", [b"\0", b"\xff", b"\x0f"])
+def test_a_tail_overwritten_from_anywhere_gives_the_records_that_it_left_alone(path, fill):
+    data = path.read_bytes()
+    ends = [data.index(record.data, data.index(b"crc32")) + 9 for record in RECORDS[1:]]
+    for start in range(ends[0], ends[-1]):
+        for length in (len(data), next(end for end in ends if end > start)):
+            path.write_bytes(spoiled := data[:start].ljust(length, fill))
+            sound = 1 + sum(spoiled[:end] == data[:end] for end in ends)
+            assert list(read_recording(path, quiet=True)) == RECORDS[:sound]
+
+
+def test_one_wrong_bit_in_a_payload_is_found(path, caplog):
+    path.write_bytes(path.read_bytes().replace(b"\x06" * 9, b"\x06" * 4 + b"\x07" + b"\x06" * 4))
+    assert list(read_recording(path)) == RECORDS[:6]
+    assert "damaged after 6 messages" in caplog.text
+    with pytest.raises(Damaged):
+        list(read_recording(path, strict=True))

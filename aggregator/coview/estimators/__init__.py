@@ -1,8 +1,6 @@
 """Classifiers for arrays, in scikit-learn's style."""
 
-from importlib.util import find_spec
+from coview_shared.extras import advice_on_missing
 
-if not find_spec("sklearn"):
-    raise ModuleNotFoundError(
-        "Coview's estimators need scikit-learn: pip install scikit-learn", name="sklearn"
-    )
+if _advice := advice_on_missing("sklearn"):
+    raise ModuleNotFoundError(f"each of Coview's estimators {_advice}", name="sklearn")

@@ -1,13 +1,14 @@
 """Reads parts of a recording without the cost of replaying it all."""
 
 import contextlib
+import logging
 from pathlib import Path
 
 import msgpack
 from pydantic import TypeAdapter
 
 from coview.recording.lead_in import LeadIn
-from coview.recording.records import from_record
+from coview.recording.survey import Survey
 from coview.types.entries import Clock, Restored, Resumed, Revised, Started
 from coview.types.reports import Timeline
 from coview.types.requests import pick_zone
@@ -17,28 +18,31 @@ from coview.zone.lessons import Lesson
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.messages import SECOND, decode
 from coview_shared.names import EMPTY
-from coview_shared.recording import RESULT, read_recording
+from coview_shared.recording import RESULT, CutShort
 
 _RESULTS = TypeAdapter(list[Result])
 
+log = logging.getLogger(__name__)
+
 
 def timeline(path: Path) -> Timeline:
-    times, results, offset = [], [], 0
-    for record in read_recording(path, quiet=True):
+    """Up to any damage, which is logged. A cut is not, as the file may still be growing."""
+    survey, times, results = Survey(path), [], []
+    for record, _ in survey.walk():
         if record.topic == RESULT:
             results.append(record.data)
         elif record.topic in ("clock", "started"):
-            offset = entry.offset if isinstance(entry := from_record(record), Clock) else offset
             times.append(record.time)
     if not times:
         raise InputError(f"{path}: holds no messages")
+    if survey.damage and not isinstance(survey.damage, CutShort):
+        log.warning("%s", survey.damage)
     try:
         changes = _RESULTS.validate_python([msgpack.unpackb(data) for data in results])
     except (ValueError, msgpack.UnpackException):
         raise InputError(f"{path}: its results are damaged") from None
-    return Timeline(
-        start=(times[0] + offset) / SECOND, end=(times[-1] + offset) / SECOND, results=changes
-    )
+    start, end = ((time + survey.offset) / SECOND for time in (times[0], times[-1]))
+    return Timeline(start=start, end=end, results=changes)
 
 
 def recorded_lesson(path: Path, zone: str | None, label: str, start: float, end: float) -> Restored:
@@ -46,9 +50,9 @@ def recorded_lesson(path: Path, zone: str | None, label: str, start: float, end:
     if end <= start:
         raise InputError("the span must end after it starts")
     core, lesson, begun, lead_in = None, None, False, LeadIn()
-    for record in read_recording(path, quiet=True):
-        entry = from_record(record)
-        if isinstance(entry, Started):
+    survey = Survey(path)
+    for record, entry in survey.walk():
+        if isinstance(entry, Started) and not survey.by_node:
             core = Core(entry, record.time)
         elif not core:
             raise InputError(f"{path}: does not begin with the aggregator's settings")
@@ -75,7 +79,8 @@ def recorded_lesson(path: Path, zone: str | None, label: str, start: float, end:
             first, last = (round(time * SECOND) - entry.offset for time in (start, end))
             lesson = Lesson(label, first, last)
     if not (core and lesson and core.zones):
-        raise InputError(f"{path.name}: that span is after its end")
+        cause = str(survey.damage).removeprefix(f"{path}: ") if survey.damage else ""
+        raise InputError(f"{path.name}: that span is after its end{cause and f', as {cause}'}")
     chosen = core.zones[pick_zone(zone, core.zones)]
     if label == EMPTY and chosen.settings.kind == "objects":
         raise InputError(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
 from coview.recording.node_clock import NodeClock
-from coview.recording.survey import Survey, timed_entries
+from coview.recording.survey import Survey
 from coview.recording.tape import Tape, clocked
 from coview.types.entries import Entry, Started
 from coview_shared.errors import InputError, ProtocolError
@@ -21,13 +21,7 @@ log = logging.getLogger(__name__)
 def merged_tape(surveys: Sequence[Survey]) -> Tape:
     timed = [(survey, NodeClock(survey)) for survey in surveys]
     timed.sort(key=lambda each: (each[1](each[0].start), each[0].path))
-    for (first, first_clock), (second, second_clock) in combinations(timed, 2):
-        both = first.views.keys() & second.views.keys()
-        if both and second_clock(second.start) < first_clock(first.end) - SECOND:
-            raise InputError(
-                f"{first.path} and {second.path} both hold the view {min(both)[1]!r} "
-                "at the same time. Replay one of them."
-            )
+    check_apart(surveys)
     start = min(clock(survey.start) for survey, clock in timed)
     end = max(clock(survey.end) for survey, clock in timed)
     opening: list[tuple[int, Entry]] = [(start, _settings([survey for survey, _ in timed]))]
@@ -37,6 +31,19 @@ def merged_tape(surveys: Sequence[Survey]) -> Tape:
     views = frozenset(name for survey in surveys for _, name in survey.views)
     zones = frozenset(zone for survey in surveys for zone in survey.zones)
     return Tape(chain(opening, clocked(merged)), start, (end - start) / SECOND, views, zones)
+
+
+def check_apart(surveys: Sequence[Survey]) -> None:
+    """No view may be in two nodes' recordings at once."""
+    timed = [(survey, NodeClock(survey)) for survey in surveys]
+    timed.sort(key=lambda each: each[1](each[0].start))
+    for (first, first_clock), (second, second_clock) in combinations(timed, 2):
+        both = first.views.keys() & second.views.keys()
+        if both and second_clock(second.start) < first_clock(first.end) - SECOND:
+            raise InputError(
+                f"{first.path} and {second.path} both hold the view {min(both)[1]!r} "
+                "at the same time. Replay one of them."
+            )
 
 
 def _settings(surveys: Sequence[Survey]) -> Started:
@@ -58,7 +65,7 @@ def _messages(survey: Survey, clock: NodeClock) -> Iterator[tuple[int, bytes]]:
     """Stamps are put on the shared clock, which an instant echo then says that the node has."""
     hellos, now = dict(survey.hellos), clock(survey.start)
     heard: dict[int, int] = {}
-    for time, data in timed_entries(survey.path):
+    for time, data in survey.entries():
         try:
             message = decode(data) if isinstance(data, bytes) else None
         except ProtocolError:

@@ -1,9 +1,10 @@
 """One pass over a recording, to learn what it holds without playing it."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import msgpack
@@ -12,8 +13,17 @@ from pydantic import ValidationError
 from coview.recording.records import from_record
 from coview.types.entries import Clock, Entry, Restored, Resumed, Revised, Started
 from coview_shared.errors import InputError, ProtocolError
-from coview_shared.messages import SECOND, Frozen, Hello, Micros, Observation, ViewInfo, decode
-from coview_shared.recording import NODE, PROBED, WALL, Record, read_recording
+from coview_shared.messages import (
+    SECOND,
+    Echo,
+    Frozen,
+    Hello,
+    Micros,
+    Observation,
+    ViewInfo,
+    decode,
+)
+from coview_shared.recording import NODE, PROBED, WALL, Damaged, Record, read_recording
 
 _LATEST = 2**57  # microseconds; dates end soon after
 _DISORDER = 60 * SECOND  # a node's threads may write a little out of turn
@@ -25,7 +35,7 @@ class _Reading(Frozen):
 
 @dataclass
 class Survey:
-    """Times are the file's own. What `read` learnt before a fault stays."""
+    """Times are the file's own. It covers what comes before any damage."""
 
     path: Path
     by_node: bool = False
@@ -34,9 +44,11 @@ class Survey:
     end: int = 0
     offset: int = 0  # from the file's times to those of results
     messages: int = 0
+    damage: Damaged | None = None
     hellos: dict[int, Hello] = field(default_factory=dict)  # each boot's first
     views: dict[tuple[str, str], ViewInfo] = field(default_factory=dict)  # by zone and name
     labels: dict[str, dict[int, str]] = field(default_factory=dict)  # of each zone's examples
+    echoes: dict[int, list[tuple[int, Echo]]] = field(default_factory=dict)  # by boot, timed
     probes: list[tuple[int, int]] = field(default_factory=list)  # the node's time, and the other
     walls: list[tuple[int, int]] = field(default_factory=list)
     observed: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -49,25 +61,45 @@ class Survey:
         return {zone for zone, _ in self.views} | self.labels.keys()
 
     def read(self, thorough: bool = False) -> "Survey":
-        """If `thorough`, it counts observations too, and a cut raises CutShort."""
-        for record in read_recording(self.path, quiet=True, strict=thorough):
-            try:
-                self._note(record, thorough)
-            except InputError as error:
-                raise InputError(f"{self.path}: {error}") from None
-        if not self.settings:
-            raise InputError(f"{self.path}: holds no messages")
+        """If `thorough`, it counts observations too."""
+        deque(self.walk(thorough), maxlen=0)
         return self
 
-    def _note(self, record: Record, thorough: bool) -> None:
-        entry = _entry(record)
+    def walk(self, thorough: bool = False) -> Iterator[tuple[Record, Entry | None]]:
+        """Note and yield each record before any damage. Raises Damaged if there is none."""
+        try:
+            for record in read_recording(self.path, strict=True):
+                try:
+                    self._note(record, entry := _entry(record), thorough)
+                except InputError as error:
+                    if not self.settings:
+                        raise InputError(f"{self.path}: {error}") from None
+                    raise Damaged(
+                        f"{self.path}: it is damaged after {self.messages} messages ({error}), "
+                        "and the rest is left out"
+                    ) from None
+                yield record, None if isinstance(entry, _Reading) else entry
+        except Damaged as error:
+            if not self.settings:
+                raise
+            self.damage = error
+        if not self.settings:
+            raise InputError(f"{self.path}: holds no messages")
+
+    def entries(self) -> Iterator[tuple[int, Entry]]:
+        """What the surveyed part has for the core."""
+        for record in islice(read_recording(self.path), self.messages):
+            if (entry := from_record(record)) is not None:
+                yield record.time, entry
+
+    def _note(self, record: Record, entry: Entry | _Reading | None, thorough: bool) -> None:
         if not self.settings:
             if not isinstance(entry, Started):
                 raise InputError("does not begin with the settings of an aggregator or a node")
             self.settings, self.by_node = entry, record.topic == NODE
             self.start = self.end = record.time
         if record.time < self.end - _DISORDER and not isinstance(entry, Started):
-            raise InputError(f"damaged after {self.messages} messages: its time runs backwards")
+            raise InputError("its time runs backwards")
         match entry:
             case _Reading():
                 if entry.time >= _LATEST:
@@ -85,10 +117,10 @@ class Survey:
             case Revised():
                 self._revise(entry)
             case Resumed():
-                for _, data in entry.messages:
-                    self._hear(data, thorough=False)
+                for time, data in entry.messages:
+                    self._hear(time, data, thorough=False)
             case bytes():
-                self._hear(entry, thorough)
+                self._hear(record.time, entry, thorough)
         self.end, self.messages = record.time, self.messages + 1
 
     def _revise(self, change: Revised) -> None:
@@ -100,8 +132,8 @@ class Survey:
             labels.pop(key, None)
         labels |= dict.fromkeys(labels.keys() & change.renamed, change.to or "")
 
-    def _hear(self, data: bytes, thorough: bool) -> None:
-        if not thorough and data[1:2] != b"\x01":  # only a hello is worth decoding
+    def _hear(self, time: int, data: bytes, thorough: bool) -> None:
+        if not thorough and data[1:2] not in (b"\x01", b"\x04"):  # the codes of Hello and Echo
             return
         try:
             message = decode(data)
@@ -111,6 +143,8 @@ class Survey:
         if isinstance(message, Hello):
             self.hellos.setdefault(message.boot, message)
             self.views |= {(view.zone, view.name): view for view in message.views}
+        elif isinstance(message, Echo):
+            self.echoes.setdefault(message.boot, []).append((time, message))
         elif isinstance(message, Observation):
             with suppress(LookupError):  # its hello has not come
                 view = self.hellos[message.boot].views[message.view]
@@ -118,13 +152,6 @@ class Survey:
                 self._sequences[message.boot, message.view] = message.sequence
                 self.observed[view.zone, view.name] += 1
                 self.lost[view.zone, view.name] += max(0, message.sequence - last - 1)
-
-
-def timed_entries(path: Path) -> Iterator[tuple[int, Entry]]:
-    """What a surveyed recording has for the core."""
-    for record in read_recording(path):
-        if (entry := from_record(record)) is not None:
-            yield record.time, entry
 
 
 def _entry(record: Record) -> Entry | _Reading | None:

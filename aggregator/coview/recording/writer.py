@@ -9,6 +9,7 @@ from concurrent.futures import Future
 
 import msgpack
 
+from coview.recording.plots import Plots
 from coview.recording.records import to_record
 from coview.types.entries import Entry, Restored
 from coview.types.results import Result
@@ -32,6 +33,7 @@ class RecordingWriter:
         self._time, self._opening = now, list(opening)
         self._waiting: deque[tuple[int, Entry] | Result] = deque()
         self._outlines: dict[str, object] = {}
+        self._plots = Plots(recorder)
         self._finish = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recording", daemon=True)
         self._thread.start()
@@ -47,9 +49,7 @@ class RecordingWriter:
             self._waiting.append((now, entry))
 
     def put_result(self, result: Result) -> None:
-        """Changes are noted, so that a timeline can be drawn without a replay."""
-        if self.active and self._outlines.get(result.zone) != result.outline:
-            self._outlines[result.zone] = result.outline
+        if self.active:
             self._waiting.append(result)
 
     def finish(self) -> None:
@@ -69,6 +69,7 @@ class RecordingWriter:
             while not finished:
                 finished = self._finish.wait(_FLUSH_EVERY)
                 self._write_waiting()
+            self._plots.finish()
         except OSError as error:
             self._fail(error.strerror or "a zone did not say what it knows")
         finally:
@@ -79,11 +80,18 @@ class RecordingWriter:
     def _write_waiting(self) -> None:
         for _ in range(len(self._waiting)):
             if isinstance(item := self._waiting.popleft(), Result):
-                self.recorder.write(Record(self._time, RESULT, msgpack.packb(item.to_dict())))
+                self._write_result(item)
             else:
                 self._time = item[0]
                 self.recorder.write(to_record(*item))
         self.recorder.flush()
+
+    def _write_result(self, result: Result) -> None:
+        """Changes are noted, so that a timeline can be drawn without a replay."""
+        if self._outlines.get(result.zone) != result.outline:
+            self._outlines[result.zone] = result.outline
+            self.recorder.write(Record(self._time, RESULT, msgpack.packb(result.to_dict())))
+        self._plots.add(self._time, result)
 
     def _fail(self, cause: str) -> None:
         if not self.problem:

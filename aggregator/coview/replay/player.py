@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from coview.recording.plots import Plots
 from coview.recording.records import to_record
 from coview.recording.tape import Tape
 from coview.replay.few_warnings import FewWarnings
@@ -36,6 +37,7 @@ class Player:
     def play(self) -> Iterator[Step]:
         with FewWarnings() as warnings:
             self._labelling = Labelling(self.labels, self.tape.origin, warnings)
+            plots = Plots(self.recorder) if self.recorder else None
             tunes = bool(self.labels or self.known)  # a recorded tuning was for other examples
             for time, entry in self.tape.entries:
                 if isinstance(entry, Started):
@@ -45,11 +47,17 @@ class Player:
                 elif not (isinstance(entry, Tuned) and tunes):
                     self._feed(entry, time)
                 for step in self.core.take_steps():
+                    if plots:
+                        with _writing(plots.recorder):
+                            plots.add(self.core.ingest.now, step.result)
                     yield self._with_cut_visits(step)
                     if tunes:
                         self._tune(step)
                     self._teach(self._labelling.after(step, self.core))
             self._teach(self._labelling.finish(self.core))
+            if plots:
+                with _writing(plots.recorder):
+                    plots.finish()
 
     def unfinished_visits(self) -> list[Visit]:
         """Those that the end of the input has cut short."""
@@ -108,12 +116,8 @@ class Player:
 
     def _feed(self, entry: Entry, time: int) -> None:
         if self.recorder:
-            try:
+            with _writing(self.recorder):
                 self.recorder.write(to_record(time, entry))
-            except OSError as error:
-                raise InputError(
-                    f"cannot record to {self.recorder.path}: {error.strerror}"
-                ) from None
         with contextlib.suppress(ProtocolError):  # it was refused live too
             self.core.feed(entry, time)
         if isinstance(entry, Revised) and entry.added:
@@ -132,3 +136,11 @@ class Player:
                 self.taught.append(lesson)
             else:
                 self._feed(lesson, self.core.ingest.now)
+
+
+@contextlib.contextmanager
+def _writing(recorder: Recorder) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot record to {recorder.path}: {error.strerror}") from None

@@ -25,7 +25,9 @@ def summarise(path: Path) -> Facts:
             opening = file.read(32)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    if opening.startswith(b"\x89MCAP"):
+    if not any(opening):
+        raise InputError(f"{path}: it is blank from its start, as a power cut may leave it")
+    if b"\x89MCAP".startswith(opening.rstrip(b"\0")[:5]):
         return _recording(path)
     if opening.startswith(b"SQLite format 3"):
         with closing(Store(path, read_only=True)) as store:
@@ -36,14 +38,10 @@ def summarise(path: Path) -> Facts:
 
 
 def _recording(path: Path) -> Facts:
-    survey, state, problem = Survey(path), "whole", ""
-    try:
-        survey.read(thorough=True)
-    except InputError as error:
-        if not survey.settings:
-            raise
-        state = "cut" if isinstance(error, CutShort) else "damaged"
-        problem = str(error).removeprefix(f"{path}: ")
+    survey, state, problem = Survey(path).read(thorough=True), "whole", ""
+    if survey.damage:
+        state = "cut" if isinstance(survey.damage, CutShort) else "damaged"
+        problem = str(survey.damage).removeprefix(f"{path}: ")
     start, end, basis = survey.start + survey.offset, survey.end + survey.offset, None
     if survey.probes or survey.walls:
         clock = NodeClock(survey)
