@@ -1,6 +1,7 @@
 """What every descriptor must do."""
 
 import json
+import platform
 from pathlib import Path
 
 import numpy as np
@@ -58,12 +59,16 @@ def test_it_is_repeatable_and_fits_its_layout(descriptor):
 
 
 def test_a_version_never_changes_its_numbers(descriptor):
-    """Beyond the rounding in which processors and library versions differ."""
+    """Beyond the rounding in which processors and library versions differ.
+
+    On Arm, OpenCV's resize rounds about a fifth of the pixels to the next grey level.
+    """
+    share = 0.05 if platform.machine() == "aarch64" and descriptor.sense == "pictures" else 0.01
     layout = descriptor.layout
     golden = json.loads((Path(__file__).parents[1] / "golden/descriptors.json").read_text())
     expected = bytes.fromhex(golden[f"{layout.name} {layout.version} {layout.length}"])
     moved = to_point(describe(descriptor, 1, 0), layout) - to_point(expected, layout)
-    assert moved @ moved < layout.alike / 100
+    assert moved @ moved < share * layout.alike
 
 
 def test_noise_moves_it_far_less_than_another_thing_does(descriptor):
