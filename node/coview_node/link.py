@@ -20,10 +20,10 @@ _RETRY = 1.0  # seconds. ZeroMQ never retries a peer that refused it.
 _SURE, _AGAIN = 2, 20  # failed handshakes before the cause is sought, and sought again
 _REFUSED = "{} refused this node's key. Enrol it again there: coview enroll NAME --replace"
 _EVENTS = (
-    zmq.Event.HANDSHAKE_FAILED_PROTOCOL
-    | zmq.Event.HANDSHAKE_FAILED_NO_DETAIL
+    zmq.Event.CONNECTED
     | zmq.Event.HANDSHAKE_FAILED_AUTH
     | zmq.Event.HANDSHAKE_SUCCEEDED
+    | zmq.Event.DISCONNECTED  # the only sign of some failed handshakes
     | zmq.Event.CONNECT_RETRIED
 )
 
@@ -48,7 +48,7 @@ class Link:
         self._views = len(settings.views)
         self._port = 0
         self._ipv6, self._turn = self._host.startswith("["), False  # to try the other family
-        self._failures = 0  # handshakes in a row
+        self._failures, self._greeting = 0, False  # handshakes in a row; one is under way
         self._logged_invalid = False  # since the last handshake
         self.owes_hello = False  # it has newly connected
         self._unreachable = (
@@ -119,6 +119,7 @@ class Link:
         return message
 
     def _notice(self, event: int) -> None:
+        was_greeting, self._greeting = self._greeting, event == zmq.Event.CONNECTED
         if event == zmq.Event.HANDSHAKE_SUCCEEDED:
             # The other socket may have been refused, or have backed off, in the meantime.
             self.owes_hello, self._port, self._logged_invalid = True, 0, False
@@ -131,10 +132,12 @@ class Link:
             self._turn = True
         elif event == zmq.Event.HANDSHAKE_FAILED_AUTH:
             self._complain(_REFUSED.format(self._address))
-        else:
+        elif event == zmq.Event.DISCONNECTED and was_greeting:
             self._failures += 1
             if self._failures == _SURE or not self._failures % _AGAIN:
                 self._complain(why_no_handshake(self._address, bool(self._key)))
+        else:
+            return
         self._give_up = min(self._give_up, time.monotonic() + _RETRY)
 
     def _complain(self, problem: str) -> None:

@@ -184,7 +184,7 @@ def test_a_cameras_password_reaches_no_log_recording_or_status(site, tmp_path):
     address = f"rtsp://admin:hunter 2@127.0.0.1:{free_ports()[0]}/live?key=hunter2"
     up = site.aggregator("up", f"cam={address}", "--record", tmp_path / "a.mcap")
     up.awaits(cam="missing")
-    until(lambda: "rtsp://***@127.0.0.1" in Client(site.url).status().zones[0].views[0].problem)
+    until(lambda: "rtsp://127.0.0.1" in Client(site.url).status().zones[0].views[0].problem)
     status = Client(site.url).status().model_dump_json()
     up.end(signal.SIGINT)
     saved = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())

@@ -25,12 +25,12 @@ def test_a_nodes_complaint_is_not_drawn_over_by_the_panel(tmp_path):
     environment = os.environ | {"TERM": "xterm"}
     with subprocess.Popen(words, stdout=terminal, stderr=terminal, env=environment) as up:
         try:
-            until(lambda: shows(b"cannot open it"))
+            until(lambda: shows(b"it is not a camera"))
         finally:
             up.kill()
             os.close(screen)
             os.close(terminal)
-    assert b"\x1b[2Kcoview-node: camera:" in shown  # the panel was wiped first
+    assert b"\x1b[2Kcoview-node: view cam: camera:" in shown  # the panel was wiped first
 
 
 @pytest.mark.parametrize(
