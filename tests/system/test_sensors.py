@@ -1,7 +1,10 @@
 import time
 
+import cv2
+
 from coview.client import Client
-from tests.support.media import film, tone, write_sound
+from tests.support.media import film, scene, tone, write_sound
+from tests.support.network_cameras import WebCamera
 from tests.support.processes import until
 from tests.support.sensors import RtspCamera, SoundServer
 
@@ -30,3 +33,13 @@ def test_an_rtsp_camera_and_a_microphone(site, start, tmp_path, monkeypatch):
         heard(name)
         assert Client(site.url).teach(name, seconds=time.time() - quiet, past=True).views == ["mic"]
     assert [heard(name) for name in beeps] == list(beeps)
+
+
+def test_a_lesson_shorter_than_the_time_between_snapshots_gets_one(site):
+    jpeg = cv2.imencode(".jpg", scene("disc"))[1].tobytes()
+    with WebCamera(lambda: ("image/jpeg", [jpeg])) as camera:
+        up = site.aggregator("up", f"cam={camera.address}", "--kind=states", "--set=cam.fps=0.5")
+        until(lambda: len(camera.paths) > 3)
+        for past in (False, True, False):
+            assert Client(site.url).teach("disc", seconds=0.01, past=past).views == ["cam"]
+        up.awaits("disc", cam="clean")

@@ -69,6 +69,11 @@ class Aligner:
         if glance.content is Content.EVENT:
             self._events.append((view, glance))
 
+    def longest_lull(self) -> int:
+        """No span of this length is without a fresh moment, while the views keep time."""
+        live = (track for track in self._tracks.values() if track.is_live(self._tick or 0))
+        return max(self.period, min((t.glances[-1].period for t in live if t.glances), default=0))
+
     def next_due(self) -> int | None:
         """When the next moment will be complete, if nothing more arrives."""
         if (tick := self._tick) is None:

@@ -37,9 +37,8 @@ class Teacher:
         self._cameras, self._archive, self._kept = cameras, archive, kept
 
     def teach(self, request: Teach) -> TeachReport:
-        service, length = self._service, round(request.seconds * SECOND)
-        start = service.clock() - (length if request.past else 0)
-        zone = pick_zone(request.zone, list(service.zones))
+        service = self._service
+        now, zone = service.clock(), pick_zone(request.zone, list(service.zones))
         settings, views = self._state(zone)
         if request.blocked and request.blocked not in views:
             raise InputError(
@@ -48,6 +47,9 @@ class Teacher:
         if not views:
             raise InputError(f"zone {zone} has no views. Start a node first.")
         label = request.label or f"{request.blocked} blocked"
+        lull = service.call(service.ingest.places[zone].aligner.longest_lull)
+        length = max(round(request.seconds * SECOND), lull)  # or it might fall between two frames
+        start = now - (length if request.past else 0)
         lesson = Lesson(label, start, start + length, request.blocked)
         to_come = (lesson.end - service.clock()) / SECOND + 1 / settings.rate + settings.deadline
         service.zones[zone].collect(lesson, to_come + _LAST_EVENT)

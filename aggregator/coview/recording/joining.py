@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
 from coview.recording.filling import Filling, Offer, heard
+from coview.recording.lead_in import LEAD_IN
 from coview.recording.merging import check_apart
 from coview.recording.node_clock import NodeClock
 from coview.recording.survey import Survey
@@ -19,7 +20,6 @@ from coview.recording.tape import Tape, without_gaps
 from coview.types.entries import Entry, Restored, Resumed, Skipped
 from coview_shared.messages import SECOND, Content, Echo, Hello, Observation
 
-_LEAD_IN = 12 * SECOND  # longer than any period or deadline
 _GRACE = 0.25  # of the deadline: more than a sound link takes, and still in time for the tick
 
 Timed = tuple[int, Entry]
@@ -41,7 +41,7 @@ class _Node:
         while (offer := self._next) and by(offer.own_time) < until:
             self._next = next(self._offers, None)
             self._recent.append(offer)
-            while self._recent[0].own_time < offer.own_time - _LEAD_IN:
+            while self._recent[0].own_time < offer.own_time - LEAD_IN:
                 old = self._recent.popleft()
                 if isinstance(seen := old.message, Observation) and seen.content is Content.NEW:
                     self._wholes[seen.boot, seen.view] = old
@@ -49,7 +49,7 @@ class _Node:
 
     def lead_in(self, clock: NodeClock, start: int) -> list[Offer]:
         """What the last run was given just before this one."""
-        boots = {o.hello.boot for o in self._recent if clock(o.own_time) > start - _LEAD_IN}
+        boots = {o.hello.boot for o in self._recent if clock(o.own_time) > start - LEAD_IN}
         offers = (
             offer._replace(time=clock(offer.own_time))
             for offer in (*sorted(self._wholes.values(), key=_time), *self._recent)

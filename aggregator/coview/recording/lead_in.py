@@ -10,7 +10,7 @@ from collections.abc import Collection
 from coview.types.entries import Resumed
 from coview_shared.messages import SECOND, Content, Echo, Hello, Message, Observation
 
-_RECENT = 12 * SECOND  # longer than any period or deadline
+LEAD_IN = 20 * SECOND  # longer than any deadline, and than the period of the slowest camera
 _ECHOES = 80  # all that the clock was fitted to in that time
 
 Timed = tuple[int, bytes]
@@ -31,7 +31,7 @@ class LeadIn:
             self._echoes[message.boot].append((time, data))
         elif isinstance(message, Observation) and message.boot in self._hellos:
             self._recent.append(((time, data), message))
-            while self._recent[0][0][0] < time - _RECENT:
+            while self._recent[0][0][0] < time - LEAD_IN:
                 timed, old = self._recent.popleft()
                 if old.content is Content.NEW:
                     self._wholes[old.boot, old.view] = timed

@@ -85,3 +85,13 @@ def test_moments_do_not_depend_on_how_often_the_time_is_told(seed):
     assert moments == run(chatty=False)
     assert all(m.time <= m.tick for m in moments)
     assert np.all(np.diff([m.tick for m in moments]) == 200 * MS)
+
+
+def test_the_longest_lull_is_that_of_the_quickest_view_that_still_sends():
+    made = aligner("quick", "slow")
+    assert made.longest_lull() == 200 * MS
+    made.add("quick", glance(50, period=500))
+    made.add("slow", glance(60, period=8000))
+    assert made.longest_lull() == 500 * MS
+    list(made.due(3000 * MS))
+    assert made.longest_lull() == 8000 * MS
