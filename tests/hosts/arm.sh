@@ -12,7 +12,8 @@ qemu=$(command -v qemu-aarch64-static) || { echo "needs qemu-user-static" >&2; e
 root=$folder/root site=$folder/lib/python3.11/site-packages
 
 if [ ! -e "$root" ]; then
-    debootstrap --arch=arm64 --download-only --variant=minbase --include=python3,libportaudio2 \
+    debootstrap --arch=arm64 --download-only --variant=minbase \
+        --include=python3,libportaudio2,libasound2-plugins \
         bookworm "$folder/debian"
     for package in "$folder"/debian/var/cache/apt/archives/*.deb; do
         dpkg-deb --extract "$package" "$folder/unpacked"
@@ -39,5 +40,5 @@ rm -rf "$site" "$folder"/*.whl
 python3 -m pip wheel -q --no-deps --wheel-dir "$folder" .
 python3 -m pip install -q --no-warn-conflicts --target "$site" --python-version 3.11 --only-binary=:all: \
     --platform=manylinux_2_{36..17}_aarch64 --platform=manylinux2014_aarch64 -c constraints.txt \
-    "$(echo "$folder"/*.whl)[neural]" hypothesis pytest pytest-xdist
+    "$(echo "$folder"/*.whl)[neural,sklearn]" hypothesis pytest pytest-xdist
 "$folder/bin/python" -c 'import cv2, platform; print("OpenCV", cv2.__version__, "on", platform.machine())'

@@ -47,8 +47,8 @@ def mjpeg(gap=0.02):
     return "multipart/x-mixed-replace; boundary=frame", parts()
 
 
-def transport_stream(stall_at=None):
-    """At 25 frames a second, each as bright as its number. What a stall holds up comes at once."""
+def transport_stream(stalled=()):
+    """At 25 frames a second. Those whose numbers are `stalled` come together, with the next."""
 
     def parts():
         data, began = io.BytesIO(), time.monotonic()
@@ -56,13 +56,12 @@ def transport_stream(stall_at=None):
             options = {"preset": "ultrafast", "tune": "zerolatency", "g": "10"}
             video = file.add_stream("libx264", 25, options, width=320, height=240)
             for number in itertools.count():
-                time.sleep(
-                    max(0, began + number / 25 + 2 * (number == stall_at) - time.monotonic())
-                )
+                time.sleep(max(0, began + number / 25 - time.monotonic()))
                 file.mux(video.encode(av.VideoFrame.from_ndarray(scene("disc"), "bgr24")))
-                yield data.getvalue()
-                data.seek(0)
-                data.truncate()
+                if number not in stalled:
+                    yield data.getvalue()
+                    data.seek(0)
+                    data.truncate()
 
     return "video/mp2t", parts()
 
@@ -195,7 +194,7 @@ def test_what_a_stall_held_up_is_not_taken_for_new(monkeypatch):
     decode, decoded = Decoder.decode, []
     monkeypatch.setattr(Decoder, "decode", lambda *a: decoded.append(a[1].pts) or decode(*a))
     with (
-        WebCamera(lambda: transport_stream(stall_at=30)) as camera,
+        WebCamera(lambda: transport_stream(stalled=range(30, 80))) as camera,
         frames(camera.address) as stream,
     ):
         while not decoded or decoded[-1] - decoded[0] < 3.5 * 90_000:
