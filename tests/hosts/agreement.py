@@ -3,8 +3,9 @@
     python -m tests.hosts.agreement OTHER_PYTHON [--models FOLDER] [--only WORD]
 
 Both nodes describe the same drawn files, from decoding to bytes. The aggregator is always this one.
-It fails if a fingerprint differs, an answer is wrong, or the descriptors are over twice as far
-apart as those of two takes of one scene.
+It fails if a fingerprint differs, an answer is wrong, or the descriptors are both more than copies
+of each other and over twice as far apart as those of two takes of one scene. They cannot be equal,
+since FFmpeg's conversion from YUV is about one grey level darker on x86 than on Arm.
 """
 
 import argparse
@@ -29,15 +30,14 @@ from coview_shared.configure import configure
 from coview_shared.messages import Hello, Observation, decode
 from coview_shared.sparse import unpack_counts
 from tests.node.test_sounds import fan, laid, sound
-from tests.support.clutter import cluttered
+from tests.support.clutter import SMALL_FIT, cluttered
 from tests.support.gestures import gesture
 from tests.support.media import RATE, noisy, scene, write_sound, write_spans, write_video
 from tests.support.networks import write_network
-from tests.support.processes import replayed
+from tests.support.processes import coview, replayed
 from tests.support.whisper import write_whisper
 
-PARTS = Path(__file__).parents[1] / "golden/parts-1.npz"
-ROUNDING = 0.01  # of the squared distance between two sights of one thing, as in the golden tests
+COPY = 0.05  # of the squared distance between two sights of one thing; `Support` sees no nearer
 
 
 def filmed(path, frames, take):
@@ -60,6 +60,16 @@ def things(path, names, seed, take):
 def things_in_clutter(path, names, seed, take):
     stills = (cluttered(name, 500 + seed + i)[0] for i, name in enumerate(with_gaps(names)))
     return filmed(path, (still for still in stills for _ in range(10)), take), 2, (1.2, 1.9)
+
+
+def part_model(folder):
+    drawn = [cluttered(name, seed) for seed, name in enumerate(SHAPES[:2] * 8)]
+    video = filmed(folder / "parts", (picture for picture, _ in drawn for _ in range(10)), 0)
+    rows = [("v", second + 0.5, *box) for second, (_, box) in enumerate(drawn)]
+    boxes, model = write_spans(folder / "boxes.csv", rows, "view,time,x,y,w,h"), folder / "m.npz"
+    words = (f"v={video}", "--boxes", boxes, "--out", model, *SMALL_FIT)
+    coview("fit-parts", *words, program="coview-node")
+    return model
 
 
 def movements(path, names, seed, take):
@@ -96,11 +106,12 @@ def cases(folder, models):
         pictures, speech = models / "dinov2-small.onnx", models / "whisper-tiny.onnx"
     else:
         pictures, speech = write_network(folder / "net.onnx"), write_whisper(folder / "w.onnx")
+    finding = (f"parts={part_model(folder)}",)
     seeing, hearing = (f"model={pictures}",), (f"model={speech}",)
     return [
         Case("appearance, thing", things, SHAPES),
         Case("appearance, scene", things, SHAPES, "states"),
-        Case("appearance, parts", things_in_clutter, SHAPES[:2], changes=(f"parts={PARTS}",)),
+        Case("appearance, parts", things_in_clutter, SHAPES[:2], changes=finding),
         Case("words", things, SHAPES, changes=("descriptor=words",)),
         Case("motion", movements, ("nod", "shake", "left"), changes=("descriptor=motion",)),
         Case("mfcc, events", sounds, ("rising", "falling", "knocks")),
@@ -177,7 +188,7 @@ def compare(case, edition, other, folder):
     moved, noise = distance(both, layout), distance(pairs(ours, again), layout)
     agree = (
         view.fingerprint == same.fingerprint
-        and moved < max(2 * noise, ROUNDING)
+        and moved < max(2 * noise, COPY)
         and all(here)
         and all(there)
     )
