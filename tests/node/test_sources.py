@@ -82,6 +82,13 @@ def test_sound_of_any_rate_depth_and_channel_count(tmp_path, encoding):
     assert 0.14 < samples.std() < 0.22
 
 
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    sound, titled = write_sound(tmp_path / "a.wav", tone(440, 1)), tmp_path / "b.wav"
+    ffmpeg("-i", sound, "-metadata", "title=Kxche", titled)
+    titled.write_bytes(titled.read_bytes().replace(b"Kxche", "Küche".encode("latin-1")))
+    assert sum(len(item.samples) for item in source_at(titled).stream({"sound"})) == RATE
+
+
 def test_a_video_gives_its_sound_and_is_turned_as_its_metadata_says(tmp_path):
     video, sound = film(tmp_path / "a.mp4", ["disc"]), write_sound(tmp_path / "a.wav", tone(440, 1))
     ffmpeg("-i", video, "-i", sound, "-c:v", "copy", tmp_path / "b.mp4")

@@ -12,6 +12,14 @@ from av.video.reformatter import VideoReformatter
 
 from coview_node.media import SAMPLE_RATE, Frame, Picture, Sense, Sound
 
+# Before version 19, PyAV refuses a file whose title is not UTF-8, unless it is given this.
+_LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+
+
+def open_container(source: Any, **options: Any) -> InputContainer:
+    container: InputContainer = av.open(source, "r", **_LENIENT, **options)
+    return container
+
 
 def tracks(container: InputContainer) -> dict[Sense, Stream]:
     """The first track of each sense. A sound file's cover art is not a video."""

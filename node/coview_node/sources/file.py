@@ -10,7 +10,7 @@ from av.container import InputContainer
 from av.format import Flags
 
 from coview_node.media import Frame, Sense, Sound, end_of
-from coview_node.sources.decoding import Decoder, guessed_rate, tracks
+from coview_node.sources.decoding import Decoder, guessed_rate, open_container, tracks
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
 
@@ -84,7 +84,7 @@ class MediaFile:
 
     def _open(self) -> InputContainer:
         try:
-            return av.open(self._path, metadata_errors="replace")
+            return open_container(self._path)
         except OSError as error:
             raise InputError(f"{self._path}: {error.strerror}") from None
         except av.FFmpegError:

@@ -13,7 +13,7 @@ import av
 from av.container import InputContainer
 
 from coview_node.media import Frame, Sense, Sound, SourceError
-from coview_node.sources.decoding import Decoder, tracks
+from coview_node.sources.decoding import Decoder, open_container, tracks
 from coview_node.sources.pump import Arrival, Pump
 from coview_node.sources.sample_clock import SampleClock
 
@@ -29,10 +29,7 @@ _TOO_SLOW = (
 
 def open_live(source: Any, options: dict[str, str]) -> InputContainer:
     quickly = {"analyzeduration": "500000", "fpsprobesize": "0"}
-    container: InputContainer = av.open(
-        source, "r", options=options | quickly, timeout=LONGEST_GAP, metadata_errors="replace"
-    )
-    return container
+    return open_container(source, options=options | quickly, timeout=LONGEST_GAP)
 
 
 class CatchingUp:
