@@ -21,7 +21,7 @@ PLUG_INS = '''
 import time
 from coview_node import capture
 from coview_node.descriptors.scene import SceneAppearance
-from coview_node.sources.network import NetworkStream
+from coview_node.sources.network import NetworkCamera
 
 class Slow(SceneAppearance):
     def __init__(self, settings): ...
@@ -29,12 +29,15 @@ class Slow(SceneAppearance):
         time.sleep(0.25)
         return super().describe(picture, region)
 
-class Hanging(NetworkStream):
+class Hanging(NetworkCamera):
     """Its first read never returns."""
-    hung, capture.HUNG_AFTER = False, 3
+    hung, patience, capture.HUNG_AFTER = False, 0, 3
+    def __init__(self, settings):
+        address = settings.source.removeprefix("hanging:")
+        super().__init__(settings.model_copy(update={"source": address}))
     def stream(self, senses):
         if not self.hung:
-            self.hung, self._address = True, self._address.removeprefix("hanging:")
+            self.hung = True
             time.sleep(1000)
         yield from super().stream(senses)
 '''
