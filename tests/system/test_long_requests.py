@@ -83,7 +83,7 @@ def test_a_running_zone_is_advised_from_its_kept_lessons_and_is_left_as_it_was(s
 
     def teach(*things):
         for stage.thing in things:
-            since = up.awaits(cam="clean")["time"]
+            since = up.awaits()["time"]  # a bare wall passes for fog, until it is taught
             until(lambda since=since: up.results()[-1]["time"] > since + 0.6)
             client.teach(stage.thing or "empty", seconds=0.6)
 
