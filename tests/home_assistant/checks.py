@@ -7,7 +7,8 @@ import pytest
 from coview import Client
 from tests.home_assistant.instance import HomeAssistant
 from tests.release.released import Release, ReleasedSite, teach
-from tests.support.mosquitto import Authority, Mosquitto
+from tests.support.certificates import Authority
+from tests.support.mosquitto import Mosquitto
 from tests.support.mqtt_output import Run
 from tests.support.processes import until
 from tests.test_docs import blocks

@@ -16,8 +16,9 @@ from coview_node.sources.decoding import Decoder
 from coview_node.sources.network.login import Login
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
+from tests.support.certificates import Authority
 from tests.support.media import film, scene, write_video
-from tests.support.network_cameras import PASSWORD, USER, WebCamera, certificate, guarded
+from tests.support.network_cameras import PASSWORD, USER, WebCamera, guarded
 from tests.support.processes import free_ports
 from tests.support.sensors import RtspCamera
 
@@ -106,9 +107,9 @@ def test_each_failure_names_its_cause():
 
 
 def test_https_trusts_the_system_or_else_the_views_file(tmp_path, monkeypatch):
-    authority, other = certificate(tmp_path, "authority"), certificate(tmp_path, "other")
-    signed = certificate(tmp_path, "signed", authority, "127.0.0.1")
-    misnamed = certificate(tmp_path, "IPC", authority)
+    signer = Authority(tmp_path, "authority")
+    authority, other = signer.file, Authority(tmp_path, "other").file
+    signed, misnamed = signer.issue("signed"), signer.issue("IPC", "127.0.0.2")
     (der := tmp_path / "IPC.cer").write_bytes(ssl.PEM_cert_to_DER_cert(misnamed.read_text()))
     with WebCamera(mjpeg, certificate=signed) as camera:
         with pytest.raises(SourceError, match=r"not trusted: unable to get .* certificate=FILE"):
@@ -127,7 +128,7 @@ def test_https_trusts_the_system_or_else_the_views_file(tmp_path, monkeypatch):
 
 
 def test_rtsps_with_the_cameras_own_certificate(tmp_path, start, disc):
-    own, [port] = certificate(tmp_path, "IPC"), free_ports()
+    own, [port] = Authority(tmp_path, "IPC").file, free_ports()
     secure = {"rtspsAddress": f"127.0.0.1:{port}", "rtspServerCert": str(own)}
     secure |= {"rtspServerKey": str(own.with_suffix(".key")), "rtspEncryption": "optional"}
     RtspCamera(tmp_path, start, disc, **secure)

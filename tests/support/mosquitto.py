@@ -1,4 +1,4 @@
-"""A real MQTT broker on loopback, and certificates for it."""
+"""A real MQTT broker on loopback."""
 
 import json
 import subprocess
@@ -79,29 +79,3 @@ class Mosquitto:
 
     def state(self, zone="default"):
         return json.loads(self.heard.get(f"coview/shed/zones/{zone}") or "{}")
-
-
-class Authority:
-    """A certificate authority, as a user makes one with openssl."""
-
-    def __init__(self, folder, name):
-        self.file = folder / f"{name}.pem"
-        self._request(self.file, name, "-x509", "-out", self.file)
-
-    def issue(self, name, address="127.0.0.1", days=2):
-        file = self.file.with_name(f"{name}.pem")
-        request, extension = file.with_suffix(".csr"), file.with_suffix(".ext")
-        extension.write_text(f"subjectAltName=IP:{address}\n")
-        self._request(file, name, "-out", request)
-        signer = ["-CA", self.file, "-CAkey", self.file.with_suffix(".key"), "-CAcreateserial"]
-        terms = ["-days", days, "-extfile", extension]
-        _openssl("x509", "-req", "-in", request, *signer, *terms, "-out", file)
-        return file
-
-    def _request(self, file, name, *words):
-        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
-        _openssl("req", *key, "-keyout", file.with_suffix(".key"), "-subj", f"/CN={name}", *words)
-
-
-def _openssl(*words):
-    subprocess.run([need("openssl"), *map(str, words)], check=True, capture_output=True)

@@ -6,26 +6,11 @@ import hashlib
 import re
 import socket
 import ssl
-import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.request import parse_http_list, parse_keqv_list
 
-from tests.support.processes import need
-
 USER, PASSWORD = "admin", "p@ss/w#rd é"
-
-
-def certificate(folder, name, signer=None, address=None):
-    """Its file. The key lies beside it."""
-    path = folder / f"{name}.pem"
-    kind = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
-    words = kind.split()
-    words += ["-subj", f"/CN={name}", "-out", path, "-keyout", path.with_suffix(".key")]
-    words += ["-CA", signer, "-CAkey", signer.with_suffix(".key")] if signer else []
-    words += ["-addext", f"subjectAltName=IP:{address}"] if address else []
-    subprocess.run([need("openssl"), *words], check=True, capture_output=True)
-    return path
 
 
 def challenge(login):

@@ -6,7 +6,8 @@ import pytest
 
 from coview.outputs.broker import Broker
 from coview_shared.settings import MqttSettings
-from tests.support.mosquitto import Authority, Mosquitto
+from tests.support.certificates import Authority
+from tests.support.mosquitto import Mosquitto
 from tests.support.processes import Process, free_ports, until
 
 
