@@ -121,10 +121,10 @@ class _WholeReads(io.BufferedReader):
         return data
 
 
-def read_recording(path: Path, quiet: bool = False, strict: bool = False) -> Iterator[Record]:
+def read_recording(path: Path, strict: bool = False) -> Iterator[Record]:
     """Yield the records in the order written, up to any cut or damage.
 
-    That is then logged unless `quiet`, or raised as CutShort or Damaged if `strict`.
+    That is then logged, or raised as CutShort or Damaged if `strict`.
     """
     try:
         with _WholeReads(io.FileIO(path)) as file:
@@ -134,8 +134,7 @@ def read_recording(path: Path, quiet: bool = False, strict: bool = False) -> Ite
     except Damaged as error:
         if strict:
             raise
-        if not quiet:
-            log.warning("%s", error)
+        log.warning("%s", error)
 
 
 def _records(path: Path, file: _WholeReads) -> Iterator[Record]:

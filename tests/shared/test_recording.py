@@ -27,7 +27,7 @@ def test_a_file_cut_anywhere_gives_whole_records_up_to_the_cut(path):
     data, counts = path.read_bytes(), []
     for length in range(60, len(data) + 1):
         path.write_bytes(data[:length])
-        records = list(read_recording(path, quiet=True))
+        records = list(read_recording(path))
         assert records == RECORDS[: len(records)]
         counts.append(len(records))
     assert counts == sorted(counts)
@@ -77,7 +77,7 @@ def test_a_tail_overwritten_from_anywhere_gives_the_records_that_it_left_alone(p
         for length in (len(data), next(end for end in ends if end > start)):
             path.write_bytes(spoiled := data[:start].ljust(length, fill))
             sound = 1 + sum(spoiled[:end] == data[:end] for end in ends)
-            assert list(read_recording(path, quiet=True)) == RECORDS[:sound]
+            assert list(read_recording(path)) == RECORDS[:sound]
 
 
 def test_one_wrong_bit_in_a_payload_is_found(path, caplog):

@@ -36,8 +36,8 @@ def test_a_node_supplies_what_happened_while_the_aggregator_was_down(site, stage
     goes_on(aggregator, 1)
     aggregator.end(signal.SIGKILL)
     for stage.thing in ("disc", None):
-        count = len(list(read_recording(own, quiet=True))) + 10
-        until(lambda count=count: len(list(read_recording(own, quiet=True))) > count)
+        count = len(list(read_recording(own))) + 10
+        until(lambda count=count: len(list(read_recording(own))) > count)
     aggregator = site.aggregator("serve", "--record", second)
     aggregator.awaits("empty", cam="clean")
     assert (aggregator.end(signal.SIGINT), node.end(signal.SIGINT)) == (0, 0)

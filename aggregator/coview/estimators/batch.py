@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from coview.estimators.base import MultiViewClassifier
+from coview.estimators.base import Marker, MultiViewClassifier
 from coview.estimators.inputs import (
     Scaler,
     check_groups,
     check_kernels,
     present,
 )
-from coview.estimators.tables import Views
+from coview.estimators.tables import ViewColumns, Views
 from coview.hbct.arrays import Array
 from coview.hbct.confidence import USUAL_SHARPNESS, probabilities, relative
 from coview.hbct.kernels import Kernel, Rbf
@@ -59,7 +59,15 @@ class Batch:
 class BatchClassifier(MultiViewClassifier):
     """A subclass gives `_learn` and `_scores`."""
 
-    kernels: Sequence[Kernel | None] | None
+    def __init__(
+        self,
+        kernels: Sequence[Kernel | None] | None = None,
+        *,
+        view_columns: ViewColumns | None = None,
+        unlabelled: Marker = None,
+    ) -> None:
+        self.view_columns, self.unlabelled = view_columns, unlabelled
+        self.kernels = kernels
 
     def fit(self, Xs: Views, y: ArrayLike, *, groups: ArrayLike | None = None) -> Self:
         """Rows that share a value in `groups` are near copies, and are held out together."""

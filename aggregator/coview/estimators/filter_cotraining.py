@@ -50,8 +50,8 @@ class FilterCoTrainingClassifier(BatchClassifier):
         view_columns: ViewColumns | None = None,
         unlabelled: Marker = None,
     ) -> None:
-        self.view_columns, self.unlabelled = view_columns, unlabelled
-        self.kernels, self.rounds = kernels, rounds
+        super().__init__(kernels, view_columns=view_columns, unlabelled=unlabelled)
+        self.rounds = rounds
 
     def _learn(self, batch: Batch) -> Array:
         if not isinstance(self.rounds, int | np.integer) or self.rounds < 0:

@@ -1,15 +1,10 @@
 """The baseline of one Gaussian process over all views."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from coview.estimators.base import Marker
 from coview.estimators.batch import Batch, BatchClassifier
 from coview.estimators.regression import Regression
-from coview.estimators.tables import ViewColumns
 from coview.hbct.arrays import Array
-from coview.hbct.kernels import Kernel
 
 
 class KernelCombinationClassifier(BatchClassifier):
@@ -31,16 +26,6 @@ class KernelCombinationClassifier(BatchClassifier):
     >>> KernelCombinationClassifier().fit(Xs, y).transduction_[-3:]
     array([0., 1., 2.])
     """
-
-    def __init__(
-        self,
-        kernels: Sequence[Kernel | None] | None = None,
-        *,
-        view_columns: ViewColumns | None = None,
-        unlabelled: Marker = None,
-    ) -> None:
-        self.view_columns, self.unlabelled = view_columns, unlabelled
-        self.kernels = kernels
 
     def _learn(self, batch: Batch) -> Array:
         self._regression = Regression(batch, self._views, range(len(batch.Xs)))

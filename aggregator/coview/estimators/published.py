@@ -66,9 +66,8 @@ class PublishedHBCTClassifier(BatchClassifier):
         view_columns: ViewColumns | None = None,
         unlabelled: Marker = None,
     ) -> None:
-        self.view_columns, self.unlabelled = view_columns, unlabelled
-        self.kernels, self.tuning = kernels, tuning
-        self.multiclass, self.variances = multiclass, variances
+        super().__init__(kernels, view_columns=view_columns, unlabelled=unlabelled)
+        self.tuning, self.multiclass, self.variances = tuning, multiclass, variances
 
     def fit(
         self,

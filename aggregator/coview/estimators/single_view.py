@@ -38,8 +38,8 @@ class SingleViewGPClassifier(BatchClassifier):
         view_columns: ViewColumns | None = None,
         unlabelled: Marker = None,
     ) -> None:
-        self.view_columns, self.unlabelled = view_columns, unlabelled
-        self.view, self.kernels = view, kernels
+        super().__init__(kernels, view_columns=view_columns, unlabelled=unlabelled)
+        self.view = view
 
     def _learn(self, batch: Batch) -> Array:
         if not isinstance(self.view, int | np.integer) or not 0 <= self.view < len(batch.Xs):

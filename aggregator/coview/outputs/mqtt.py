@@ -34,9 +34,7 @@ class Mqtt:
         """`views` gives every zone's views, and `totals` a zone's visits so far, by label."""
         topics = self._topics = Topics(settings, name)
         self._views, self._summary, self._totals = views, summary, totals
-        self._broker = Broker(
-            settings, topics.availability, topics.watched, self._ready, self._hear
-        )
+        self._broker = Broker(settings, topics.availability, topics.watched, self._hear, self._hear)
         self._retained = Retained(topics, self._broker.publish)
         self._visits: deque[Visit] = deque(maxlen=1000)
         self._changes: deque[Standing] = deque(maxlen=1000)
@@ -82,12 +80,9 @@ class Mqtt:
             self._thread.join()
         self._broker.close()
 
-    def _ready(self, found: list[MQTTMessage]) -> None:
-        self._news.append(found)
-        self._wake.set()
-
-    def _hear(self, message: MQTTMessage) -> None:
-        self._news.append(message)
+    def _hear(self, news: MQTTMessage | list[MQTTMessage]) -> None:
+        """A list is what the broker had retained, and marks a new connection."""
+        self._news.append(news)
         self._wake.set()
 
     def _run(self) -> None:

@@ -5,18 +5,16 @@ aggregator's copy is used if it came promptly, so a run that missed nothing repl
 alone. Otherwise the node's copy takes its place, as if it had come over a sound link.
 """
 
-import contextlib
 import heapq
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from coview.recording.records import REMIND, heard
 from coview.types.entries import Entry
-from coview_shared.errors import ProtocolError
-from coview_shared.messages import SECOND, Echo, Hello, Message, Observation, decode, encode
+from coview_shared.messages import SECOND, Echo, Hello, Message, Observation, encode
 
-_REMIND = 30 * SECOND  # of silence, after which the core may soon forget a node
 _UNPROBED = 5 * SECOND  # two of the aggregator's intervals between probes
 _SLOW_TRIP = SECOND  # a made-up echo has this, so that it has no say beside real ones
 
@@ -113,16 +111,9 @@ class Filling:
 
     def _recall(self, boot: int, now: int) -> _Known:
         known = self._known[boot]
-        if now - known.heard > _REMIND:
+        if now - known.heard > REMIND:
             known.hello = known.echoed = None
         return known
-
-
-def heard(data: bytes) -> Message | None:
-    """None for a message that the core would refuse."""
-    with contextlib.suppress(ProtocolError):
-        return decode(data)
-    return None
 
 
 def _is_after(seen: Observation, sequence: int) -> bool:

@@ -11,10 +11,11 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
-from coview.recording.filling import Filling, Offer, heard
+from coview.recording.filling import Filling, Offer
 from coview.recording.lead_in import LEAD_IN
 from coview.recording.merging import check_apart
 from coview.recording.node_clock import NodeClock
+from coview.recording.records import heard
 from coview.recording.survey import Survey
 from coview.recording.tape import Tape, without_gaps
 from coview.types.entries import Entry, Restored, Resumed, Skipped

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
 from coview.recording.node_clock import NodeClock
+from coview.recording.records import REMIND, heard
 from coview.recording.survey import Survey
 from coview.recording.tape import Tape, clocked
 from coview.types.entries import Entry, Started
-from coview_shared.errors import InputError, ProtocolError
-from coview_shared.messages import SECOND, Echo, Hello, Observation, decode, encode
+from coview_shared.errors import InputError
+from coview_shared.messages import SECOND, Echo, Hello, Observation, encode
 from coview_shared.settings import ZoneSettings
-
-_REMIND = 30 * SECOND  # of silence, after which the core may soon forget a node
 
 log = logging.getLogger(__name__)
 
@@ -64,20 +63,17 @@ def _settings(surveys: Sequence[Survey]) -> Started:
 def _messages(survey: Survey, clock: NodeClock) -> Iterator[tuple[int, bytes]]:
     """Stamps are put on the shared clock, which an instant echo then says that the node has."""
     hellos, now = dict(survey.hellos), clock(survey.start)
-    heard: dict[int, int] = {}
+    last: dict[int, int] = {}
     for time, data in survey.entries():
-        try:
-            message = decode(data) if isinstance(data, bytes) else None
-        except ProtocolError:
-            continue
+        message = heard(data) if isinstance(data, bytes) else None
         if not isinstance(message, Hello | Observation) or message.boot not in hellos:
             continue
         now, boot = max(now, clock(time)), message.boot
         if isinstance(message, Hello):
             hellos[boot] = message
-        if isinstance(message, Hello) or boot not in heard or now - heard[boot] > _REMIND:
+        if isinstance(message, Hello) or boot not in last or now - last[boot] > REMIND:
             yield now, encode(hellos[boot])
             yield now, encode(Echo(boot=boot, sent=now, stamp=now))
-        heard[boot] = now
+        last[boot] = now
         if isinstance(message, Observation):
             yield now, encode(message.model_copy(update={"stamp": clock(message.stamp)}))

@@ -1,12 +1,16 @@
 """Between the core's entries and a recording's records."""
 
+import contextlib
+
 import msgpack
 from pydantic import ValidationError
 
 from coview.types.entries import Clock, Entry, Restored, Resumed, Revised, Skipped, Started, Tuned
-from coview_shared.errors import InputError, first_fault
+from coview_shared.errors import InputError, ProtocolError, first_fault
+from coview_shared.messages import SECOND, Message, decode
 from coview_shared.recording import WIRE, Record
 
+REMIND = 30 * SECOND  # of silence, after which the core may soon forget a node
 _BY_TOPIC: dict[str, type[Started | Resumed | Restored | Revised | Tuned | Skipped | Clock]] = {
     kind.__name__.lower(): kind
     for kind in (Started, Resumed, Restored, Revised, Tuned, Skipped, Clock)
@@ -31,3 +35,10 @@ def from_record(record: Record) -> Entry | None:
         raise InputError(f"a damaged {record.topic!r} entry: {first_fault(error)}") from None
     except (ValueError, TypeError, msgpack.UnpackException):
         raise InputError(f"a damaged {record.topic!r} entry") from None
+
+
+def heard(data: bytes) -> Message | None:
+    """None for a message that the core would refuse."""
+    with contextlib.suppress(ProtocolError):
+        return decode(data)
+    return None

@@ -26,7 +26,6 @@ class View(ABC):
         self._sequence = 0
         self._due: float | None = None
         self._times: tuple[float, ...] = ()  # of the source's latest items
-        self._gap = 0.0
 
     @property
     def period(self) -> float:
@@ -58,8 +57,6 @@ class View(ABC):
 
     def _is_due(self, time: float) -> bool:
         self._times = (*self._times[-6:], time)
-        # The longest gap may be an outage, but the second longest is how the source goes.
-        self._gap = min(sorted(b - a for a, b in pairwise(self._times))[-2:], default=0.0)
         if self._due is not None and time < self._due - _EARLY * self.period:
             return False
         on_time = self._due is not None and time < self._due + self.period * (1 - _EARLY)
@@ -68,8 +65,10 @@ class View(ABC):
 
     def _observation(self, time: float, content: Content, **fields: Any) -> Observation:
         self._sequence = (self._sequence + 1) % 2**32
-        slow = self._gap > _SLOW * self.period
-        period = min(_SLACK * self._gap, _LONGEST_PERIOD) if slow else self.period
+        # The longest gap may be an outage, but the second longest is how the source goes.
+        gap = min(sorted(b - a for a, b in pairwise(self._times))[-2:], default=0.0)
+        slow = gap > _SLOW * self.period
+        period = min(_SLACK * gap, _LONGEST_PERIOD) if slow else self.period
         return Observation(
             boot=self._boot,
             view=self._index,

@@ -52,9 +52,9 @@ def test_only_sound_records_are_read(tmp_path, whole, checksums, harm):
         if harm == "hole" and not checksums and any(data[at : at + 512] in r.data for r in records):
             continue  # within one message, only a checksum shows it
         (path := tmp_path / "a.mcap").write_bytes(data[:at])
-        before = len(list(read_recording(path, quiet=True)))
+        before = len(list(read_recording(path)))
         path.write_bytes(HARMS[harm](data, at))
-        read = list(read_recording(path, quiet=True))
+        read = list(read_recording(path))
         assert read == records[: len(read)]
         assert before - (not checksums) <= len(read) < len(records)
 
