@@ -20,7 +20,7 @@ from coview.types.examples import fingerprints
 from coview_node.assemble import ViewGroup, make_views
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.pictures import working_copy
-from coview_node.saved_regions import with_saved_regions
+from coview_node.saved_choices import with_saved_choices
 from coview_shared.configure import configure
 from tests.support.media import scene
 from tests.support.processes import replayed
@@ -118,7 +118,7 @@ def test_drawn_region(tmp_path):
     settings = configure(sources=["cam=camera:0"], home=tmp_path)
     (tmp_path / "regions").mkdir()
     shutil.copy(GOLDEN / "region-1.json", tmp_path / "regions/cam-cbdcc14f4dfcef75.json")
-    assert with_saved_regions(settings).views["cam"].roi == (0.1, 0.1, 0.8, 0.8)
+    assert with_saved_choices(settings).views["cam"].roi == (0.1, 0.1, 0.8, 0.8)
 
 
 def test_keys(tmp_path):

@@ -5,7 +5,9 @@ import secrets
 import threading
 import time
 from pathlib import Path
+from typing import Any
 
+from coview_node.album import Album
 from coview_node.assemble import make_hello, make_recipe, make_view, make_view_groups, make_views
 from coview_node.capture import Describer, SourceReader
 from coview_node.lessons.clip import medium_of
@@ -13,13 +15,16 @@ from coview_node.lessons.footage import Footage
 from coview_node.lessons.keeper import Keeper
 from coview_node.lessons.shelf import Shelf
 from coview_node.link import Link
+from coview_node.models.download import Download
 from coview_node.previews import Previews
 from coview_node.recorder import NodeRecorder
-from coview_node.saved_regions import save_region, with_saved_regions
+from coview_node.saved_choices import Setting, save_choice, with_saved_choices
 from coview_node.views.view import View
+from coview_shared.errors import InputError
 from coview_shared.messages import (
     EDITION,
     SECOND,
+    Choice,
     Describe,
     Echo,
     Hello,
@@ -32,7 +37,10 @@ from coview_shared.messages import (
     Preview,
     Probe,
     Rehearse,
+    SetDescriptor,
     SetRoi,
+    Snap,
+    TakeBack,
     Tidy,
     ViewInfo,
     Welcome,
@@ -60,8 +68,8 @@ class Node:
         self._kinds: dict[str, Kind] = {}
         self._taught: dict[str, tuple[str, ...]] = {}
         self._newest = EDITION
-        self._boot, self._effective_settings = secrets.randbits(32), with_saved_regions(settings)
-        views = self._make_views()
+        self._boot, self._effective_settings = secrets.randbits(32), with_saved_choices(settings)
+        views = self._make_views(self._effective_settings, self._boot)
         self._link = Link(settings)
         self._recorder = NodeRecorder(record, settings)
         self._describers = {
@@ -70,6 +78,8 @@ class Node:
         }
         self._equip_describers()
         self._keeper = Keeper(Shelf(settings.home, settings.node.lessons_mb), self._unused_view)
+        self._album = Album(settings.home, settings.node.visits_mb)
+        self._download = Download(settings.home)
         began = time.monotonic()
         self._readers = [
             SourceReader(group, [self._describers[name] for name in group.views], began, stop)
@@ -102,6 +112,8 @@ class Node:
             for thread in threads:
                 thread.join(max(0, deadline - time.monotonic()))
             self._keeper.close()
+            self._album.close()
+            self._download.close()
             self._link.close()
             self._recorder.close()
 
@@ -124,23 +136,28 @@ class Node:
             describer.view.slowdown = self._slowdown
 
     def _hello(self) -> Hello:
-        views = []
-        for reader in self._readers:
-            for name in reader.group.views:
-                describer = self._describers[name]
-                info, roi = describer.view.info, self._effective_settings.views[name].roi
-                problem = (reader.problem or describer.problem or info.problem)[:500]
-                views.append(
-                    info.model_copy(
-                        update={
-                            "problem": problem,
-                            "previews": bool(describer.previews),
-                            "roi": roi,
-                            "keeps": bool(describer.footage),
-                        }
-                    )
-                )
+        views = [
+            self._info(name, each.problem) for each in self._readers for name in each.group.views
+        ]
         return make_hello(self._settings.node.name, self._boot, views)
+
+    def _info(self, name: str, of_source: str) -> ViewInfo:
+        describer, own = self._describers[name], self._settings.views[name]
+        info, shows = describer.view.info, bool(describer.previews)
+        may_switch = shows and own.descriptor in (None, "appearance")
+        may_switch &= not (own.model or own.vocabulary)
+        return info.model_copy(
+            update={
+                "problem": (of_source or describer.problem or info.problem)[:500],
+                "previews": shows,
+                "roi": self._effective_settings.views[name].roi,
+                "keeps": bool(describer.footage),
+                "album": shows and self._settings.node.visits_mb > 0,
+                "takes_back": info.background != "none",
+                "own_roi": own.roi,
+                "download": self._download.megabytes if may_switch else None,
+            }
+        )
 
     def _obey(self, message: Message) -> None:
         match message:
@@ -161,42 +178,60 @@ class Node:
                     problem = describer.view.learn_empty(*span)
                 if describer.footage and not problem:
                     describer.footage.learn_empty(*span)
-                self._confirm(message, problem)
+                self._confirm(message, problem=problem, caution=describer.view.caution())
+            case TakeBack() if message.view in self._describers:
+                with (describer := self._describers[message.view]).busy:
+                    problem = describer.view.take_back(message.start / SECOND)
+                self._confirm(message, problem=problem)
             case Look() if message.view in self._describers:
                 self._link.send(self._preview(message))
-            case SetRoi() if message.view in self._describers:
-                self._confirm(message, problem := self._set_region(message))
-                if not problem:
-                    self._start_over()
+            case Snap() if message.view in self._describers:
+                if previews := (describer := self._describers[message.view]).previews:
+                    jpeg = previews.thumbnail(message.stamp / SECOND)
+                    self._album.put(describer.view.info.zone, message.view, message.key, jpeg)
+            case SetRoi() | SetDescriptor() if message.view in self._describers:
+                try:
+                    self._choose(message)
+                except InputError as error:
+                    self._confirm(message, problem=str(error)[:500])
             case Keep() | Tidy() | Describe() | Rehearse() if message.view in self._describers:
                 describer = self._describers[message.view]
                 if describer.footage:
                     self._keeper.take(message, self._boot, describer.view.info, describer.footage)
 
-    def _confirm(self, order: LearnEmpty | SetRoi, problem: str) -> None:
-        self._link.send(
-            Learnt(boot=self._boot, request=order.request, view=order.view, problem=problem)
-        )
+    def _confirm(self, order: LearnEmpty | TakeBack | Choice, **fields: Any) -> None:
+        self._link.send(Learnt(boot=self._boot, request=order.request, view=order.view, **fields))
 
     def _preview(self, order: Look) -> Preview:
         describer, jpeg = self._describers[order.view], b""
-        if previews := describer.previews:
-            jpeg = (
-                previews.thumbnail(order.stamp / SECOND)
-                if order.stamp
-                else previews.whole(time.monotonic())
-            )
+        if (previews := describer.previews) and order.key:
+            jpeg = self._album.get(describer.view.info.zone, order.view, order.key)
+        elif previews and order.stamp:
+            jpeg = previews.thumbnail(order.stamp / SECOND)
+        elif previews:
+            jpeg = previews.whole(time.monotonic())
         focus = describer.view.focus_box if jpeg else None
         return Preview(boot=self._boot, request=order.request, jpeg=jpeg, focus=focus)
 
-    def _set_region(self, order: SetRoi) -> str:
-        if not self._describers[order.view].previews:
-            return "its node does not allow previews"
-        try:
-            save_region(self._settings, order.view, order.roi)
-        except OSError as error:
-            return f"it cannot be saved: {error.strerror}"
-        return ""
+    def _choose(self, order: Choice) -> None:
+        """A choice with which the views cannot be made is not kept."""
+        name, info = order.view, self._info(order.view, "")
+        setting: Setting = "roi" if isinstance(order, SetRoi) else "descriptor"
+        value = getattr(order, setting)
+        if not info.previews:
+            raise InputError("its node does not allow previews")
+        if setting == "descriptor" and info.download is None:
+            raise InputError("its node's settings choose its descriptor")
+        if value == "neural" and (progress := self._download.progress()) is not None:
+            self._confirm(order, progress=progress)
+            return
+        settings, own = self._effective_settings, getattr(self._settings.views[name], setting)
+        view = settings.views[name].model_copy(update={setting: value or own})
+        settings = settings.model_copy(update={"views": settings.views | {name: view}})
+        views = self._make_views(settings, boot := secrets.randbits(32))
+        save_choice(self._settings, name, setting, value)
+        self._confirm(order)
+        self._run_with(settings, boot, views)
 
     def _adopt(self, welcome: Welcome) -> None:
         """The aggregator decides each zone's kind, and its examples decide each view's edition."""
@@ -207,7 +242,7 @@ class Node:
         if any(welcome.kinds.get(info.zone, info.kind) != info.kind for info in infos):
             self._start_over()
         elif news and not all(map(self._is_settled, infos)):
-            made = self._make_views()
+            made = self._make_views(self._effective_settings, self._boot)
             if any(made[info.name].info.fingerprint != info.fingerprint for info in infos):
                 self._start_over()
 
@@ -218,20 +253,21 @@ class Node:
 
     def _start_over(self) -> None:
         """Under a new boot id, so that no old observation is taken for a changed view's."""
-        self._boot, self._effective_settings = (
-            secrets.randbits(32),
-            with_saved_regions(self._settings),
-        )
-        for name, view in self._make_views().items():
+        settings, boot = self._effective_settings, secrets.randbits(32)
+        self._run_with(settings, boot, self._make_views(settings, boot))
+
+    def _run_with(self, settings: Settings, boot: int, views: dict[str, View]) -> None:
+        self._effective_settings, self._boot = settings, boot
+        for name, view in views.items():
             self._describers[name].view = view
         self._equip_describers()
 
-    def _make_views(self) -> dict[str, View]:
+    def _make_views(self, settings: Settings, boot: int) -> dict[str, View]:
         return make_views(
-            self._effective_settings,
+            settings,
             self._groups,
             self._kinds,
-            self._boot,
+            boot,
             self._settings.home,
             self._taught,
             self._newest,

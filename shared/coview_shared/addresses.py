@@ -80,6 +80,12 @@ def shown(source: str) -> str:
     return address.origin + ("/***" if address.path.strip("/") else "")
 
 
+def local_address(listening: str) -> str:
+    """Where a program on this machine reaches a socket that is bound there."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening, listening)
+    return f"[{host}]" if ":" in host else host
+
+
 def _place(rest: str) -> re.Match[str] | None:
     """The first host, as the standard has it, unless a later one looks far more like a host."""
     starts = [0, *(at.end() for at in re.finditer("@", rest))]

@@ -20,5 +20,8 @@ def first_fault(error: _Invalid) -> str:
     """Say in one line where validation first failed, and why."""
     fault = error.errors()[0]
     place = ".".join(str(part) for part in fault["loc"] if part not in ("[key]", "body"))
-    cause = fault["msg"].removeprefix("Value error, ")
-    return f"{place}: {cause}" if place else cause
+    return f"{place}: {first_cause(error)}" if place else first_cause(error)
+
+
+def first_cause(error: _Invalid) -> str:
+    return str(error.errors()[0]["msg"]).removeprefix("Value error, ")

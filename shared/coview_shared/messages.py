@@ -120,6 +120,10 @@ class ViewInfo(Frozen):
     roi: Box = (0, 0, 1, 1)
     outdated: bool = False  # a newer edition would describe it in another way
     keeps: bool = False  # it keeps what lessons show, and can describe them again
+    album: bool = False  # it keeps a picture of each visit
+    takes_back: bool = False  # it can go back to the empty scene that it had before
+    own_roi: Box | None = None  # the one in its node's settings, if it says
+    download: Word | None = None  # megabytes to fetch for `neural`; None if it cannot be switched
 
 
 class Content(IntEnum):
@@ -212,14 +216,34 @@ class Learnt(Frozen):
     request: Word
     view: Name
     problem: Text = ""
+    caution: Text = ""  # it was done, but may be a mistake
+    progress: Annotated[float, Field(ge=0, le=1)] | None = None  # it is not done yet; ask again
+
+
+class TakeBack(Frozen):
+    """Undoes the LearnEmpty that had this start, or if that is undone, redoes it."""
+
+    request: Word
+    view: Name
+    start: Micros
 
 
 class Look(Frozen):
-    """Asks for the whole picture now, or with a stamp for a thumbnail of that time."""
+    """Asks for the whole picture now, or for a thumbnail: of a stamp, or kept under a key."""
 
     request: Word
     view: Name
     stamp: Micros = 0
+    key: Micros = 0
+
+
+class Snap(Frozen):
+    """Asks the node to keep the thumbnail of this stamp, under a key. It has no reply."""
+
+    request: Word
+    view: Name
+    stamp: Micros
+    key: Micros
 
 
 class Preview(Frozen):
@@ -235,6 +259,14 @@ class SetRoi(Frozen):
     request: Word
     view: Name
     roi: Box | None = None
+
+
+class SetDescriptor(Frozen):
+    """Nil goes back to the node's own setting. The reply is Learnt."""
+
+    request: Word
+    view: Name
+    descriptor: Literal["neural"] | None = None
 
 
 class Keep(Frozen):
@@ -295,7 +327,8 @@ class Described(Frozen):
     view: ViewInfo | None = None  # for a Rehearse
 
 
-Order = LearnEmpty | Look | SetRoi | Keep | Tidy | Describe | Rehearse
+Choice = SetRoi | SetDescriptor
+Order = LearnEmpty | TakeBack | Look | Snap | Choice | Keep | Tidy | Describe | Rehearse
 Reply = Learnt | Preview | Kept | Described
 Message = Observation | Hello | Welcome | Probe | Echo | Order | Reply
 _BY_CODE: dict[int, type[Message]] = {
@@ -315,6 +348,9 @@ _BY_CODE: dict[int, type[Message]] = {
     13: Describe,
     14: Described,
     15: Rehearse,
+    16: TakeBack,
+    17: Snap,
+    18: SetDescriptor,
 }
 _CODES = {kind: code for code, kind in _BY_CODE.items()}
 _DEFAULTS = {kind: {n: f.default for n, f in kind.model_fields.items()} for kind in _CODES}

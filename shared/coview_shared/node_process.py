@@ -28,6 +28,9 @@ class NodeProcess:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         with self.process:
             self.process.terminate()
             with contextlib.suppress(subprocess.TimeoutExpired, KeyboardInterrupt):

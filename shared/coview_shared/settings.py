@@ -166,6 +166,7 @@ class NodeSettings(Section):
     previews: bool = False
     enrolment: File | None = None
     lessons_mb: float = Field(default=256, ge=0)  # for what lessons showed; 0 keeps none
+    visits_mb: float = Field(default=64, ge=0)  # for pictures of visits, if `previews` is on
     record_mb: float = Field(default=1024, gt=0)  # the cap for `--record FILE`
 
 
@@ -193,6 +194,8 @@ class AggregatorSettings(Section):
     record_mb: float = Field(default=1024, gt=0)  # the cap for `--record FILE`
     recordings_mb: float = Field(default=1024, ge=0.1)
     thumbnails_mb: float = Field(default=32, ge=0)
+    visits_mb: float = Field(default=64, ge=0)  # for the samples by which visits can be taught
+    add_cameras: bool = True  # whether the console may
 
     @property
     def needs_keys(self) -> bool:

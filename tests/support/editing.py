@@ -1,14 +1,24 @@
 """Edits a store as the commands do when no aggregator runs."""
 
 from coview.teaching.editor import Editor
+from coview.teaching.importer import Importer
 from coview.teaching.ledger import Ledger
 from coview.teaching.zones import StoredZones
 from coview.types.examples import Example, Reading
 
 
+class Editing(Editor):
+    """An editor that can also import."""
+
+    def __init__(self, zones, ledger):
+        super().__init__(zones, ledger)
+        importer = Importer(zones, ledger)
+        self.import_examples, self.plan = importer.import_examples, importer.plan
+
+
 def editor_of(store):
     zones = StoredZones(store)
-    return Editor(zones, Ledger(store, zones))
+    return Editing(zones, Ledger(store, zones))
 
 
 def example(label, **fields):

@@ -10,7 +10,6 @@ import pytest
 from coview import Client
 from coview.app.aggregator import running
 from coview.live import service
-from coview.live.zones import LiveZones
 from coview.teaching.editor import Editor
 from coview.teaching.ledger import Ledger
 from coview.teaching.listing import Listing
@@ -138,7 +137,7 @@ def test_an_edit_that_comes_as_the_aggregator_stops_is_not_undone_by_the_last_sa
         # With no examples there is no tuning, whose save would not take turns with this ledger.
         store.add("default", [], [view_info("cam"), view_info("gone")])
         with running(settings_of(site)) as aggregator:
-            zones = LiveZones(aggregator.service)
+            zones = aggregator.zones
             ledger = Ledger(store, zones)
             monkeypatch.setattr(aggregator.service.inbox, "read", stop)
             until(lambda: aggregator.service.stopped)

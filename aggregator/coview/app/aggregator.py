@@ -6,16 +6,21 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
+from coview.live.added_cameras import AddedCameras
 from coview.live.archive import Archive
 from coview.live.cameras import Cameras
 from coview.live.gateway import Gateway
 from coview.live.kept_lessons import KeptLessons
 from coview.live.keyring import Keyring
 from coview.live.long_jobs import LongJobs
+from coview.live.pictures import Pictures
 from coview.live.ports import Ports
+from coview.live.review import Review
+from coview.live.roster import Roster
 from coview.live.service import Service
 from coview.live.shelves import Shelves
 from coview.live.teacher import Teacher
@@ -24,16 +29,19 @@ from coview.live.zones import LiveZones
 from coview.outputs import history_file
 from coview.outputs.broadcast import Broadcast
 from coview.outputs.history import History
+from coview.outputs.history_timeline import timeline
 from coview.outputs.mqtt import Mqtt
 from coview.teaching.editor import Editor
 from coview.teaching.home import HomeLock
+from coview.teaching.importer import Importer
 from coview.teaching.ledger import Ledger
 from coview.teaching.store import FILE_NAME, Store
 from coview.types.entries import Started
-from coview.types.moments import Step
+from coview.types.moments import Sighting, Step
 from coview.types.results import Result, Visit
 from coview.web.access import Access
-from coview.web.api import make_api
+from coview.web.api import CONSOLE, make_api
+from coview.web.console_routes import setup_routes, visit_routes
 from coview.web.history_routes import add_history_routes
 from coview.web.live_routes import add_live_routes
 from coview.web.long_routes import add_long_routes
@@ -55,6 +63,7 @@ class Troubled(Protocol):
 @dataclass(frozen=True)
 class Aggregator:
     service: Service
+    zones: LiveZones
     teacher: Teacher
     access: Access
     _results: queue.Queue[Result]
@@ -87,32 +96,40 @@ def running(
         ports = stack.enter_context(closing(Ports(own, keyring)))
         listener = stack.enter_context(listen(own.http_host, own.http_port))
         access = Access.of(own, listener.getsockname()[1], home)
-        history = stack.enter_context(closing(History(home / history_file.FILE_NAME)))
+        past = home / history_file.FILE_NAME
+        history = stack.enter_context(closing(History(past, own.visits_mb)))
         recorder = Recorder(record, own.record_mb) if record else None
         start = _start(settings, store, history)
         service = Service(Gateway(ports, keyring), start, store.restore, recorder)
         stack.callback(service.close)
-        zones, results, broadcast = LiveZones(service), queue.Queue[Result](_BACKLOG), Broadcast()
+        roster = stack.enter_context(closing(Roster(store, service.ingest.claims)))
+        zones = LiveZones(service, roster)
+        results, broadcast = queue.Queue[Result](_BACKLOG), Broadcast()
         ledger = Ledger(store, zones, own.thumbnails_mb)
         upkeep = stack.enter_context(closing(Upkeep(zones, ledger)))
         kept = KeptLessons(service, zones, ledger)
-        cameras = stack.enter_context(closing(Cameras(service, store, own.thumbnails_mb, kept)))
+        pictures = stack.enter_context(closing(Pictures(service, store, own.thumbnails_mb)))
+        cameras = Cameras(service, store, pictures, kept)
+        added = AddedCameras(settings, service, zones, ledger)
         archive = stack.enter_context(
             closing(Archive(service, home / "recordings", own.recordings_mb))
         )
-        teacher, jobs = Teacher(service, ledger, settings, cameras, archive, kept), LongJobs()
+        teacher = Teacher(service, zones, ledger, settings, pictures, archive, kept)
+        editor, importer, jobs = Editor(zones, ledger), Importer(zones, ledger), LongJobs()
 
-        outputs: list[Callable[[Result], None]] = [ports.publish, broadcast.put, history.put]
-        of_visits: list[Callable[[Sequence[Visit]], None]] = [history.put_visits]
+        outputs: list[Callable[[Result], None]] = [ports.publish, broadcast.put]
+        of_visits: list[Callable[[Sequence[Sighting]], None]] = [history.put_visits, pictures.snap]
         troubled: list[Troubled] = [*service.writers, archive, upkeep, history, kept]
         if mqtt := _mqtt(settings, service, history):
             outputs.append(stack.enter_context(closing(mqtt)).put)
-            of_visits.append(mqtt.put_visits)
+            of_visits.append(lambda sightings: mqtt.put_visits([s.visit for s in sightings]))
             troubled.append(mqtt)
 
         def hand_on(zone: Zone, step: Step) -> None:
+            sightings = [zone.sighting(visit) for visit in step.result.visits]
             for take in of_visits:
-                take(step.result.visits)
+                take(sightings)
+            history.put(step, zone.settings.rate)
             for output in outputs:
                 output(step.result)
             with suppress(queue.Full):
@@ -122,7 +139,8 @@ def running(
             last = _unfinished_visits(zones)
             for take in of_visits:
                 take(last)
-            at_the_end([*(visit for result in results.queue for visit in result.visits), *last])
+            unread = [visit for result in results.queue for visit in result.visits]
+            at_the_end([*unread, *(sighting.visit for sighting in last)])
 
         def facts() -> dict[str, Any]:
             last = ledger.changes.last()
@@ -138,25 +156,30 @@ def running(
                 "work": jobs.work,
             }
 
-        service.on_step += [hand_on, upkeep.consider, cameras.notice_doubts]
+        service.on_step += [hand_on, upkeep.consider, pictures.notice_doubts, roster.notice]
         service.restore(store.zones())
         if mqtt:
             mqtt.start()
-        api = make_api(zones, broadcast, facts, access.token, access.names)
-        editor = Editor(zones, ledger)
-        add_live_routes(api, teacher, editor, cameras, archive, store)
-        add_long_routes(api, jobs, zones, editor, cameras, Shelves(service), home)
-        add_history_routes(api, home / history_file.FILE_NAME)
+        stretches = partial(timeline, past, history.stretches)
+        api = make_api(zones, broadcast, stretches, facts, access.token, access.names)
+        add_live_routes(api, teacher, editor, importer, pictures, cameras, added, archive, store)
+        add_long_routes(api, jobs, zones, importer, pictures, Shelves(service), home)
+        add_history_routes(api, past)
+        for routes in (
+            visit_routes(Review(past, zones, ledger, editor, teacher, pictures)),
+            setup_routes(store, importer, cameras, added, archive, jobs),
+        ):
+            api.include_router(routes, prefix=CONSOLE, include_in_schema=False)
         stack.enter_context(serving(api, listener, broadcast))
         stack.callback(finish)
         stop = threading.Event()
         loop = stack.enter_context(ThreadPoolExecutor(1, "service")).submit(service.run, stop)
         stack.callback(kept.start(stop).join)
+        stack.callback(added.start(stop).join)
         stack.callback(stop.set)
-        if own.record:
-            archive.start()
+        archive.resume(own.record)
         lock.announce(access.url)
-        yield Aggregator(service, teacher, access, results, loop)
+        yield Aggregator(service, zones, teacher, access, results, loop)
 
 
 def _mqtt(settings: Settings, service: Service, history: History) -> Mqtt | None:
@@ -174,11 +197,11 @@ def _mqtt(settings: Settings, service: Service, history: History) -> Mqtt | None
     return Mqtt(settings.mqtt, settings.aggregator.name, views, summary, history.totals)
 
 
-def _unfinished_visits(zones: LiveZones) -> list[Visit]:
-    visits: list[Visit] = []
+def _unfinished_visits(zones: LiveZones) -> list[Sighting]:
+    visits: list[Sighting] = []
     for name in zones.names():
         with suppress(InputError):  # it is stuck
-            visits += zones.ask(name, Zone.unfinished_visits)
+            visits += zones.ask(name, lambda own: [*map(own.sighting, own.unfinished_visits())])
     return visits
 
 

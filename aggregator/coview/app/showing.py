@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from coview.outputs.broadcast import Broadcast
+from coview.outputs.stretches import Stretches
 from coview.replay.player import Player
 from coview.types.entries import Restored
 from coview.types.moments import Step
@@ -26,6 +27,7 @@ class Showing:
 
     def __init__(self, player: Player) -> None:
         self._player, self._turn, self._broadcast = player, threading.Lock(), Broadcast()
+        self._stretches = Stretches()
 
     def play(self) -> Iterator[Step]:
         steps = self._player.play()
@@ -35,13 +37,14 @@ class Showing:
             if not step:
                 return
             yield step
+            self._stretches.put(step, self._player.core.zones[step.result.zone].settings.rate)
             self._broadcast.put(step.result)
 
     @contextmanager
     def served(self) -> Iterator[str]:
         """On any free port of loopback, so that it can run beside a live aggregator."""
         facts = {"refused": 0, "refusal": "", "read_only": True}
-        api = make_api(self, self._broadcast, facts.copy)
+        api = make_api(self, self._broadcast, self._stretches.between, facts.copy)
         with listen("127.0.0.1", 0) as listener, serving(api, listener, self._broadcast):
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
 
@@ -56,7 +59,8 @@ class Showing:
         return self.ask(zone, lambda own: own.recall(examples))
 
     def status(self, zone: str) -> ZoneStatus:
-        player = self._player
-        return self.ask(
-            zone, lambda own: zone_status(player.core.ingest, zone, Summary.of(own), own.result)
-        )
+        """A recording does not say what the aggregator's monotonic clock was."""
+        ingest = self._player.core.ingest
+        status = self.ask(zone, lambda own: zone_status(ingest, zone, Summary.of(own), own.result))
+        views = [view.model_copy(update={"clock_offset": None}) for view in status.views]
+        return status.model_copy(update={"views": views})

@@ -9,6 +9,7 @@ import httpx
 from coview.client import Client
 from coview.teaching.editor import Editor
 from coview.teaching.home import HomeInUse, HomeLock
+from coview.teaching.importer import Importer
 from coview.teaching.ledger import Ledger
 from coview.teaching.listing import Listing
 from coview.teaching.store import FILE_NAME, Store
@@ -45,10 +46,11 @@ class Local:
 
     def __init__(self, store: Store) -> None:
         zones = StoredZones(store)
-        listing, self._editor = Listing(zones), Editor(zones, Ledger(store, zones))
+        listing, ledger = Listing(zones), Ledger(store, zones)
+        self._editor = Editor(zones, ledger)
         self.classes, self.examples, self.doubts = listing.classes, listing.examples, listing.doubts
         self.zone_names, self.export_examples = zones.names, listing.export_examples
-        self.import_examples = self._editor.import_examples
+        self.import_examples = Importer(zones, ledger).import_examples
 
     def change(self, request: Edit) -> ChangeReport:
         edit = getattr(self._editor, _ROUTES[type(request)].replace("-", "_"))

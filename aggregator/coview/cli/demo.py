@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from coview.cli.run import start_node
 from coview.outputs.tables import make_console, table
 from coview.types.reports import TeachReport
 from coview.types.requests import Teach
@@ -93,6 +92,7 @@ def _await_views(aggregator: "Aggregator", deadline: float) -> bool:
 
 def _perform(aggregator: "Aggregator", home: Path, ends: float, whole: bool) -> tuple[float, float]:
     """Returns the script's start and length. If `whole`, it may outlast `ends` to fit every act."""
+    from coview.live.local_node import start_node
     from coview.outputs.terminal import Printer
 
     cue = home / "cue"
@@ -103,7 +103,8 @@ def _perform(aggregator: "Aggregator", home: Path, ends: float, whole: bool) -> 
         for view in _VIEWS:
             source = f"{view}=demo:{view},{cue}"
             settings = configure(sources=[source], changes=[f"node.name={view}"], home=home)
-            nodes[view] = stack.enter_context(start_node(settings, aggregator, subprocess.DEVNULL))
+            node = start_node(settings, aggregator.service, subprocess.DEVNULL)
+            nodes[view] = stack.enter_context(node)
         teaching = stack.enter_context(ThreadPoolExecutor())
         printer = stack.enter_context(Printer("text"))
         printer.caption("Starting the nodes")

@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import subprocess
 import sys
 import time
 from contextlib import ExitStack, suppress
@@ -15,11 +14,8 @@ import typer
 
 from coview.cli.options import Json, Kinds, Record, Visits
 from coview.outputs.relay import relayed_stderr
-from coview.web.access import local_address
 from coview_shared.configure import configure, split_arguments
 from coview_shared.errors import InputError
-from coview_shared.jobs import Job
-from coview_shared.node_process import NodeProcess
 from coview_shared.options import Changes, Home
 from coview_shared.settings import Settings
 from coview_shared.watchdog import Watchdog
@@ -75,23 +71,6 @@ def up(
     _run(settings, as_json, visits, record, with_node=True)
 
 
-def start_node(
-    settings: Settings, aggregator: "Aggregator", stderr: int | None = None
-) -> NodeProcess:
-    gateway, key = aggregator.service.gateway, None
-    address = f"{local_address(settings.aggregator.host)}:{gateway.ports.node_port}"
-    if gateway.keyring:
-        views = [f"{view.zone}/{name}" for name, view in settings.views.items()]
-        key = aggregator.service.call(
-            partial(gateway.keyring.admit_local, settings.node.name, views)
-        )
-    node = settings.node.model_copy(update={"aggregator": address})
-    if "previews" not in settings.node.model_fields_set:
-        node = node.model_copy(update={"previews": True})
-    job = Job(settings=settings.model_copy(update={"node": node, "key": key}))
-    return NodeProcess(["run", "--attached"], job, subprocess.DEVNULL, stderr)
-
-
 def _addresses(aggregator: "Aggregator", settings: Settings) -> str:
     """A token is shown only to a person at a terminal, and so stays out of logs."""
     url, token = aggregator.access.public_url, aggregator.access.token
@@ -109,6 +88,7 @@ def _run(
     settings: Settings, as_json: bool, visits: bool, record: Path | None, with_node: bool
 ) -> None:
     from coview.app.aggregator import running
+    from coview.live.local_node import start_node
     from coview.outputs.terminal import Printer, style_of
 
     gc.freeze()  # the modules stay for good, so no collection need walk them
@@ -120,7 +100,8 @@ def _run(
         ExitStack() as child,
     ):
         log.info("%s", _addresses(aggregator, settings))
-        node = child.enter_context(start_node(settings, aggregator, said)) if with_node else None
+        start = partial(start_node, settings, aggregator.service, said)
+        node = child.enter_context(start()) if with_node else None
         started = time.monotonic()
         with printer:
             while True:
@@ -134,5 +115,5 @@ def _run(
                 if status is not None and time.monotonic() - started > 2:
                     log.warning("the node ended with status %d; starting it again", status)
                     child.close()
-                    node = child.enter_context(start_node(settings, aggregator, said))
+                    node = child.enter_context(start())
                     started = time.monotonic()

@@ -15,6 +15,7 @@ from coview.cli.times import instant, length, shown
 from coview.outputs.tables import make_console, status_panel, table
 from coview.teaching.transfer import pack_examples
 from coview.types.limits import LONGEST_LESSON
+from coview.types.reports import Caution
 from coview.types.requests import ForgetView, Rename, Resolve, Selection, checked
 from coview_shared.errors import InputError
 from coview_shared.names import check_new_label
@@ -89,7 +90,7 @@ def teach(
         return
     if doubt is not None:
         with connect(home) as connected:
-            connected.change(checked(Resolve, doubt=doubt, label=label, zone=zone))
+            _warn(connected.change(checked(Resolve, doubt=doubt, label=label, zone=zone)).cautions)
         print(f"Taught doubt {doubt}.")
         return
     seconds = length(last or during or "2")
@@ -111,6 +112,7 @@ def teach(
         )
     for view, problem in report.problems.items():
         print(f"Not {view}: {problem}.")
+    _warn(report.cautions)
 
 
 def _teach_recorded(
@@ -128,6 +130,13 @@ def _teach_recorded(
     else:
         report = running(home).teach_recording(label, instant(start), instant(end), zone=zone)
     print(f"Taught {label}: {_count(report.examples)}.")
+    _warn(report.cautions)
+
+
+def _warn(cautions: Sequence[Caution]) -> None:
+    for caution in cautions:
+        numbers = ", ".join(map(str, caution.examples))
+        log.warning("%s%s", caution.text, numbers and f" Those are the examples {numbers}.")
 
 
 def status(as_json: Json = False, home: Home = None) -> None:

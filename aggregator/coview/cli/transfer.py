@@ -12,6 +12,7 @@ from coview.cli.options import Json, ZoneName
 from coview.cli.times import shown
 from coview.outputs.tables import make_console, table
 from coview.teaching.transfer import read_examples_file
+from coview.types.requests import view_pairs
 from coview_shared.files import new_file
 from coview_shared.options import Home
 
@@ -40,12 +41,23 @@ def import_(
         str | None, typer.Option(help="Into this zone.", show_default="its own")
     ] = None,
     home: Home = None,
+    views: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--view", metavar="OLD=NEW", help="Give a view's examples to another; may be repeated."
+        ),
+    ] = None,
 ) -> None:
     """Add exported examples. Those that are already there are skipped."""
     data = read_examples_file(file)
     with connect(home, create=True) as connected:
-        report = connected.import_examples(data, zone)
+        report = connected.import_examples(data, zone, view_pairs(views or ()))
     print(f"Added {len(report.examples)} examples to {report.zone}.")
+    if report.left_out:
+        usable = len(report.examples) - report.left_out
+        print(f"It can use {usable} of them. See --view, if its views have other names.")
+    for caution in report.cautions:
+        print(caution.text)
 
 
 def recordings(

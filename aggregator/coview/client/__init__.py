@@ -2,7 +2,7 @@
 
 import json
 import ssl
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -92,10 +92,11 @@ class Client:
         seconds: float = 2,
         past: bool = False,
         blocked: str | None = None,
+        end: float | None = None,
     ) -> TeachReport:
         """Label the seconds to come, or those just past. Returns once the examples are stored."""
         request = checked(
-            Teach, label=label, zone=zone, seconds=seconds, past=past, blocked=blocked
+            Teach, label=label, zone=zone, seconds=seconds, past=past, blocked=blocked, end=end
         )
         return TeachReport.model_validate(self._call("teach", request))
 
@@ -209,8 +210,12 @@ class Client:
         with self._open("export", zone=zone) as response:
             return response.read()
 
-    def import_examples(self, data: bytes, zone: str | None = None) -> ChangeReport:
-        return self._change("import", data, zone=zone)
+    def import_examples(
+        self, data: bytes, zone: str | None = None, views: Mapping[str, str] | None = None
+    ) -> ChangeReport:
+        """`views` gives the file's views the names of the zone's."""
+        pairs = [f"{old}={new}" for old, new in (views or {}).items()]
+        return self._change("import", data, zone=zone, view=pairs)
 
     def recordings(self) -> list[RecordingReport]:
         return [RecordingReport.model_validate(row) for row in self._call("recordings")]
@@ -219,7 +224,7 @@ class Client:
         rows = self._call("recordings/start" if on else "recordings/stop", b"")
         return [RecordingReport.model_validate(row) for row in rows]
 
-    def _change(self, route: str, body: BaseModel | bytes, **query: str | None) -> ChangeReport:
+    def _change(self, route: str, body: BaseModel | bytes, **query: Any) -> ChangeReport:
         return ChangeReport.model_validate(self._call(route, body, **query))
 
     def _call(self, route: str, body: BaseModel | bytes | None = None, **query: Any) -> Any:
@@ -241,7 +246,9 @@ class Client:
             f"/api/{route}",
             patience,
             params={key: value for key, value in query.items() if value not in (None, "")},
-            content=body.model_dump_json() if isinstance(body, BaseModel) else body,
+            content=body.model_dump_json(exclude_none=True)
+            if isinstance(body, BaseModel)
+            else body,
             headers=self._headers | {"Content-Type": kind},
         ) as response:
             if not response.is_success:

@@ -4,7 +4,6 @@ A few lessons can be fitted by chance, so every step away from the usual value m
 itself in held-out log loss.
 """
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -107,19 +106,6 @@ def tune(
                 break
             best = other
     return best[1]
-
-
-def confusion(parameters: Parameters, examples: Sequence[Labelled]) -> dict[str, Counter[str]]:
-    """For each class with two lessons or more: what its examples are taken for, when held out."""
-    answers: dict[str, Counter[str]] = {}
-    if examples and (folds := Folds(examples)).usable:
-        grams = view_grams(parameters.kernels, [example.points for example in examples])
-        best = folds.held_out(examples_covariance(grams, parameters.noise, len(examples))).argmax(
-            axis=1
-        )
-        for row in np.flatnonzero(folds.scored).tolist():
-            answers.setdefault(examples[row].label, Counter())[str(folds.labels[best[row]])] += 1
-    return answers
 
 
 def view_grams(

@@ -15,7 +15,14 @@ class Claim:
     session: Session
     index: int
     until: int
-    rival: tuple[str, int] | None = None  # who else spoke for it, and when
+    rival: Session | None = None  # the last other that spoke for it
+    contested: int = 0  # when
+
+    def rival_at(self, now: int) -> str | None:
+        """A node's next run is no rival of its last, which is never heard again."""
+        if not self.rival or now - self.contested >= 2 * SECOND:
+            return None
+        return self.rival.hello.node if self.session.heard > self.rival.met + _UNDER_WAY else None
 
 
 class Claims:
@@ -33,7 +40,7 @@ class Claims:
             return captured is not None and captured > forgotten + _UNDER_WAY
         claim = self.of(view.zone, view.name)
         if claim and claim.session is not session and now < claim.until:
-            claim.rival = (session.hello.node, now)
+            claim.rival, claim.contested = session, now
             return False
         return True
 

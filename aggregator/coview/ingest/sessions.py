@@ -14,7 +14,7 @@ from coview_shared.messages import SECOND, Content, Hello, Observation, ViewInfo
 from coview_shared.things import Thing, unpack_things
 
 _WINDOW = 10 * SECOND
-_FORGET_NODE = 60 * SECOND
+_SILENT, _FORGET_NODE = 4 * SECOND, 60 * SECOND
 _MOST_RUNS = 64  # under one node's name, so that one that keeps restarting crowds out no other
 
 
@@ -94,6 +94,9 @@ class Session:
         self.inflows = [Inflow() for _ in hello.views]
         self.needs_welcome = False
         self.last_errors: dict[str, str] = {}  # by view; kept after it has recovered
+
+    def is_there(self, now: int) -> bool:
+        return now - self.heard < _SILENT
 
     def soonest_arrival(self, seen: Observation) -> int | None:
         """When it would have come if nothing had held it up."""

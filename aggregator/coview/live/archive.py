@@ -1,23 +1,38 @@
 """The folder of recordings: starts and stops them, and keeps them under a size cap."""
 
 import contextlib
+import logging
 import re
 import shutil
 import threading
 import time
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
 from coview.live.mailbox import Stopping
 from coview.live.service import Service
 from coview.recording.writer import RecordingWriter
+from coview.types.console import ArchiveReport
 from coview.types.reports import RecordingReport
 from coview_shared.errors import InputError
+from coview_shared.messages import Frozen
 from coview_shared.recording import Recorder
+from coview_shared.saved import load, save
 
 _OURS = r"\d{8}T\d{6}\.\d{3}Z\.mcap"  # other files in the folder are listed, but never deleted
 _LOOK_EVERY, _RETRY = 0.1, 5.0  # seconds
 _PARTS, _LARGEST_PART = 8, 32 * 2**20
+STATE_FILE = "recordings.json"
+
+log = logging.getLogger(__name__)
+
+
+class SavedArchive(Frozen):
+    format: Literal[1] = 1
+    on: bool = False  # recording was started by hand, and goes on after a restart
+    deleted: int = 0  # recordings that have made room
+    deleted_until: float | None = None
 
 
 class Archive:
@@ -25,6 +40,8 @@ class Archive:
         self._service, self._folder, self._cap = service, folder, megabytes * 2**20
         self._part = min(self._cap / _PARTS, _LARGEST_PART)
         self._writer: RecordingWriter | None = None
+        self._state_file = folder.with_name(STATE_FILE)
+        self._state = load(self._state_file, SavedArchive) or SavedArchive()
         self.wanted = False  # recording is switched on, even if a full disk has paused it
         self._paused, self._retry = "", 0.0
         self._opening = 0  # bytes of the last file that restate what was known
@@ -49,16 +66,28 @@ class Archive:
                 )
         return sorted(reports, key=lambda report: (-report.active, -report.ended))
 
+    def report(self) -> ArchiveReport:
+        return ArchiveReport(cap=round(self._cap), **self._state.model_dump(exclude={"on"}))
+
+    def resume(self, always: bool) -> None:
+        """At the start. Unless it must `always` record, a failure only pauses it."""
+        with self._lock:
+            if always:
+                self._begin()
+            self.wanted = always or self._state.on
+
     def start(self) -> list[RecordingReport]:
         with self._lock:
             if not self._active:
                 self._begin()
             self.wanted = True
+            self._note(on=True)
         return self.recordings()
 
     def stop(self) -> list[RecordingReport]:
         with self._lock:
             self.wanted = False
+            self._note(on=False)
             if writer := self._active:
                 self._service.call(lambda: self._service.stop_recording(writer))
                 writer.wait()
@@ -86,8 +115,9 @@ class Archive:
             total = sum(path.stat().st_size for path in ours)
             for path in ours[:-1]:
                 if total + self._part + self._opening > self._cap:
-                    total -= path.stat().st_size
+                    total -= (facts := path.stat()).st_size
                     path.unlink()
+                    self._note(deleted=self._state.deleted + 1, deleted_until=facts.st_mtime)
         except OSError as error:
             raise InputError(f"cannot record to {self._folder}: {error.strerror}") from None
         name = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}"[:-3] + "Z.mcap"
@@ -106,6 +136,13 @@ class Archive:
             raise
         if old:
             old.wait()
+
+    def _note(self, **changes: object) -> None:
+        self._state = self._state.model_copy(update=changes)
+        try:
+            save(self._state_file, self._state)
+        except InputError as error:  # a full disk must not keep anyone from stopping
+            log.warning("%s", error)
 
     def _run(self) -> None:
         while not self._closing.wait(_LOOK_EVERY):

@@ -1,40 +1,51 @@
 """Teaching while the aggregator runs. Its methods wait, so they belong on a request's thread."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from coview.live.archive import Archive
-from coview.live.cameras import Cameras
 from coview.live.kept_lessons import KeptLessons
+from coview.live.pictures import Pictures
 from coview.live.service import Service
+from coview.live.zones import LiveZones
 from coview.recording.excerpts import recorded_lesson, timeline
 from coview.teaching.editor import report
+from coview.teaching.fitting import is_usable, misfits
 from coview.teaching.ledger import Ledger
 from coview.types.entries import Revised
-from coview.types.reports import ChangeReport, TeachReport
+from coview.types.examples import Example
+from coview.types.limits import LONGEST_LESSON
+from coview.types.reports import Caution, ChangeReport, TeachReport
 from coview.types.requests import SetKind, Teach, TeachRecording, pick_zone
+from coview.zone.cautions import cautions
 from coview.zone.lessons import Lesson
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
-from coview_shared.messages import SECOND, LearnEmpty, ViewInfo
+from coview_shared.messages import SECOND, LearnEmpty, Learnt, Reply, TakeBack, ViewInfo
 from coview_shared.names import EMPTY
 from coview_shared.settings import Settings, ZoneSettings
 
 _CONFIRM_WITHIN = 3.0  # seconds
 _LAST_EVENT = 12.0  # seconds for which a lesson may wait for a sound or gesture to end
 
+log = logging.getLogger(__name__)
+
 
 class Teacher:
     def __init__(
         self,
         service: Service,
+        zones: LiveZones,
         ledger: Ledger,
         settings: Settings,
-        cameras: Cameras,
+        pictures: Pictures,
         archive: Archive,
         kept: KeptLessons,
     ) -> None:
         self._service, self._ledger, self._settings = service, ledger, settings
-        self._cameras, self._archive, self._kept = cameras, archive, kept
+        self._zones = zones
+        self._pictures, self._archive, self._kept = pictures, archive, kept
 
     def teach(self, request: Teach) -> TeachReport:
         service = self._service
@@ -49,8 +60,14 @@ class Teacher:
         label = request.label or f"{request.blocked} blocked"
         lull = service.call(service.ingest.places[zone].aligner.longest_lull)
         length = max(round(request.seconds * SECOND), lull)  # or it might fall between two frames
-        start = now - (length if request.past else 0)
-        lesson = Lesson(label, start, start + length, request.blocked)
+        end = now if request.past else now + length
+        if request.end is not None:
+            end = round(request.end * SECOND) - service.ingest.offset + 1  # with that result
+            if abs(end - now) > LONGEST_LESSON * SECOND:
+                raise InputError(
+                    f"nothing was taught: the span must end within {LONGEST_LESSON:g} s of now"
+                )
+        lesson = Lesson(label, end - length, end, request.blocked)
         to_come = (lesson.end - service.clock()) / SECOND + 1 / settings.rate + settings.deadline
         service.zones[zone].collect(lesson, to_come + _LAST_EVENT)
         settings, views = self._state(zone)
@@ -68,7 +85,28 @@ class Teacher:
         known = recorded_lesson(
             self._archive.path(name), request.zone, request.label, request.start, request.end
         )
-        return report(self._ledger.add(known.zone, "teaching", [known.examples]))
+        with self._ledger.turn(known.zone):
+            had = self._zones.recall(known.zone)
+            if had.views and not any(is_usable(example, had.views) for example in known.examples):
+                causes = "; ".join(misfits(known, had.views).values())
+                raise InputError(
+                    f"nothing was taught, as no view could use its examples. {causes}."
+                )
+            spans = {(e.start, e.end) for e in had.examples if e.label == request.label}
+            new = [e for e in known.examples if not any(a <= e.time <= b for a, b in spans)]
+            if new:
+                return self.add(known.zone, new)
+        again = Caution(text=f"That span has been taught as {request.label} already.")
+        return ChangeReport(zone=known.zone, examples=[], cautions=[again])
+
+    def add(self, zone: str, lesson: Sequence[Example]) -> ChangeReport:
+        return self.checked(report(self._ledger.add(zone, "teaching", [lesson])))
+
+    def checked(self, taught: ChangeReport) -> ChangeReport:
+        """With any reason why the lesson that it added may not work."""
+        known, settings = self._zones.ask(taught.zone, lambda own: (own.recall(), own.settings))
+        new = [example for example in known.examples if example.id in taught.examples]
+        return taught.model_copy(update={"cautions": cautions(new, known, settings)})
 
     def set_kind(self, request: SetKind) -> ChangeReport:
         """Examples of the other kind are kept, and left out."""
@@ -87,7 +125,10 @@ class Teacher:
     def _teach_examples(
         self, zone: str, views: Mapping[str, ViewInfo], lesson: Lesson
     ) -> TeachReport:
-        if not (examples := lesson.examples(views, self._service.ingest.offset)):
+        examples = lesson.examples(views, self._service.ingest.offset)
+        if not examples and (dark := _of_dark(lesson.dark)):
+            raise InputError(f"nothing was taught. {' '.join(each.text for each in dark)}")
+        if not examples:
             raise InputError(
                 "nothing was taught: no view saw or heard anything in that time. "
                 "Check `coview status`. If the thing was there from the start, "
@@ -95,7 +136,7 @@ class Teacher:
             )
         change = self._ledger.add(zone, "teaching", [examples])
         added = list(change.after.values())
-        self._cameras.picture(zone, [(example.time, example.readings) for example in added])
+        self._pictures.keep(zone, [(example.time, example.readings) for example in added])
         self._kept.keep(zone, lesson, added)
         asked = {lesson.blocked} if lesson.blocked else views.keys()
         used = {view for example in examples for view in example.readings}
@@ -107,6 +148,7 @@ class Teacher:
             views=sorted(used),
             problems=dict.fromkeys(sorted(asked - used), "it sensed nothing"),
             change=change.id,
+            cautions=[*_of_dark(lesson.dark - used), *self.checked(report(change)).cautions],
         )
 
     def _teach_backgrounds(
@@ -115,16 +157,36 @@ class Teacher:
         cameras = sorted(name for name, view in views.items() if view.background != "none")
         orders = self._service.call(lambda: self._orders(zone, cameras, lesson))
         replies = self._service.orders.ask(orders, _CONFIRM_WITHIN)
-        outcomes = {
-            name: getattr(replies.get(name), "problem", "its node did not confirm")
-            for name in cameras
-        }
-        problems = {name: problem for name, problem in outcomes.items() if problem}
+        problems = _problems(cameras, replies)
         if cameras and len(problems) == len(cameras):
-            causes = "; ".join(f"{name}: {problem}" for name, problem in problems.items())
-            raise InputError(f"no view learnt the empty scene. {causes}")
+            raise InputError(f"no view learnt the empty scene. {_listed(problems)}")
         learnt = [name for name in cameras if name not in problems]
-        return TeachReport(zone=zone, label=EMPTY, views=learnt, problems=problems)
+        spans = {name: orders[name] for name in learnt if views[name].takes_back}
+        flip = partial(self._take_back, spans)
+        change = self._ledger.note(zone, "teaching the empty scene", flip) if spans else None
+        return TeachReport(
+            zone=zone,
+            label=EMPTY,
+            views=learnt,
+            problems=problems,
+            change=change.id if change else None,
+            cautions=[
+                Caution(text=f"{name}: {reply.caution}")
+                for name, reply in sorted(replies.items())
+                if isinstance(reply, Learnt) and reply.caution
+            ],
+        )
+
+    def _take_back(self, learnt: Mapping[str, tuple[int, LearnEmpty]]) -> None:
+        orders = {
+            name: (boot, TakeBack(request=0, view=name, start=order.start))
+            for name, (boot, order) in learnt.items()
+        }
+        problems = _problems(orders, self._service.orders.ask(orders, _CONFIRM_WITHIN))
+        if len(problems) == len(orders):
+            raise InputError(f"no view changed its empty scene. {_listed(problems)}")
+        if problems:
+            log.warning("not every view changed its empty scene. %s", _listed(problems))
 
     def _orders(
         self, zone: str, cameras: list[str], lesson: Lesson
@@ -136,3 +198,17 @@ class Teacher:
                 start, end = (max(0, clock.to_node(t)) for t in (lesson.start, lesson.end))
                 orders[name] = (boot, LearnEmpty(request=0, view=name, start=start, end=end))
         return orders
+
+
+def _problems(views: Iterable[str], replies: Mapping[str, Reply]) -> dict[str, str]:
+    outcomes = {v: getattr(replies.get(v), "problem", "its node did not confirm") for v in views}
+    return {view: problem for view, problem in outcomes.items() if problem}
+
+
+def _listed(problems: Mapping[str, str]) -> str:
+    return "; ".join(f"{view}: {problem}" for view, problem in problems.items())
+
+
+def _of_dark(views: Iterable[str]) -> list[Caution]:
+    text = "{} was dark or frozen, and took no part. Uncover or restart it, and teach again."
+    return [Caution(text=text.format(view)) for view in sorted(views)]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from coview.live.mailbox import Stopping
+from coview.live.roster import Roster
 from coview.live.service import Service
 from coview.types.entries import Restored, Revised, Tuned
 from coview.types.reports import ZoneStatus
@@ -17,8 +18,8 @@ Answer = TypeVar("Answer")
 
 
 class LiveZones:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, service: Service, roster: Roster) -> None:
+        self._service, self._roster = service, roster
 
     @property
     def healthy(self) -> bool:
@@ -54,10 +55,11 @@ class LiveZones:
     def status(self, zone: str) -> ZoneStatus:
         """It does not wait for the zone."""
         service, own = self._service, self._service.zones[zone]
-        return service.call(
+        status = service.call(
             lambda: zone_status(service.ingest, zone, own.summary, own.result, service.epoch),
             _STATUS_WITHIN,
         )
+        return status.model_copy(update={"views": [*map(self._roster.completed, status.views)]})
 
     def problems(self) -> list[str]:
         zones = self._service.zones.copy().values()

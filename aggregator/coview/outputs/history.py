@@ -1,4 +1,4 @@
-"""Saves every visit, and every change of a zone's label."""
+"""Saves every visit, every change of a zone's label, and the timeline."""
 
 import logging
 import sqlite3
@@ -8,7 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from coview.outputs import history_file
-from coview.types.results import Result, Visit
+from coview.outputs.history_file import Item
+from coview.outputs.stretches import Stretches
+from coview.types.moments import Sighting, Step
 from coview_shared.errors import InputError
 
 _MOST_WAITING = 10_000
@@ -19,27 +21,32 @@ log = logging.getLogger(__name__)
 class History:
     """Writes on its own thread. If that fails, recognition goes on without it."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self.problem = path, ""
+    def __init__(self, path: Path, megabytes: float = 0) -> None:
+        """`megabytes` is the room for visits' samples."""
+        self._path, self._room, self.problem = path, round(megabytes * 2**20), ""
+        self.stretches = Stretches()
         self.last_visits: dict[str, int] = {}  # by zone, the id of the last before this run
         self._totals: dict[str, Counter[str]] = {}
         self._labels: dict[str, str | None] = {}
-        self._waiting: deque[Result | Visit] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[Item] = deque(maxlen=_MOST_WAITING)
         self._load()
         self._wake, self._stopping = threading.Event(), False
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def put(self, result: Result) -> None:
+    def put(self, step: Step, rate: float) -> None:
+        result = step.result
+        self._waiting.extend((result.zone, each) for each in self.stretches.put(step, rate))
         if self._labels.get(result.zone, "") != result.label:
             self._labels[result.zone] = result.label
             self._waiting.append(result)
 
-    def put_visits(self, visits: Iterable[Visit]) -> None:
+    def put_visits(self, sightings: Iterable[Sighting]) -> None:
         """They are saved at once, so that a crash takes no counter back."""
-        for visit in visits:
+        for sighting in sightings:
+            visit = sighting.visit
             self._totals.setdefault(visit.zone, Counter())[visit.label or ""] += 1
-            self._waiting.append(visit)
+            self._waiting.append(sighting)
             self._wake.set()
 
     def totals(self, zone: str) -> Counter[str]:
@@ -47,6 +54,7 @@ class History:
         return Counter(dict(self._totals.get(zone, {})))
 
     def close(self) -> None:
+        self._waiting.extend(self.stretches.unfinished().items())
         self._stopping = True
         self._wake.set()
         self._thread.join()
@@ -62,7 +70,7 @@ class History:
             self.last_visits[zone] = last
 
     def _run(self) -> None:
-        unsaved: list[Result | Visit] = []
+        unsaved: list[Item] = []
         stopping = False
         while not stopping:
             self._wake.wait(1)
@@ -73,7 +81,7 @@ class History:
             ]
             try:
                 if unsaved:
-                    history_file.append(self._path, unsaved)
+                    history_file.append(self._path, unsaved, self._room)
                     unsaved, self.problem = [], ""
             except (sqlite3.Error, InputError) as error:
                 self._complain(error)

@@ -1,17 +1,24 @@
 """The SQLite file in which the history is kept."""
 
+import json
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from coview.types.results import Result, Visit
+import msgpack
+
+from coview.types.console import Stretch
+from coview.types.examples import Example
+from coview.types.moments import Sighting
+from coview.types.results import Result
 from coview_shared.errors import InputError
 
 FORMAT = 1
 FILE_NAME = "history.sqlite"
 _MOST_ROWS = 1_000_000
+_WRITTEN = "coalesce((SELECT written FROM samples ORDER BY visit DESC LIMIT 1), 0)"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE IF NOT EXISTS changes (
@@ -24,31 +31,62 @@ CREATE INDEX IF NOT EXISTS visits_by_time ON visits (time);
 CREATE TABLE IF NOT EXISTS totals (
     zone TEXT, label TEXT, visits INTEGER NOT NULL, last INTEGER NOT NULL, PRIMARY KEY (zone, label)
 );
+CREATE INDEX IF NOT EXISTS visits_by_zone ON visits (zone, time, label);
+CREATE TABLE IF NOT EXISTS samples (
+    visit INTEGER PRIMARY KEY, written INTEGER NOT NULL, body BLOB NOT NULL
+);
+CREATE TABLE IF NOT EXISTS reviews (visit INTEGER PRIMARY KEY, example REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS stretches (
+    id INTEGER PRIMARY KEY, zone TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, label TEXT,
+    views TEXT NOT NULL, UNIQUE (zone, start)
+);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 
+Item = Result | Sighting | tuple[str, Stretch]  # a stretch comes with its zone
 
-def append(path: Path, items: Sequence[Result | Visit]) -> None:
-    """The oldest rows make room, and the totals go on."""
-    changes = [(r.time, r.zone, r.to_json()) for r in items if isinstance(r, Result)]
-    visits = [visit for visit in items if isinstance(visit, Visit)]
-    with closing(sqlite3.connect(path)) as db, db:
-        if "totals" not in _tables(db, path):
-            db.executescript(_SCHEMA)
-        db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?)", changes)
-        db.executemany(
-            "INSERT INTO visits VALUES (NULL, ?, ?, ?, ?)",
-            [(visit.start, visit.zone, visit.label, visit.to_json()) for visit in visits],
-        )
-        db.executemany(
-            "INSERT INTO totals VALUES (?, ?, 1, ?) "
-            "ON CONFLICT DO UPDATE SET visits = visits + 1, last = excluded.last",
-            [(visit.zone, visit.label or "", visit.id) for visit in visits],
-        )
-        for table in ("changes", "visits"):
+
+def append(path: Path, items: Sequence[Item], room: int) -> None:
+    """The oldest rows make room, and the totals go on. `room` is the bytes for samples."""
+    with _writing(path) as db:
+        for item in items:
+            if isinstance(item, Result):
+                row = item.time, item.zone, item.to_json()
+                db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?)", row)
+            elif isinstance(item, Sighting):
+                _add_visit(db, item, room)
+            else:
+                zone, each = item
+                db.execute(
+                    "INSERT INTO stretches VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+                    "SET end = excluded.end, label = excluded.label, views = excluded.views",
+                    (zone, each.start, each.end, each.label, json.dumps(each.views)),
+                )
+        for table in ("changes", "visits", "stretches"):
             newest = f"(SELECT max(id) FROM {table})"
             db.execute(f"DELETE FROM {table} WHERE id <= {newest} - ?", [_MOST_ROWS])
+        db.execute("DELETE FROM reviews WHERE visit < (SELECT min(id) FROM visits)")
+        db.execute(
+            "DELETE FROM samples WHERE visit < coalesce((SELECT visit FROM samples "
+            f"WHERE written - length(body) >= {_WRITTEN} - ? ORDER BY visit LIMIT 1), 1e18)",
+            [room],
+        )
+
+
+def review(path: Path, visits: Sequence[int], example: float, anew: bool) -> None:
+    """Tie these rows to the example with that time. `anew` first unties any others from it."""
+    try:
+        with _writing(path) as db:
+            db.execute("DELETE FROM reviews WHERE ? AND example = ?", (anew, example))
+            rows = [(visit, example) for visit in visits]
+            db.executemany("INSERT OR REPLACE INTO reviews VALUES (?, ?)", rows)
+    except sqlite3.Error as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def unpack_samples(body: bytes) -> tuple[Example, ...]:
+    return tuple(map(Example.model_validate, msgpack.unpackb(body)))
 
 
 def select(path: Path, table: str, query: str, *values: object) -> list[Any]:
@@ -60,6 +98,30 @@ def select(path: Path, table: str, query: str, *values: object) -> list[Any]:
             return db.execute(query, values).fetchall() if table in _tables(db, path) else []
     except sqlite3.Error as error:
         raise InputError(f"{path}: {error}") from None
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(path)) as db, db:
+        if "stretches" not in _tables(db, path):
+            db.executescript(_SCHEMA)
+        yield db
+
+
+def _add_visit(db: sqlite3.Connection, sighting: Sighting, room: int) -> None:
+    visit = sighting.visit
+    row = db.execute(
+        "INSERT INTO visits VALUES (NULL, ?, ?, ?, ?)",
+        (visit.start, visit.zone, visit.label, visit.to_json()),
+    ).lastrowid
+    db.execute(
+        "INSERT INTO totals VALUES (?, ?, 1, ?) "
+        "ON CONFLICT DO UPDATE SET visits = visits + 1, last = excluded.last",
+        (visit.zone, visit.label or "", visit.id),
+    )
+    if sighting.samples and room:
+        body = msgpack.packb([sample.model_dump() for sample in sighting.samples])
+        db.execute(f"INSERT INTO samples VALUES (?1, {_WRITTEN} + length(?2), ?2)", (row, body))
 
 
 def _tables(db: sqlite3.Connection, path: Path) -> set[str]:

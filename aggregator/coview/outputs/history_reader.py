@@ -79,12 +79,12 @@ def _export(pages: Iterator[list[str]], columns: tuple[str, ...] | None) -> Iter
     if not columns:
         texts = ("".join(f"{line}\n" for line in page) for page in pages)
         return chain([next(texts, "")], texts)
-    texts = (_csv(_cells(json.loads(line), columns) for line in page) for page in pages)
-    return chain([_csv([columns]) + next(texts, "")], texts)
+    texts = (as_csv(_cells(json.loads(line), columns) for line in page) for page in pages)
+    return chain([as_csv([columns]) + next(texts, "")], texts)
 
 
 def _cells(row: dict[str, Any], columns: tuple[str, ...]) -> list[object]:
-    row["label"] = _as_text(row["label"] or "")
+    row["label"] = as_text(row["label"])
     if columns is _OF_CHANGES:
         states = ((name, view["state"]) for name, view in row["views"].items())
         trouble = "; ".join(f"{name} {state}" for name, state in states if state != "clean")
@@ -95,7 +95,7 @@ def _cells(row: dict[str, Any], columns: tuple[str, ...]) -> list[object]:
     return [row[column] for column in columns]
 
 
-def _csv(rows: Iterable[Iterable[object]]) -> str:
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
     csv.writer(text := io.StringIO()).writerows(rows)
     return text.getvalue()
 
@@ -104,6 +104,6 @@ def _iso(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds")
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str | None) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+    return f"'{cell}" if cell and cell.startswith(("=", "+", "-", "@")) else cell or ""

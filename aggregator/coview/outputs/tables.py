@@ -76,7 +76,7 @@ def status_panel(status: Status) -> Group:
         parts.append(
             table(("view", "node", "state", "rate", "loss", "late", "delay", "clock offset"), rows)
         )
-        parts += [Text(f"{view.name}: {view.problem}") for view in zone.views if view.problem]
+        parts += [Text(f"{view.name}: {each}") for view in zone.views for each in view.problems]
         parts += [Text(_OFFER.format(view.name)) for view in zone.views if view.outdated]
         if zone.result and zone.result.advice:
             parts.append(Text(zone.result.advice))

@@ -9,6 +9,10 @@ from coview_shared.hints import Hints
 from coview_shared.messages import Kind, ViewInfo
 
 HOW_TO_TEACH = "Nothing is taught yet. Show something, and run `coview teach LABEL`."
+_OF_OTHER_VIEWS = (
+    "The examples were taught with views that this zone does not have. "
+    "Connect those, or teach again."
+)
 _UNKNOWN = "This is unlike anything taught. If it should be known, run `coview teach LABEL`."
 _BLIND = (
     "The picture has none of the detail that lessons showed. Check the light, and the camera's "
@@ -21,7 +25,7 @@ def advise(
     answer: Answer, seen: Judgement, views: Mapping[str, ViewInfo], kind: Kind, taught: Taught
 ) -> str:
     if not taught.lessons():
-        return left_out(taught.retired) or HOW_TO_TEACH
+        return left_out(taught.retired) or (_OF_OTHER_VIEWS if taught.classes else HOW_TO_TEACH)
     refusal = _of_refusal(seen, views, kind) if answer.refused else ""
     return f"{refusal} {left_out(taught.retired)}".strip()
 

@@ -40,15 +40,17 @@ class Experience:
                 self.doubts = with_doubt(self.doubts, doubt, self._views)
                 self.next_id = max(self.next_id, doubt.id + 1)
 
-    def drop_settled_doubts(self) -> None:
-        model = self._model
-        if model.learner.classes:
-            sharpness = model.learner.parameters.sharpness
-            self.doubts = {
-                key: doubt
-                for key, doubt in self.doubts.items()
-                if is_doubtful(model.judge(doubt.readings, {}, ()).verdict, sharpness)
-            }
+    def review_doubts(self) -> None:
+        """Those that the model is now sure of go, and the rest get its present guess."""
+        learner, kept = self._model.learner, {}
+        for key, doubt in self.doubts.items():
+            if not learner.classes:
+                kept[key] = doubt.model_copy(update={"guess": None})
+                continue
+            verdict = self._model.judge(doubt.readings, {}, ()).verdict
+            if is_doubtful(verdict, learner.parameters.sharpness):
+                kept[key] = doubt.model_copy(update={"guess": learner.classes[verdict.best]})
+        self.doubts = kept
 
     def reflect(self, seen: Judgement, time: float, fresh: Collection[str]) -> Memory | None:
         """Learn from a settled sample. If its `fresh` views join the window, gives them."""

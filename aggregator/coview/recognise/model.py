@@ -1,6 +1,5 @@
 """A zone's model: HBCT fitted to its examples and its window, and the recogniser around it."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
@@ -9,7 +8,7 @@ from coview.hbct.arrays import Array
 from coview.hbct.kernels import squared_distance
 from coview.hbct.learner import Learner
 from coview.hbct.samples import Labelled, Points, Unlabelled
-from coview.hbct.tuning import confusion, usual_parameters
+from coview.hbct.tuning import usual_parameters
 from coview.recognise.calibration import Sensed
 from coview.recognise.eyesight import Eyesight
 from coview.recognise.parameters import applied, habits, plain, tuned_for, usual_kernel
@@ -38,7 +37,7 @@ class Model:
         self._views, self._settings, self._taught, self._recent = views, settings, taught, recent
         self.learner = Learner(settings.window, _LOOSENESS)
         self.tuning: Tuning | None = None
-        self.fitted = False
+        self.fitted, self.fits = False, 0
         self._aside: dict[int, Memory] = {}  # those that the learner cannot use, or has yet to
         self._recogniser: tuple[int, Recogniser] | None = None  # with the learner's revision
         self._calibrate_on: Samples | None = None
@@ -100,6 +99,7 @@ class Model:
         self.learner.fit(parameters, examples, unlabelled[max(0, len(unlabelled) - room) :])
         idle = [item for item in window.items() if item[0] not in self.learner.window]
         self._aside, self.fitted = dict(idle[max(0, len(idle) - room) :]), True
+        self.fits += 1
 
     def judge(
         self,
@@ -147,13 +147,6 @@ class Model:
         ]
         examples = list(learner.examples.values())
         return partial(tuned_for, self._usual, examples, unlabelled, named, dict(self._views))
-
-    def confusion_job(self) -> Callable[[], dict[str, Counter[str]]]:
-        """Finds what each class is taken for when a lesson is held out, on any thread."""
-        tuned = self.learner.parameters  # the nuisance was fitted to the held-out lessons too
-        kernels = {view: plain(kernel) for view, kernel in tuned.kernels.items()}
-        examples = list(self.learner.examples.values())
-        return partial(confusion, replace(tuned, kernels=kernels), examples)
 
     def _resembled(self, memory: Memory, examples: Collection[Labelled]) -> set[str]:
         """The class of the nearest example in each view."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from itertools import pairwise
 from pathlib import Path
 
 import msgpack
@@ -21,19 +22,20 @@ from coview_shared.names import EMPTY
 from coview_shared.recording import RESULT, CutShort
 
 _RESULTS = TypeAdapter(list[Result])
+_STANDSTILL = 2.0  # seconds; the clock is noted four times in one
 
 log = logging.getLogger(__name__)
 
 
 def timeline(path: Path) -> Timeline:
     """Up to any damage, which is logged. A cut is not, as the file may still be growing."""
-    survey, times, results = Survey(path), [], []
+    survey, clocked, results = Survey(path), [], []
     for record, _ in survey.walk():
         if record.topic == RESULT:
             results.append(record.data)
         elif record.topic in ("clock", "started"):
-            times.append(record.time)
-    if not times:
+            clocked.append(record.time)
+    if not clocked:
         raise InputError(f"{path}: holds no messages")
     if survey.damage and not isinstance(survey.damage, CutShort):
         log.warning("%s", survey.damage)
@@ -41,8 +43,9 @@ def timeline(path: Path) -> Timeline:
         changes = _RESULTS.validate_python([msgpack.unpackb(data) for data in results])
     except (ValueError, msgpack.UnpackException):
         raise InputError(f"{path}: its results are damaged") from None
-    start, end = ((time + survey.offset) / SECOND for time in (times[0], times[-1]))
-    return Timeline(start=start, end=end, results=changes)
+    times = [(time + survey.offset) / SECOND for time in clocked]
+    gaps = [(a, b) for a, b in pairwise(times) if b - a > _STANDSTILL]
+    return Timeline(start=times[0], end=times[-1], results=changes, gaps=gaps)
 
 
 def recorded_lesson(path: Path, zone: str | None, label: str, start: float, end: float) -> Restored:

@@ -4,12 +4,13 @@ import itertools
 import secrets
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from coview.types.examples import Example, Memory
 from coview.types.reports import ChangeEntry
 from coview_shared.errors import InputError
+from coview_shared.messages import ViewInfo
 
 _DEPTH = 20  # for each zone
 
@@ -25,7 +26,10 @@ class Change:
     before: Examples
     after: Examples
     doubts: tuple[Memory, ...] = ()  # those that it answered
-    pictures: dict[float, bytes] = field(default_factory=dict)  # of whatever is now gone
+    open_doubts: tuple[Memory, ...] = ()  # the others at that time, which it may have settled
+    views: tuple[ViewInfo, ...] = ()  # those that it brought to a zone that had none
+    elsewhere: Callable[[], None] | None = None  # undoes or redoes what nodes did for it
+    pictures: dict[float, bytes] = field(default_factory=dict)  # of whatever it may bring back
     # It is random, so that an id from before a restart names no other change.
     id: str = field(default_factory=lambda: secrets.token_hex(3))
     time: float = field(default_factory=time.time)
@@ -51,6 +55,10 @@ class Changes:
             oldest = self._of(change.zone)[: 1 - _DEPTH]
             self._changes = [*(other for other in self._changes if other not in oldest), change]
 
+    def answered_doubts(self, zone: str) -> set[float]:
+        """Their times."""
+        return {doubt.time for c in self._of(zone) if not c.undone for doubt in c.doubts}
+
     def flip(self, change: Change) -> None:
         change.undone, change.turn = not change.undone, next(self._turns)
 
@@ -62,7 +70,8 @@ class Changes:
         ]
 
     def last(self, zone: str | None = None, undone: bool = False) -> Change | None:
-        fitting = (change for change in self._of(zone) if change.undone == undone)
+        """Of those that changed examples. The others must be named."""
+        fitting = (c for c in self._of(zone) if c.undone == undone and c.touched)
         return max(fitting, key=lambda change: change.turn, default=None)
 
     def find(self, key: str | None, zone: str | None, undone: bool) -> Change:

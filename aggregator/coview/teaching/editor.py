@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from coview.teaching.changes import Change
 from coview.teaching.ledger import Ledger
-from coview.teaching.transfer import unpack_examples
 from coview.teaching.zones import Zones
 from coview.types.entries import Revised
 from coview.types.examples import Example
@@ -12,7 +11,6 @@ from coview.types.reports import ChangeEntry, ChangeReport
 from coview.types.requests import ForgetView, Ignore, Rename, Resolve, Selection, Undo, pick_zone
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
-from coview_shared.names import check_name, mend_label
 
 
 class Editor:
@@ -23,6 +21,11 @@ class Editor:
         """Renaming to a class that exists merges the two."""
         with self._ledger.turn(zone := self._zone_of(request)):
             old = self._select(request, [zone])[zone]
+            if not (old := {key: e for key, e in old.items() if not e.blocked}):
+                raise InputError(
+                    "those examples show how a view looks when blocked, so they cannot be a "
+                    "class. Delete them, and teach the class."
+                )
             new = {key: e.model_copy(update={"label": request.to}) for key, e in old.items()}
             return report(self._ledger.alter(zone, "renaming", old, new))
 
@@ -50,30 +53,15 @@ class Editor:
         self._ledger.amend(Revised(zone=zone, dropped_views=(request.view,)))
         return ChangeReport(zone=zone, examples=[])
 
-    def import_examples(self, data: bytes, zone: str | None = None) -> ChangeReport:
-        """Add an exported file's examples, except those that the zone already has."""
-        given = unpack_examples(data)
-        with self._ledger.turn(zone := check_name(zone or given.zone)):
-            had = {_identity(example) for example in self._zones.recall(zone).examples}
-            lessons: dict[int, list[Example]] = {}
-            for example in given.examples:
-                if example.readings and _identity(example) not in had:
-                    mended = example.model_copy(update={"label": mend_label(example.label)})
-                    lessons.setdefault(example.lesson, []).append(mended)
-            if not lessons:
-                return ChangeReport(zone=zone, examples=[])
-            return report(self._ledger.add(zone, "importing", [*lessons.values()], given.views))
-
     def resolve(self, request: Resolve) -> ChangeReport:
-        """Undoing a label also puts its doubt back."""
+        """Undoing it puts the doubt back, with any that it settled."""
         with self._ledger.turn(zone := pick_zone(request.zone, self._zones.names())):
             memories = self._zones.recall(zone, examples=False).memories
             doubt = next((m for m in memories if m.id == request.doubt and m.is_doubt), None)
             if not doubt:
                 raise InputError(f"there is no doubt {request.doubt}. See `coview doubts`.")
             if not request.label:
-                self._ledger.amend(Revised(zone=zone, dismissed=(doubt.id,)))
-                return ChangeReport(zone=zone, examples=[])
+                return report(self._ledger.dismiss(zone, doubt))
             span = dict.fromkeys(("time", "start", "end"), doubt.time)
             example = Example.model_validate(
                 {"id": 0, "lesson": 0, "label": request.label, "readings": doubt.readings} | span
@@ -117,10 +105,4 @@ class Editor:
 def report(change: Change) -> ChangeReport:
     return ChangeReport(
         zone=change.zone, examples=sorted(change.touched), change=change.id, what=change.what
-    )
-
-
-def _identity(example: Example) -> object:
-    return example.time, tuple(
-        (view, reading.descriptor) for view, reading in sorted(example.readings.items())
     )

@@ -2,14 +2,14 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 
 from coview.teaching import ignoring, rules
 from coview.teaching.changes import Change, Changes, Examples
 from coview.teaching.store import Store
 from coview.teaching.zones import EditableZones
-from coview.types.entries import Revised
+from coview.types.entries import Restored, Revised
 from coview.types.examples import Example, Memory, Reading
 from coview_shared.errors import InputError
 from coview_shared.messages import ViewInfo
@@ -55,6 +55,7 @@ class Ledger:
                 ignored=None if ignored == known.ignored else ignored,
             )
             with self._store.transaction():
+                pictures = self._pictures(zone, (m.time for m in known.memories if m.is_doubt))
                 added = self._store.add(zone, lessons, [*kept.values()])
                 self._store.revise(besides)
             self._sizes[zone] = sizes
@@ -63,6 +64,8 @@ class Ledger:
             else:
                 self._zones.revise(besides.model_copy(update={"added": added}))
             change = Change(zone, f"{verb} {_classes(new)}", {}, {e.id: e for e in added}, doubts)
+            change.open_doubts = tuple(m for m in known.memories if m.is_doubt and m not in doubts)
+            change.views, change.pictures = () if own else tuple(given.values()), pictures
             self.changes.add(change)
         return change
 
@@ -77,8 +80,20 @@ class Ledger:
             self.changes.add(change)
         return change
 
+    def dismiss(self, zone: str, doubt: Memory) -> Change:
+        with self.turn(zone):
+            change = Change(zone, "dismissing a doubt", {}, {}, (doubt,))
+            self._carry_out(change, forward=True)
+            self.changes.add(change)
+        return change
+
+    def note(self, zone: str, what: str, flip: Callable[[], None]) -> Change:
+        """For what nodes have done. `flip` has them undo it, or do it again."""
+        self.changes.add(change := Change(zone, what, {}, {}, elsewhere=flip))
+        return change
+
     def amend(self, change: Revised) -> None:
-        """For what touches no example, and cannot be undone: views, doubts, marks, the kind."""
+        """For what touches no example, and cannot be undone: views, marks, the kind."""
         with self.turn(change.zone):
             self._store.revise(change)
             self._zones.revise(change)
@@ -112,7 +127,10 @@ class Ledger:
                     f"cannot {'redo' if redo else 'undo'} {change.what}: its examples have since "
                     f"changed{f', by change {other.id} ({other.what})' if other else ''}"
                 )
-            self._carry_out(change, forward=redo)
+            if change.elsewhere:
+                change.elsewhere()
+            else:
+                self._carry_out(change, forward=redo)
             self.changes.flip(change)
         return change
 
@@ -127,26 +145,41 @@ class Ledger:
         known = self._zones.recall(zone, examples=False)
         rules.check_labels((new[key] for key in new.keys() & old.keys()), known.views)
         sizes = self._resized(zone, old.values(), new.values())
-        answered = {doubt.time for doubt in change.doubts}  # a reopened one may have another id
-        edits = _edits(zone, old, new)
+        edits, besides = _edits(zone, old, new), self._doubts_after(change, known, forward)
         ignored = ignoring.after_renaming(known.ignored, old, new, self._size(zone), sizes)
         if ignored != known.ignored:
-            edits[0] = edits[0].model_copy(update={"ignored": ignored})
-        if answered:
-            still_open = tuple(m.id for m in known.memories if m.is_doubt and m.time in answered)
-            fields = {"dismissed": still_open} if forward else {"reopened": change.doubts}
-            edits[0] = edits[0].model_copy(update=fields)
+            besides["ignored"] = ignored
+        if change.views and not sizes:
+            besides["dropped_views"] = tuple(view.name for view in change.views)
+        edits[0] = edits[0].model_copy(update=besides)
         with self._store.transaction():
-            times = {old[key].time for key in old.keys() - new.keys()}
-            going = {t: jpeg for t in times if (jpeg := self._store.thumbnail(zone, t))}
+            times = [old[key].time for key in old.keys() - new.keys()]
+            times += (memory.time for memory in known.memories if memory.is_doubt)
+            pictures = change.pictures | self._pictures(zone, times)
             for edit in edits:
                 self._store.revise(edit)
-            coming = change.pictures | {t: going[t] for t in answered & going.keys()}
-            if coming:
+            if views_return := bool(change.views and new and not known.views):
+                self._store.save_views(zone, change.views)
+            wanted = {e.time for e in new.values()} | {doubt.time for doubt in edits[0].reopened}
+            if coming := {time: pictures[time] for time in wanted & pictures.keys()}:
                 self._store.add_thumbnails(zone, coming, self._room)
-        self._sizes[zone], change.pictures = sizes, going
-        for edit in edits:
-            self._zones.revise(edit)
+        self._sizes[zone], change.pictures = sizes, pictures
+        for news in [self._store.restore(zone)] if views_return else edits:
+            self._zones.revise(news)
+
+    def _doubts_after(self, change: Change, known: Restored, forward: bool) -> dict[str, object]:
+        """Fields of the revision. Doubts are known by time, as a reopened one may be renumbered."""
+        now_open = {memory.time: memory for memory in known.memories if memory.is_doubt}
+        if forward:
+            answered = [now_open.pop(d.time) for d in change.doubts if d.time in now_open]
+            change.open_doubts = tuple(now_open.values())
+            return {"dismissed": tuple(doubt.id for doubt in answered)}
+        spared = now_open.keys() | self.changes.answered_doubts(change.zone)
+        settled = (doubt for doubt in change.open_doubts if doubt.time not in spared)
+        return {"reopened": (*change.doubts, *settled)}
+
+    def _pictures(self, zone: str, times: Iterable[float]) -> dict[float, bytes]:
+        return {time: jpeg for time in times if (jpeg := self._store.thumbnail(zone, time))}
 
     def _size(self, zone: str) -> Counter[str]:
         if zone not in self._sizes:

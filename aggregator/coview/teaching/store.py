@@ -52,6 +52,14 @@ COMMIT;
 """
 # These are made when they are first needed.
 _IGNORED = "CREATE TABLE IF NOT EXISTS ignored (zone TEXT, label TEXT)"
+_FACTS = """
+CREATE TABLE IF NOT EXISTS facts (zone TEXT, name TEXT, value TEXT, PRIMARY KEY (zone, name))
+"""
+_REGIONS = """
+CREATE TABLE IF NOT EXISTS regions (
+    zone TEXT, view TEXT, fingerprint TEXT, roi TEXT NOT NULL, PRIMARY KEY (zone, view, fingerprint)
+)
+"""
 _FIRST_READINGS = """
 CREATE TABLE IF NOT EXISTS first_readings (
     example INTEGER REFERENCES examples ON DELETE CASCADE, view TEXT,
@@ -122,6 +130,47 @@ class Store:
             rows = db.execute("SELECT info FROM views WHERE zone = ? ORDER BY name", [zone])
             return tuple(ViewInfo.model_validate_json(info) for (info,) in rows)
 
+    def save_views(self, zone: str, views: Sequence[ViewInfo]) -> None:
+        """Each one's region is noted too, so that it can be found again."""
+        rows = [(zone, view.name, view.model_dump_json(exclude={"problem"})) for view in views]
+        with self.transaction() as db:
+            db.executemany(
+                "INSERT INTO views VALUES (?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET info = excluded.info WHERE info != excluded.info",
+                rows,
+            )
+            db.execute(_REGIONS)
+            db.executemany(
+                "INSERT OR IGNORE INTO regions VALUES (?, ?, ?, ?)",
+                [(zone, view.name, view.fingerprint, json.dumps(view.roi)) for view in views],
+            )
+
+    def regions(self, zone: str, view: str) -> list[tuple[str, int]]:
+        """Those that a view has had, the newest first: as JSON, with how many examples each has."""
+        tables = [name for name in ("readings", "first_readings") if self._has_table(name)]
+        made = " UNION ".join(f"SELECT example, view, fingerprint FROM {name}" for name in tables)
+        query = f"""
+            SELECT roi, count(DISTINCT example) FROM regions LEFT JOIN (
+                SELECT m.*, zone FROM ({made}) m
+                JOIN examples e ON e.id = example JOIN lessons l ON l.id = lesson
+            ) USING (zone, view, fingerprint)
+            WHERE zone = ? AND view = ? GROUP BY roi ORDER BY max(regions.rowid) DESC
+        """
+        with self.transaction() as db:
+            return db.execute(query, (zone, view)).fetchall() if self._has_table("regions") else []
+
+    def fact(self, zone: str, name: str) -> str | None:
+        """Something that the console shows, and that no model needs."""
+        query = "SELECT value FROM facts WHERE zone = ? AND name = ?"
+        with self.transaction() as db:
+            row = self._has_table("facts") and db.execute(query, (zone, name)).fetchone()
+        return row[0] if row else None
+
+    def set_fact(self, zone: str, name: str, value: str | None) -> None:
+        with self.transaction() as db:
+            db.execute(_FACTS)
+            db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", (zone, name, value))
+
     def restore(self, zone: str, examples: bool = True) -> Restored:
         with self.transaction() as db:
             views = self.views(zone)
@@ -151,7 +200,7 @@ class Store:
         """Save a zone's window, doubts and tuning, writing only the rows that differ."""
         bodies = {memory.id: msgpack.packb(memory.model_dump()) for memory in known.memories}
         with self.transaction() as db:
-            self._save_views(known.zone, known.views)
+            self.save_views(known.zone, known.views)
             saved = dict(db.execute("SELECT id, body FROM memories WHERE zone = ?", [known.zone]))
             stale = [(known.zone, key) for key, body in saved.items() if bodies.get(key) != body]
             db.executemany("DELETE FROM memories WHERE zone = ? AND id = ?", stale)
@@ -221,7 +270,7 @@ class Store:
         """Store the lessons' examples under new numbers, with the views that made them."""
         added = []
         with self.transaction():
-            self._save_views(zone, views)
+            self.save_views(zone, views)
             for examples in lessons:
                 lesson = self._save_lesson(None, zone, examples[0])
                 for example in examples:
@@ -261,7 +310,7 @@ class Store:
         """The one that each example was taught with is put by."""
         with self.transaction() as db:
             db.execute(_FIRST_READINGS)
-            self._save_views(view.zone, [view])
+            self.save_views(view.zone, [view])
             db.executemany(
                 "INSERT OR IGNORE INTO first_readings "
                 "SELECT * FROM readings WHERE example = ? AND view = ?",
@@ -312,17 +361,8 @@ class Store:
             )
 
     def _has_table(self, name: str) -> bool:
-        return bool(
-            self._db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone()
-        )
-
-    def _save_views(self, zone: str, views: Sequence[ViewInfo]) -> None:
-        rows = [(zone, view.name, view.model_dump_json(exclude={"problem"})) for view in views]
-        self._db.executemany(
-            "INSERT INTO views VALUES (?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET info = excluded.info WHERE info != excluded.info",
-            rows,
-        )
+        with self.transaction() as db:
+            return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
 
     def _save_lesson(self, key: int | None, zone: str, of: Example) -> int | None:
         row = (key, zone, of.start, of.end, of.blocked)

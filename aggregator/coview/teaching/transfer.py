@@ -33,6 +33,8 @@ def read_examples_file(path: Path) -> bytes:
 
 
 def unpack_examples(data: bytes) -> Restored:
+    if not data:
+        raise InputError("the file is empty")
     try:
         body = msgpack.unpackb(data)
     except (ValueError, TypeError, msgpack.UnpackException):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from coview.types.examples import Reading
-from coview.types.results import Result
+from coview.types.examples import Example, Reading
+from coview.types.results import Result, Visit
 from coview_shared.messages import Content
 from coview_shared.things import Thing
 
@@ -49,3 +49,15 @@ class Moment:
 class Step(NamedTuple):
     moment: Moment
     result: Result
+
+
+class Sighting(NamedTuple):
+    """A visit, with a few samples by which it can be taught later. Their label means nothing."""
+
+    visit: Visit
+    samples: tuple[Example, ...] = ()
+
+    @property
+    def picture(self) -> float:
+        """The time that shows it best."""
+        return self.samples[len(self.samples) // 2].time if self.samples else self.visit.end

@@ -15,6 +15,7 @@ class ViewStatus(Frozen):
     zone: str
     node: str | None = None
     version: str = ""  # the node's
+    last_node: str | None = None  # the one that last sent it, even before a restart
     sense: str = "pictures"
     descriptor: str = ""
     previews: bool = False
@@ -29,7 +30,9 @@ class ViewStatus(Frozen):
     background: str = "none"
     outdated: bool = False  # a newer edition would describe it in another way
     retired: int = 0  # examples left out because they have another fingerprint
+    download: int | None = None  # megabytes to fetch for `neural`; None if it cannot be switched
     problem: str = ""  # the likely cause, if it is not well
+    problems: list[str] = []  # that, and all the others
     last_error: str = ""
 
 
@@ -43,6 +46,7 @@ class ZoneStatus(Frozen):
     doubts: int
     result: Result | None
     views: list[ViewStatus]
+    revision: int = 0  # differs whenever its examples, views or tuning have changed
 
 
 class Work(Frozen):
@@ -74,6 +78,8 @@ class ClassReport(Frozen):
     lessons: int
     examples: int
     ignored: bool = False  # it makes no visits
+    blocked: bool = False  # it is no class, but how a view looks when blocked
+    left_out: int = 0  # examples that no view can use
 
 
 class CountReport(Frozen):
@@ -100,6 +106,7 @@ class AccuracyReport(Frozen):
     label: str
     accuracy: float | None
     confused_with: dict[str, float]
+    unsure: float = 0  # the share that the zone refuses
 
 
 class RoiReport(Frozen):
@@ -122,6 +129,7 @@ class Timeline(Frozen):
     start: float
     end: float
     results: list[Result]
+    gaps: list[tuple[float, float]] = []  # in which the aggregator stood still
 
 
 class DoubtReport(Frozen):
@@ -133,6 +141,13 @@ class DoubtReport(Frozen):
     views: list[str]
 
 
+class Caution(Frozen):
+    """Why something that was taught may not work."""
+
+    text: str
+    examples: list[int] = []  # of another class, that look the same
+
+
 class TeachReport(Frozen):
     zone: str
     label: str
@@ -141,6 +156,7 @@ class TeachReport(Frozen):
     views: list[str]  # those that took part
     problems: dict[str, str] = {}  # by view, for those that did not
     change: str | None = None  # its id, if it can be undone
+    cautions: list[Caution] = []
 
 
 class ChangeReport(Frozen):
@@ -148,6 +164,8 @@ class ChangeReport(Frozen):
     examples: list[int]
     change: str | None = None  # its id, if it can be undone
     what: str = ""
+    left_out: int = 0  # of the examples that it added, those that no view can use
+    cautions: list[Caution] = []
 
 
 class FolderReport(ChangeReport):

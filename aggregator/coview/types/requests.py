@@ -1,6 +1,6 @@
 """What people and programs ask of the aggregator. A zone may be left out if there is only one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, Self, TypeVar
 
 from pydantic import Field, ValidationError, model_validator
@@ -36,12 +36,21 @@ def pick_zone(asked: str | None, zones: Collection[str]) -> str:
     return asked or next(iter(zones))
 
 
+def view_pairs(words: Iterable[str]) -> dict[str, str]:
+    """From words such as `cam=shelf`."""
+    pairs = [word.partition("=") for word in words]
+    if wrong := [old for old, equals, _ in pairs if not equals]:
+        raise InputError(f"expected OLD=NEW, such as cam=shelf, not {wrong[0]!r:.80}")
+    return {old: new for old, _, new in pairs}
+
+
 class Teach(Section):
     label: NewLabel | None = None
     blocked: Name | None = None  # in place of a label: this view is blocked
     zone: Name | None = None
     seconds: float = Field(default=2, gt=0, le=LONGEST_LESSON)
     past: bool = False  # the seconds just gone, not those to come
+    end: float | None = Field(default=None, ge=0, lt=LATEST_TIME)  # those up to this result's time
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from coview_shared.addresses import local_address
 from coview_shared.errors import InputError
 from coview_shared.private import write_private
 from coview_shared.settings import AggregatorSettings
@@ -32,12 +33,6 @@ class Access:
         return cls(
             url, f"http://{names[0]}:{port}" if address.is_unspecified else url, names, _token(home)
         )
-
-
-def local_address(listening: str) -> str:
-    """Where a program on this machine reaches a socket that is bound there."""
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening, listening)
-    return f"[{host}]" if ":" in host else host
 
 
 def _token(home: Path) -> str:

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Annotated, Any, Protocol, TypeVar
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.staticfiles import StaticFiles
@@ -13,14 +13,19 @@ from fastapi.staticfiles import StaticFiles
 from coview.outputs.broadcast import Broadcast
 from coview.outputs.metrics import render_metrics
 from coview.teaching.listing import Listing
+from coview.teaching.scores import Scores
 from coview.teaching.zones import Zones
+from coview.types.console import Span, Stretch
 from coview.types.reports import AccuracyReport, Status, ZoneStatus
-from coview.types.requests import pick_zone
+from coview.types.requests import checked, pick_zone
 from coview.web.events import EventStream
+from coview.web.files import download
 from coview.web.guard import Guard, cookie_name
 from coview.zone.zone import Zone
 from coview_shared import __version__
-from coview_shared.errors import InputError, first_fault
+from coview_shared.errors import InputError, first_cause, first_fault
+
+CONSOLE = "/api/console"  # the routes under it are internal
 
 Answer = TypeVar("Answer")
 
@@ -39,13 +44,14 @@ class Watched(Zones, Protocol):
 def make_api(
     watched: Watched,
     broadcast: Broadcast,
+    timeline: Callable[[str, float, float], list[Stretch]],
     facts: Callable[[], dict[str, Any]],
     token: str | None = None,
     names: Collection[str] = (),
 ) -> FastAPI:
     """`facts` gives the fields of the status that are of no one zone."""
     api = FastAPI(title="Coview", version=__version__, docs_url=None, redoc_url=None)
-    listing = Listing(watched)
+    listing, scores = Listing(watched), Scores(watched.ask)
     api.add_middleware(Guard, token=token, names=names)
     console = Path(__file__).parent / "console"
     api.router.default = StaticFiles(directory=console, html=True)
@@ -56,7 +62,7 @@ def make_api(
 
     @api.exception_handler(RequestValidationError)
     def refuse_form(request: Request, error: RequestValidationError) -> JSONResponse:
-        return JSONResponse({"detail": first_fault(error)}, 422)
+        return JSONResponse({"detail": first_fault(error), "cause": first_cause(error)}, 422)
 
     @api.exception_handler(Exception)
     def fail(request: Request, error: Exception) -> JSONResponse:
@@ -83,28 +89,13 @@ def make_api(
 
     @api.get("/api/accuracy")
     def accuracy(zone: str | None = None) -> list[AccuracyReport]:
-        name = pick_zone(zone, watched.names())
-        labels, job = watched.ask(
-            name, lambda own: (sorted(own.taught.classes), own.confusion_job())
-        )
-        confusion, reports = job(), []
-        for label in labels:
-            answers = confusion.get(label)
-            shares = (
-                {other: count / answers.total() for other, count in answers.most_common()}
-                if answers
-                else {}
-            )
-            right = shares.pop(label, 0.0) if answers else None
-            reports.append(
-                AccuracyReport(zone=name, label=label, accuracy=right, confused_with=shares)
-            )
-        return reports
+        return scores.of(pick_zone(zone, watched.names()))
 
     @api.get("/api/export", response_class=Response)
     def export(zone: str | None = None) -> Response:
         """A zone's examples, as a file for `/api/import`."""
-        return download(listing.export_examples(zone), "examples.coview")
+        name = pick_zone(zone, watched.names())
+        return download(listing.export_examples(name), f"{name}.coview")
 
     @api.get("/metrics", response_class=Response)
     def metrics() -> Response:
@@ -118,9 +109,14 @@ def make_api(
     api.get("/api/classes")(listing.classes)
     api.get("/api/examples")(listing.examples)
     api.get("/api/doubts")(listing.doubts)
+    api.get(f"{CONSOLE}/lessons", include_in_schema=False)(listing.lessons)
+
+    @api.get(f"{CONSOLE}/timeline", include_in_schema=False)
+    def stretches(span: Annotated[Span, Depends(span_in_query)]) -> list[Stretch]:
+        return timeline(span.zone, span.since, span.until)
+
     return api
 
 
-def download(data: bytes, name: str) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(data, media_type="application/octet-stream", headers=headers)
+def span_in_query(zone: str, since: float, until: float) -> Span:
+    return checked(Span, zone=zone, since=since, until=until)

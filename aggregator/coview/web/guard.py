@@ -17,6 +17,7 @@ from coview.web.uploads import LARGEST_FOLDER
 LARGEST_REQUEST = 256 * 1024
 _LARGER = {
     "/api/import": LARGEST_FILE,
+    "/api/console/import-plan": LARGEST_FILE,
     "/api/teach-folder": LARGEST_FOLDER,
     "/api/evaluate": LARGEST_FOLDER,
 }
@@ -80,7 +81,8 @@ class Guard:
             return 411, "a request needs a Content-Length"
         limit = _LARGER.get(path, LARGEST_REQUEST)
         if int(headers.get("content-length", 0)) > limit:
-            return 413, f"this request may have at most {limit} bytes"
+            size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+            return 413, f"that is larger than the limit of {size}"
         return None
 
     def _is_ours(self, name: str) -> bool:

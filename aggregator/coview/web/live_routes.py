@@ -2,40 +2,55 @@
 
 from typing import Annotated
 
-from fastapi import Body, Depends, FastAPI, Response
+from fastapi import Body, Depends, FastAPI, Query, Request, Response
 from fastapi.responses import FileResponse
 
+from coview.live.added_cameras import AddedCameras
 from coview.live.archive import Archive
 from coview.live.cameras import Cameras
+from coview.live.pictures import Pictures
 from coview.live.teacher import Teacher
 from coview.recording.excerpts import timeline
 from coview.teaching.editor import Editor
+from coview.teaching.importer import Importer
 from coview.teaching.store import Store
 from coview.types.reports import ChangeReport, Timeline
-from coview.types.requests import Undo, checked
+from coview.types.requests import ForgetView, Resolve, Undo, checked, view_pairs
+from coview.web.files import BYTES, as_it_is_now, jpeg
 
 
 def add_live_routes(
     api: FastAPI,
     teacher: Teacher,
     editor: Editor,
+    importer: Importer,
+    pictures: Pictures,
     cameras: Cameras,
+    added: AddedCameras,
     archive: Archive,
     store: Store,
 ) -> None:
     api.post("/api/teach")(teacher.teach)
     api.post("/api/teach-recording")(teacher.teach_recording)
-    api.post("/api/resolve")(editor.resolve)
     api.post("/api/rename")(editor.rename)
     api.post("/api/forget")(editor.forget)
     api.post("/api/ignore")(editor.ignore)
-    api.post("/api/forget-view")(editor.forget_view)
     api.get("/api/changes")(editor.changes)
     api.post("/api/kind")(teacher.set_kind)
     api.post("/api/roi")(cameras.draw)
     api.get("/api/recordings")(archive.recordings)
     api.post("/api/recordings/start")(archive.start)
     api.post("/api/recordings/stop")(archive.stop)
+
+    @api.post("/api/resolve")
+    def resolve(request: Resolve) -> ChangeReport:
+        return teacher.checked(editor.resolve(request))
+
+    @api.post("/api/forget-view")
+    def forget_view(request: ForgetView) -> ChangeReport:
+        """A camera that was added in the console is stopped too."""
+        added.stop(request.zone, request.view)
+        return editor.forget_view(request)
 
     @api.post("/api/undo")
     def undo(query: Annotated[Undo, Depends(_in_query)], body: Undo | None = None) -> ChangeReport:
@@ -47,32 +62,33 @@ def add_live_routes(
 
     @api.post("/api/import")
     def import_examples(
-        data: Annotated[bytes, Body(media_type="application/octet-stream")], zone: str | None = None
+        data: Annotated[bytes, Body(media_type=BYTES)] = b"",
+        zone: str | None = None,
+        view: Annotated[list[str] | None, Query()] = None,
     ) -> ChangeReport:
-        return editor.import_examples(data, zone)
+        return importer.import_examples(data, zone, view_pairs(view or ()))
 
     @api.get("/api/preview", response_class=Response)
     def preview(view: str, zone: str | None = None) -> Response:
         """A JPEG of the whole frame. `Coview-Focus` is the focus's box, in shares of the `roi`."""
-        picture = cameras.preview(view, zone)
+        picture = pictures.preview(view, zone)
         focus = ",".join(f"{share:.4f}" for share in picture.focus or ())
         return Response(picture.jpeg, media_type="image/jpeg", headers={"Coview-Focus": focus})
 
     @api.get("/api/thumbnail", response_class=Response)
     def thumbnail(zone: str, time: float) -> Response:
         """A JPEG of the example or doubt with this time, or status 204."""
-        jpeg = store.thumbnail(zone, time)
-        return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=204)
+        return jpeg(store.thumbnail(zone, time))
 
     @api.get("/api/recordings/timeline")
     def recording_timeline(name: str) -> Timeline:
         return timeline(archive.path(name))
 
     @api.get("/api/recordings/file", response_class=FileResponse)
-    def recording_file(name: str) -> Response:
-        return FileResponse(
-            archive.path(name), filename=name, media_type="application/octet-stream"
-        )
+    def recording_file(name: str, request: Request) -> Response:
+        if "range" in request.headers:
+            return FileResponse(archive.path(name), filename=name, media_type=BYTES)
+        return as_it_is_now(archive.path(name))
 
 
 def _in_query(zone: str | None = None, change: str | None = None) -> Undo:

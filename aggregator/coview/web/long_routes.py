@@ -5,13 +5,12 @@ from typing import Annotated
 
 from fastapi import FastAPI, Query
 
-from coview.live.cameras import Cameras
 from coview.live.long_jobs import LongJobs
+from coview.live.pictures import Pictures
 from coview.live.shelves import Shelves
 from coview.live.zones import LiveZones
-from coview.teaching.editor import Editor
 from coview.teaching.folder_teaching import new_examples
-from coview.teaching.transfer import pack_examples
+from coview.teaching.importer import Importer
 from coview.types.advice import Advice
 from coview.types.evaluation import Evaluation
 from coview.types.limits import MOST_EXAMPLES
@@ -26,8 +25,8 @@ def add_long_routes(
     api: FastAPI,
     jobs: LongJobs,
     zones: LiveZones,
-    editor: Editor,
-    cameras: Cameras,
+    importer: Importer,
+    pictures: Pictures,
     shelves: Shelves,
     home: Path,
 ) -> None:
@@ -46,11 +45,11 @@ def add_long_routes(
                     known,
                     home,
                     view or (),
-                    preview=lambda name, zone: cameras.preview(name, zone).jpeg,
+                    preview=lambda name, zone: pictures.preview(name, zone).jpeg,
                     progress=show,
                     remark=lambda note: notes.append(printable(note)),
                 )
-            report = editor.import_examples(pack_examples(new))
+            report = importer.add(new, "teaching files of")
         classes = sorted({example.label for example in new.examples})
         return FolderReport(**dict(report), classes=classes, notes=notes)
 

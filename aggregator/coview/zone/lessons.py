@@ -1,12 +1,14 @@
 """Collects labelled spans of moments, and turns each into a few typical, varied examples."""
 
 from collections import Counter, deque
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from coview.hbct.variety import distance
+from coview.recognise.account import Account
 from coview.recognise.points import to_points
 from coview.types.examples import Example, Reading
 from coview.types.limits import LONGEST_LESSON
@@ -19,6 +21,10 @@ _MOST_STILLS, _MOST_EVENTS = 12, 24
 _NEAR_COPY = 0.02
 _PASSING = 5  # times the usual distance to the nearest frame
 _LONGEST_WAIT = 11 * SECOND  # a node cuts an event after 10 s
+_OF_A_VISIT = 3  # examples
+_RECALLED = 45 * SECOND  # of a long visit; nodes still have pictures from then
+
+Item = TypeVar("Item")
 
 
 class Sample(NamedTuple):
@@ -36,6 +42,7 @@ class Lesson:
         self._stills: list[Sample] = []
         self._events: list[tuple[str, Glance]] = []
         self._offered, self._stride = 0, 1
+        self.dark: set[str] = set()  # the views that were, at some time in it
 
     def offer(self, moment: Moment) -> None:
         if self.completed is not None:
@@ -47,6 +54,8 @@ class Lesson:
             self._offered += 1
             if len(self._stills) > _KEPT:
                 self._stills, self._stride = self._stills[::2], self._stride * 2
+        if self.start <= moment.time < self.end and not self.blocked:
+            self.dark |= {view for view, g in moment.glances.items() if g and g.flags & Flag.DARK}
         for view, event in moment.events:
             inside = self.start <= _middle(event) < self.end
             if inside and self.blocked in (None, view) and len(self._events) < _KEPT:
@@ -137,6 +146,26 @@ class Lessons:
         for lesson in self._open:
             lesson.offer(moment)
 
+    def of_visit(
+        self, account: Account, views: Mapping[str, ViewInfo], offset: int
+    ) -> tuple[Example, ...]:
+        """A few examples of a visit that is ending, without the turns of other things in view."""
+        lesson = Lesson("visit", max(account.start, account.end - _RECALLED), account.end + 1)
+        moments = [moment for moment in self._latest if moment.tick >= lesson.start]
+        own = [
+            moment.tick
+            for moment in moments
+            if moment.stills and lesson.start <= moment.time < lesson.end
+            if len(things := moment.things.get(account.view, ())) < 2
+            or things[0].track == account.track
+        ]
+        chosen = set(_spread(own, 3 * _OF_A_VISIT))
+        for moment in moments:
+            if moment.tick in chosen or moment.events:
+                lesson.completed = None  # an event may be known only long after the span
+                lesson.offer(moment if moment.tick in chosen else replace(moment, glances={}))
+        return tuple(_spread(lesson.examples(views, offset), _OF_A_VISIT))
+
     def take_completed(self, tick: int) -> list[Lesson]:
         """Those that were complete by this tick."""
         done = [x for x in self._open if x.completed is not None and x.completed <= tick]
@@ -161,6 +190,11 @@ def _without_glimpses(stills: list[Sample]) -> list[Sample]:
     kept = whole | {view for view, count in seen.items() if 2 * count >= max(seen.values())}
     samples = (Sample(s.time, {v: r for v, r in s.readings.items() if v in kept}) for s in stills)
     return [sample for sample in samples if sample.readings]
+
+
+def _spread(items: Sequence[Item], most: int) -> list[Item]:
+    count = min(most, len(items))
+    return [items[(2 * index + 1) * len(items) // (2 * count)] for index in range(count)]
 
 
 def _middle(event: Glance) -> int:

@@ -1,5 +1,7 @@
 """How each zone and view is doing, and the likely cause when one is not well."""
 
+from collections.abc import Iterable, Iterator
+
 from coview.ingest.claims import Claim
 from coview.ingest.ingest import Ingest, Place
 from coview.types.reports import ViewStatus, ZoneStatus
@@ -22,6 +24,7 @@ def zone_status(
         window=summary.window,
         doubts=summary.doubts,
         result=result,
+        revision=summary.revision + summary.fits,
         views=[
             _view_status(ingest, place, view, summary.retired.get(view, 0), result, epoch)
             for view in sorted(place.views)
@@ -45,9 +48,10 @@ def _view_status(
         background=info.background,
         outdated=info.outdated,
         retired=retired,
+        download=info.download,
     )
     if not claim:
-        return status.model_copy(update={"problem": "its node has not connected since the start"})
+        return _with(status, ["its node has not connected since the start"])
     clock = claim.session.clock
     figures = claim.session.inflows[claim.index].figures(ingest.now, zone.aligner.deadline)
     if clock.ready:
@@ -60,24 +64,31 @@ def _view_status(
             "last_error": claim.session.last_errors.get(name, ""),
         }
     )
-    return status.model_copy(update={"problem": _problem(status, claim, info.problem, ingest.now)})
+    return _with(status, _of_its_node(status, claim, info.problem, ingest.now))
 
 
-def _problem(status: ViewStatus, claim: Claim, reported: str, now: int) -> str:
-    if (silence := (now - claim.session.heard) // SECOND) >= 4:
-        return f"nothing from its node for {silence} s. Check its power, network, service and key."
+def _with(status: ViewStatus, of_its_node: Iterable[str]) -> ViewStatus:
+    problems = list(of_its_node)
+    if status.retired:
+        problems += [f"{status.retired} examples were taught with other settings, and are left out"]
+    if status.background == "guess":
+        problems += ["its background is a guess. Clear the scene and run `coview teach empty`."]
+    return status.model_copy(update={"problem": next(iter(problems), ""), "problems": problems})
+
+
+def _of_its_node(status: ViewStatus, claim: Claim, reported: str, now: int) -> Iterator[str]:
+    """A problem that follows from another is left out."""
+    if not claim.session.is_there(now):
+        silence = (now - claim.session.heard) // SECOND
+        yield f"nothing from its node for {silence} s. Check its power, network, service and key."
+        return
     if reported:
-        return reported
-    if claim.rival and now - claim.rival[1] < 2 * SECOND:
-        return f"node {claim.rival[0]} also sends a view of this name, and is ignored"
-    if now > claim.until + 2 * SECOND:
-        return (
+        yield reported
+    if rival := claim.rival_at(now):
+        yield f"node {rival} also sends a view of this name, and is ignored"
+    if now > claim.until + 2 * SECOND and not reported:
+        yield (
             "its node answers, but no observations come. Check the sensor and the observation port."
         )
     if status.late > 0.2:
-        return "observations come after the deadline. Lower its rate, or raise the zone's deadline."
-    if status.retired:
-        return f"{status.retired} examples were taught with other settings, and are left out"
-    if status.background == "guess":
-        return "its background is a guess. Clear the scene and run `coview teach empty`."
-    return ""
+        yield "observations come after the deadline. Lower its rate, or raise the zone's deadline."

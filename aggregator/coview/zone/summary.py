@@ -21,6 +21,7 @@ class Summary:
     fingerprints: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     revision: int = 0  # counts changes to the examples and views
+    fits: int = 0  # counts the model's, of which each change and each tuning causes one
 
     @property
     def counted(self) -> frozenset[str]:
@@ -41,4 +42,5 @@ class Summary:
             dict(taught.retired),
             newest_fingerprints(taught.last_used() | last_used(window.values())),
             taught.revision,
+            zone.model.fits,
         )

@@ -1,8 +1,8 @@
 """The views that watch one place: one model, and one answer a tick."""
 
 import zlib
-from collections import Counter
 from collections.abc import Callable, Mapping
+from typing import Self
 
 from coview.ingest.recent_events import RecentEvents
 from coview.recognise.account import Account
@@ -23,7 +23,7 @@ from coview.recognise.wrong_kind import WrongKind
 from coview.types.entries import Restored, Revised, Tuned
 from coview.types.examples import Example, Reading, Tuning
 from coview.types.inputs import Input, Joined, Tick
-from coview.types.moments import Moment, Step
+from coview.types.moments import Moment, Sighting, Step
 from coview.types.results import Result, Visit
 from coview.zone.lessons import Lessons
 from coview.zone.progress import Judged, Progress, Saved, pack, unpack
@@ -47,6 +47,16 @@ class Zone:
         self._progress, self._offset = self._no_progress(Logbook(last_visit)), 0
         self._schedule: TuningSchedule | None = None
         self._wrong_kind = WrongKind(self.taught)
+        self._ended: list[Account] = []  # at the last tick
+
+    @classmethod
+    def restored(cls, known: Restored, settings: ZoneSettings) -> Self:
+        """A twin, which can be questioned without changing the zone that `known` came from."""
+        zone = cls(known.zone, settings)
+        for view in known.views:
+            zone.take(Joined(zone.name, view, afresh=True))
+        zone.take(known)
+        return zone
 
     @property
     def examples(self) -> dict[int, Example]:
@@ -93,8 +103,8 @@ class Zone:
         wrong_kind = self._wrong_kind.advice(self.settings.kind, answer.label, moment.tick)
         advice = advise(answer, seen, self.views, self.settings.kind, self.taught) or wrong_kind
         self._learn(stages.visits.note(Settled(seen, time), moment))
-        over = stages.logbook.note(moment, answer, stages.lead, self.views, self.settings)
-        visits = self._written_up(over)
+        self._ended = stages.logbook.note(moment, answer, stages.lead, self.views, self.settings)
+        visits = self._written_up(self._ended)
         stages.logbook.last_id += len(visits)
         things, ignored = stages.lead.count(moment.things), answer.label in self.ignored
         self.result = Result(
@@ -105,6 +115,12 @@ class Zone:
     def unfinished_visits(self) -> tuple[Visit, ...]:
         """As they would be given if the input ended now."""
         return self._written_up(self._progress.logbook.accounts)
+
+    def sighting(self, visit: Visit) -> Sighting:
+        """For a visit that has just been given."""
+        accounts = (*self._ended, *self._progress.logbook.accounts)
+        account = min(accounts, key=lambda a: abs(a.start + self._offset - visit.start * SECOND))
+        return Sighting(visit, self.lessons.of_visit(account, self.views, self._offset))
 
     def recall(self, examples: bool = True) -> Restored:
         memories = (self.model.window, self.experience.doubts, self.recent.memories)
@@ -141,19 +157,10 @@ class Zone:
     def tuning_job(self) -> Callable[[], Tuning]:
         return self.fitted_model().tuning_job()
 
-    def confusion_job(self) -> Callable[[], dict[str, Counter[str]]]:
-        """It changes nothing here, not even when the model is fitted."""
-        if self.model.fitted:
-            return self.model.confusion_job()
-        twin = Model(self.views, self.settings, self.taught, self.recent)
-        twin.restore({}, self.model.tuning)
-        twin.fit()
-        return twin.confusion_job()
-
     def fitted_model(self) -> Model:
         if not self.model.fitted:
             self.model.fit()
-            self.experience.drop_settled_doubts()
+            self.experience.review_doubts()
             self.revision += 1
         return self.model
 

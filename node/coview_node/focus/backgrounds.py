@@ -21,7 +21,10 @@ from coview_shared.settings import ViewSettings
 FORMAT = 1
 _REMEMBER, _EVERY = 65.0, 0.39  # seconds of frames kept for `teach empty`, and their spacing
 _SAVE_EVERY = 600.0
+_BLACK, _DARKER = 16, 0.4  # a grey level, and a share of the former one
+_TOO_DARK = "its picture is {}. If it was covered or unlit, mend that and teach it again."
 
+Origin = Literal["guess", "taught", "picture"]
 Focus = Foreground | AdaptiveForeground  # editions 1 and 2
 
 log = logging.getLogger(__name__)
@@ -31,13 +34,14 @@ class Backgrounds:
     """A taught background comes first, then the `background` picture, then a first frame."""
 
     def __init__(self, settings: ViewSettings, file: Path | None) -> None:
-        self._origin: Literal["guess", "taught", "picture"] = "guess"
+        self._origin: Origin = "guess"
         self._adaptive = settings.edition != 1
         self._file = file
         self._focus: Focus | None = None
         self._recent: deque[tuple[float, Picture]] = deque(maxlen=round(_REMEMBER / _EVERY))
         self._saved = 0.0
         self._warm_up: WarmUp | None = None
+        self._other: tuple[float, Focus | None, Origin] | None = None  # with the lesson's start
         if settings.background:
             picture = working_copy(framed(read_picture(settings.background), settings))
             self._origin = "picture"
@@ -46,7 +50,7 @@ class Backgrounds:
             self._load(file)
 
     @property
-    def origin(self) -> Literal["guess", "taught", "picture"]:
+    def origin(self) -> Origin:
         re_aimed = isinstance(self._focus, AdaptiveForeground) and self._focus.re_aimed
         return "guess" if re_aimed else self._origin
 
@@ -74,11 +78,29 @@ class Backgrounds:
         if not frames:
             return "it has no frames from that time"
         frames = [frame for frame in frames if frame.shape == frames[-1].shape]
+        self._other = start, self._focus, self._origin
         frames, self._origin = frames[:: 1 + len(frames) // 16], "taught"
         if self._adaptive:
             self._focus = AdaptiveForeground(Scenery.of(frames))
         else:
             self._focus = Foreground(np.median(frames, axis=0))
+        return self._save()
+
+    def caution(self) -> str:
+        """Why the scene that was last learnt may be a mistake."""
+        if not (self._focus and self._other and self._other[1]):
+            return ""
+        level, before = (focus.background.mean() for focus in (self._focus, self._other[1]))
+        if level < _BLACK:
+            return _TOO_DARK.format("black")
+        return _TOO_DARK.format("far darker than before") if level < _DARKER * before else ""
+
+    def take_back(self, start: float) -> str:
+        """Swap with the scene from the other side of that lesson. Returns what went wrong."""
+        if not self._other or self._other[0] != start:
+            return "it no longer has the other empty scene"
+        other, self._other = self._other, (start, self._focus, self._origin)
+        _, self._focus, self._origin = other
         return self._save()
 
     def _made(self, empty: Picture, spread: Picture | None = None) -> Focus:

@@ -55,7 +55,8 @@ def fetch_model(home: Path, weights: Path | None = None, sense: Sense = "picture
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target, so that the last step is a rename, and no second copy is left behind.
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fetch-") as scratch:
+        prefix = scratch_prefix(os.getpid())
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=prefix) as scratch:
             draft = Path(scratch) / target.name
             with draft.open("wb") as file:
                 file.write(_converted(release, weights or _download(release, Path(scratch))))
@@ -65,6 +66,10 @@ def fetch_model(home: Path, weights: Path | None = None, sense: Sense = "picture
     except OSError as error:
         raise InputError(f"{error.filename or target}: {error.strerror}") from None
     return target
+
+
+def scratch_prefix(process: int) -> str:
+    return f".fetch-{process}-"
 
 
 def _download(release: Release, folder: Path) -> Path:

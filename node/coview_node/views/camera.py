@@ -70,6 +70,13 @@ class CameraView(PictureView):
         self.refresh()
         return self._backgrounds.learn(start, end)
 
+    def caution(self) -> str:
+        return self._backgrounds.caution() if self._backgrounds else ""
+
+    def take_back(self, start: float) -> str:
+        self.refresh()
+        return self._backgrounds.take_back(start) if self._backgrounds else super().take_back(start)
+
     def observe(self, item: Frame | Sound) -> Iterator[Observation]:
         assert isinstance(item, Frame)
         time, whole = item.time, item.read()

@@ -55,6 +55,14 @@ class View(ABC):
         """Returns what went wrong, if anything."""
         return "it has no background"
 
+    def caution(self) -> str:
+        """Why the empty scene that it last learnt may be a mistake."""
+        return ""
+
+    def take_back(self, start: float) -> str:
+        """Undo or redo the `learn_empty` that had this start. Returns what went wrong."""
+        return "it has no background"
+
     def _is_due(self, time: float) -> bool:
         self._times = (*self._times[-6:], time)
         if self._due is not None and time < self._due - _EARLY * self.period:

@@ -9,6 +9,7 @@ import pytest
 from coview.outputs import history_file
 from coview.outputs.history import History
 from coview.outputs.history_reader import HistoryReader
+from coview.types.moments import Sighting
 from coview.types.results import Visit
 
 GOLDEN = Path(__file__).parents[2] / "golden"
@@ -20,7 +21,7 @@ def save(file, *visits, zone="belt"):
     with closing(History(file)) as history:
         first = history.last_visits.get(zone, 0) + 1
         history.put_visits(
-            Visit(zone, key, start, start + 2, label, 0.9, ("cam",), "left")
+            Sighting(Visit(zone, key, start, start + 2, label, 0.9, ("cam",), "left"))
             for key, (label, hours) in enumerate(visits, first)
             for start in [NOON + 3600 * hours]
         )

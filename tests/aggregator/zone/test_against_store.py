@@ -12,7 +12,6 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from coview.hbct import consensus
 from coview.recognise.points import to_point
-from coview.teaching.editor import Editor
 from coview.teaching.ledger import Ledger
 from coview.teaching.store import Store
 from coview.teaching.transfer import pack_examples
@@ -21,6 +20,7 @@ from coview.types.requests import ForgetView, Rename, Selection, Undo
 from coview.zone.lessons import Lesson
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND
+from tests.support.editing import Editing
 from tests.support.rig import LAYOUT, Rig, look
 
 THINGS = ("mug", "ball", "brick")
@@ -52,7 +52,7 @@ class Installation(RuleBasedStateMachine):
         for view in views:
             self.rig.join(view)
         self.ledger = Ledger(self.store, self)
-        self.editor = Editor(self, self.ledger)
+        self.editor = Editing(self, self.ledger)
 
     def names(self):
         return ["default"]

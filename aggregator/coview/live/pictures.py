@@ -1,0 +1,148 @@
+"""Previews, thumbnails and pictures of visits, from the views whose nodes allow them."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from coview.live.mailbox import Stopping
+from coview.live.service import Service
+from coview.live.shelves import Live
+from coview.teaching.store import Store
+from coview.types.examples import Example
+from coview.types.moments import Sighting, Step
+from coview.types.requests import pick_zone
+from coview.types.results import Visit
+from coview.zone.zone import Zone
+from coview_shared.configure import nearest
+from coview_shared.errors import InputError
+from coview_shared.messages import SECOND, Look, Preview, Snap, ViewInfo
+
+_ANSWER_WITHIN = 3.0  # seconds
+
+Moments = Iterable[tuple[float, Iterable[str]]]  # each with the views that saw it
+
+log = logging.getLogger(__name__)
+
+
+class Pictures:
+    def __init__(self, service: Service, store: Store, megabytes: float) -> None:
+        self._service, self._store, self._cap = service, store, round(megabytes * 2**20)
+        self._worker = ThreadPoolExecutor(1, "thumbnails")
+        self._newest: dict[str, float] = {}
+
+    def close(self) -> None:
+        self._worker.shutdown(cancel_futures=True)
+
+    def camera(self, view: str, zone: str | None) -> Live:
+        """Raises unless its node allows previews."""
+        return self._service.call(lambda: self._find(view, zone))
+
+    def preview(self, view: str, zone: str | None = None) -> Preview:
+        order = (self.camera(view, zone).boot, Look(request=0, view=view))
+        reply = self._service.orders.ask({view: order}, _ANSWER_WITHIN).get(view)
+        if not isinstance(reply, Preview) or not reply.jpeg:
+            raise InputError(f"{view} sent no picture")
+        return reply
+
+    def keep(self, zone: str, moments: Moments) -> None:
+        """Keep a thumbnail of each moment, from the first of its views that will give one."""
+
+        def fetch() -> dict[float, bytes]:
+            orders = self._service.call(lambda: self._looks(zone, moments))
+            replies = self._service.orders.ask(orders, _ANSWER_WITHIN)
+            return {float(time): getattr(reply, "jpeg", b"") for time, reply in replies.items()}
+
+        self._store_thumbnails(zone, fetch)
+
+    def notice_doubts(self, zone: Zone, step: Step) -> None:
+        """On the zone's thread."""
+        newest = self._newest.setdefault(zone.name, step.result.time - 1)
+        doubts = zone.experience.doubts.values()
+        if new := [(d.time, list(d.readings)) for d in doubts if d.time > newest]:
+            self._newest[zone.name] = max(new)[0]
+            self._worker.submit(self.keep, zone.name, new)
+
+    def snap(self, sightings: Sequence[Sighting]) -> None:
+        """Have every camera's node keep its picture of these visits. It waits for nothing."""
+        for sighting in sightings:
+            self._worker.submit(self._snap, sighting)
+
+    def of_visit(self, visit: Visit, view: str) -> bytes:
+        """Nothing if its node is away, or has none."""
+        reached = self._service.call(lambda: self._reach(visit.zone, view, visit.end))
+        if not (reached and reached[1].album):
+            return b""
+        order = (reached[0], Look(request=0, view=view, key=_key(visit)))
+        return getattr(
+            self._service.orders.ask({view: order}, _ANSWER_WITHIN).get(view), "jpeg", b""
+        )
+
+    def from_visit(self, visit: Visit, examples: Sequence[Example]) -> None:
+        """Give its examples its picture."""
+
+        def fetch() -> dict[float, bytes]:
+            jpeg = next(filter(None, (self.of_visit(visit, view) for view in visit.views)), b"")
+            return {example.time: jpeg for example in examples}
+
+        self._store_thumbnails(visit.zone, fetch)
+
+    def _store_thumbnails(self, zone: str, fetch: Callable[[], Mapping[float, bytes]]) -> None:
+        try:
+            if self._cap and (pictures := {time: jpeg for time, jpeg in fetch().items() if jpeg}):
+                self._store.add_thumbnails(zone, pictures, self._cap)
+        except Stopping:
+            pass
+        except InputError as error:
+            log.warning("thumbnails were not kept: %s", error)
+        except Exception:
+            log.exception("thumbnails were not kept")
+
+    def _snap(self, sighting: Sighting) -> None:
+        zone, key = sighting.visit.zone, _key(sighting.visit)
+
+        def orders() -> dict[str, tuple[int, Snap]]:
+            views = self._service.ingest.places[zone].views
+            return {
+                view.name: (boot, Snap(request=0, view=view.name, stamp=stamp, key=key))
+                for boot, view, stamp in filter(
+                    None, (self._reach(zone, name, sighting.picture) for name in views)
+                )
+                if view.album
+            }
+
+        self._service.orders.ask(self._service.call(orders), 0)
+
+    def _looks(self, zone: str, moments: Moments) -> dict[str, tuple[int, Look]]:
+        orders: dict[str, tuple[int, Look]] = {}
+        for time, views in moments:
+            for boot, view, stamp in filter(None, (self._reach(zone, v, time) for v in views)):
+                orders.setdefault(repr(time), (boot, Look(request=0, view=view.name, stamp=stamp)))
+        return orders
+
+    def _reach(self, zone: str, name: str, time: float) -> tuple[int, ViewInfo, int] | None:
+        """If its node is there and gives pictures: its boot id, and that time on its clock."""
+        ingest = self._service.ingest
+        claim = ingest.claims.of(zone, name)
+        if not (claim and claim.session.clock.ready and claim.session.is_there(ingest.now)):
+            return None
+        view = ingest.places[zone].views[name]
+        stamp = max(1, claim.session.clock.to_node(round(time * SECOND) - ingest.offset))
+        return (claim.session.hello.boot, view, stamp) if view.previews else None
+
+    def _find(self, view: str, asked: str | None) -> Live:
+        ingest = self._service.ingest
+        zone = ingest.places[pick_zone(asked, ingest.places)]
+        if view not in zone.views:
+            raise InputError(f"no view is named {view!r}. {nearest(view, zone.views)}")
+        if not (claim := ingest.claims.of(zone.name, view)):
+            raise InputError(f"{view}'s node is not connected")
+        if not zone.views[view].previews:
+            raise InputError(
+                f"{view} sends no pictures. For a camera, set node.previews=true on its node."
+            )
+        return Live(claim.session.hello.boot, zone.views[view])
+
+
+def _key(visit: Visit) -> int:
+    """Its start in microseconds, with the last digits of its id, since two may start together."""
+    return int(visit.start * 1000) * 1000 + visit.id % 1000

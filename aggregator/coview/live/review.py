@@ -1,0 +1,108 @@
+"""Lists past visits for a person, and turns the labels that they give into lessons."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from coview.hbct.variety import distance
+from coview.live.pictures import Pictures
+from coview.live.teacher import Teacher
+from coview.live.zones import LiveZones
+from coview.outputs import history_file
+from coview.outputs.history_visits import PastVisits, find_visit, samples_of
+from coview.recognise.points import to_points
+from coview.teaching.editor import Editor
+from coview.teaching.fitting import is_usable
+from coview.teaching.ledger import Ledger
+from coview.types.console import PastVisit, Span, TeachVisit, VisitPage, VisitsTaught
+from coview.types.examples import Example
+from coview.types.reports import ChangeReport
+from coview.types.requests import Rename, pick_zone
+from coview_shared.errors import InputError
+from coview_shared.messages import ViewInfo
+
+_COMPARED = VisitPage(unsure=True, limit=300)
+
+Samples = Mapping[int, Sequence[Example]]  # by row
+
+
+class Review:
+    def __init__(
+        self,
+        path: Path,
+        zones: LiveZones,
+        ledger: Ledger,
+        editor: Editor,
+        teacher: Teacher,
+        pictures: Pictures,
+    ) -> None:
+        """`path` is the history's."""
+        self._path, self._zones, self._ledger = path, zones, ledger
+        self._editor, self._teacher, self._pictures = editor, teacher, pictures
+
+    def past(self, span: Span) -> PastVisits:
+        examples = self._zones.recall(span.zone).examples
+        return PastVisits(self._path, span, {e.time: e.label for e in examples})
+
+    def page(self, span: Span, asked: VisitPage) -> list[PastVisit]:
+        past, views = self.past(span), self._zones.recall(span.zone, examples=False).views
+        visits = past.page(asked)
+        samples = self._usable(list(visits), views)
+        unsure = [row for row in samples if not (visits[row].label or row in past.taught)]
+        alike = self._alike({row: samples[row] for row in unsure}, past, views)
+        return [
+            PastVisit(
+                row=row,
+                visit=visit,
+                taught=past.taught.get(row),
+                teachable=row in samples,
+                alike=len(alike.get(row, ())),
+            )
+            for row, visit in visits.items()
+        ]
+
+    def picture(self, zone: str, row: int, view: str) -> bytes:
+        visit = find_visit(self._path, zone, row)
+        return self._pictures.of_visit(visit, view) if visit else b""
+
+    def teach(self, request: TeachVisit) -> VisitsTaught:
+        """A visit that is a lesson already has that lesson moved, so it is never taught twice."""
+        zone, row, label = pick_zone(request.zone, self._zones.names()), request.row, request.label
+        with self._ledger.turn(zone):
+            known, visit = self._zones.recall(zone), find_visit(self._path, zone, row)
+            if not (visit and (samples := self._usable([row], known.views).get(row))):
+                raise InputError("that visit's samples are gone, or were made with other settings")
+            times, rows = {sample.time for sample in samples}, [row]
+            if request.together:
+                rows += self._alike({row: samples}, self.past(request.together), known.views)[row]
+            own = [example for example in known.examples if example.time in times]
+            history_file.review(self._path, rows, (own or samples)[0].time, anew=not own)
+            if moving := [example.id for example in own if example.label != label]:
+                report = self._editor.rename(Rename(zone=zone, examples=moving, to=label))
+            elif own:
+                report = ChangeReport(zone=zone, examples=[])
+            else:
+                lesson = [sample.model_copy(update={"label": label}) for sample in samples]
+                report = self._teacher.add(zone, lesson)
+        self._pictures.from_visit(visit, samples)
+        return VisitsTaught(**dict(report), visits=len(rows))
+
+    def _usable(self, rows: Sequence[int], views: Sequence[ViewInfo]) -> Samples:
+        found = samples_of(self._path, rows).items()
+        usable = {row: [each for each in own if is_usable(each, views)] for row, own in found}
+        return {row: own for row, own in usable.items() if own}
+
+    def _alike(
+        self, asked: Samples, past: PastVisits, views: Sequence[ViewInfo]
+    ) -> dict[int, list[int]]:
+        """For each, the unsure visits that are as near as two sights of one thing, in all views."""
+        if not asked:
+            return {}
+        named, near = {view.name: view for view in views}, min(v.layout.alike for v in views)
+        ours, theirs = (
+            {row: to_points(own[len(own) // 2].readings, named) for row, own in each.items()}
+            for each in (asked, self._usable(list(past.page(_COMPARED)), views))
+        )
+        return {
+            row: [k for k, other in theirs.items() if k != row and distance(points, other) < near]
+            for row, points in ours.items()
+        }

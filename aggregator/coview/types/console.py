@@ -1,0 +1,112 @@
+"""What the console asks and is told, beyond the public routes. None of it is a promise."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from coview.types.limits import LATEST_TIME
+from coview.types.reports import ChangeReport
+from coview.types.results import State, Visit
+from coview_shared.messages import Box, Frozen
+from coview_shared.names import DEFAULT_ZONE, Name, NewLabel
+from coview_shared.settings import Section
+
+Row = Annotated[int, Field(ge=0, lt=2**63)]  # of a visit in the history
+
+
+class Stretch(Frozen):
+    """For this long, results kept coming with one label and the same states."""
+
+    start: float
+    end: float
+    label: str | None
+    views: dict[str, State]
+
+
+class LessonReport(Frozen):
+    lesson: int
+    label: str
+    start: float
+    end: float
+    examples: dict[int, float]  # each one's time
+
+
+class PastVisit(Frozen):
+    row: int
+    visit: Visit
+    taught: str | None = None  # the label that a person has since given it
+    teachable: bool = False
+    alike: int = 0  # other unsure visits that look the same
+
+
+class HourCount(Frozen):
+    hour: int  # from the start of the span
+    label: str | None
+    visits: int
+
+
+class Span(Section):
+    zone: Name
+    since: float = Field(ge=0, lt=LATEST_TIME)
+    until: float = Field(ge=0, lt=LATEST_TIME)
+
+
+class VisitPage(Section):
+    label: str = ""  # any, if blank
+    unsure: bool = False
+    after: Row | None = None  # it goes on from this one
+    newest: Row | None = None  # those that ended later are left out
+    limit: int = Field(default=24, ge=1, le=500)
+
+
+class TeachVisit(Section):
+    zone: Name
+    row: Row
+    label: NewLabel
+    together: Span | None = None  # in which the unsure visits that are like it get the label too
+
+
+class VisitsTaught(ChangeReport):
+    visits: int  # that now have the label
+
+
+class ImportPlan(Frozen):
+    """Of a file that has not been imported yet."""
+
+    examples: int
+    usable: int
+    causes: dict[str, str]  # by the file's view
+    takers: dict[str, list[str]]  # for each of the file's views, the zone's that it would suit
+
+
+class EarlierRegion(Frozen):
+    roi: Box
+    examples: int  # that were taught with it
+
+
+class ArchiveReport(Frozen):
+    cap: int  # bytes
+    deleted: int  # recordings that have made room
+    deleted_until: float | None  # when the last of them ended
+
+
+class GuideStep(Section):
+    zone: Name = DEFAULT_ZONE
+    step: Name | None = None  # None before it has begun
+
+
+class AddCamera(Section):
+    zone: Name = DEFAULT_ZONE
+    name: Name
+    address: Annotated[str, AfterValidator(str.strip)] = Field(max_length=2000, repr=False)
+
+
+class AddedCamera(Frozen):
+    zone: str
+    name: str
+    address: str  # only as much as may be shown
+
+
+class ChooseDescriptor(Section):
+    zone: Name
+    descriptor: Literal["neural"] | None  # None goes back to the nodes' own settings

@@ -1,0 +1,69 @@
+"""What a zone would answer to each lesson, if that lesson were deleted."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from coview.recognise.points import to_points
+from coview.types.entries import Restored
+from coview.types.examples import Example, Tuning
+from coview.zone.zone import Zone
+from coview_shared.messages import ViewInfo
+from coview_shared.names import EMPTY
+from coview_shared.settings import ZoneSettings
+
+_EFFORT = 4_000  # examples that may be fitted, over all folds
+_FEWEST_FOLDS = 5
+_MOST_TESTED = 12  # examples of one lesson
+
+Answers = Counter[str | None]
+
+
+def held_out_answers(known: Restored, settings: ZoneSettings) -> dict[str, Answers]:
+    """For each class with two lessons or more. None is a refusal.
+
+    Each lesson is left out alone, unless there are so many that some must share a turn.
+    """
+    views = {view.name: view for view in known.views}
+    lessons = [each for own in _by_class(known.examples, views) if len(own) > 1 for each in own]
+    folds = min(len(lessons), max(_FEWEST_FOLDS, _EFFORT // max(len(known.examples), 1)))
+    answers: dict[str, Answers] = {}
+    for first in range(folds):
+        gone = {example.id for lesson in lessons[first::folds] for example in lesson}
+        model = Zone.restored(_without(known, gone), settings).fitted_model()
+        for lesson in lessons[first::folds]:
+            for example in lesson[:: -(-len(lesson) // _MOST_TESTED)]:
+                verdict = model.judge(example.readings, {}, ()).verdict
+                label = model.learner.classes[verdict.best] if verdict.accepted else None
+                answers.setdefault(example.label, Counter())[EMPTY if verdict.empty else label] += 1
+    return answers
+
+
+def _by_class(
+    examples: Sequence[Example], views: Mapping[str, ViewInfo]
+) -> Iterator[list[list[Example]]]:
+    """Each class's usable lessons. Those that overlap in time show the same, and count as one."""
+    classes: dict[str, list[list[Example]]] = {}
+    for example in sorted(examples, key=lambda each: (each.start, each.lesson)):
+        if not example.blocked and to_points(example.readings, views):
+            own = classes.setdefault(example.label, [])
+            if own and any(e.lesson == example.lesson or example.start < e.end for e in own[-1]):
+                own[-1].append(example)
+            else:
+                own.append([example])
+    return iter(classes.values())
+
+
+def _without(known: Restored, gone: set[int]) -> Restored:
+    return known.model_copy(
+        update={
+            "examples": tuple(e for e in known.examples if e.id not in gone),
+            "memories": tuple(m for m in known.memories if not (m.is_doubt or m.anchor in gone)),
+            "tuning": known.tuning and _plain(known.tuning),
+        }
+    )
+
+
+def _plain(tuning: Tuning) -> Tuning:
+    """The nuisance was fitted to the held-out lessons too."""
+    views = {name: each.model_copy(update={"nuisance": ""}) for name, each in tuning.views.items()}
+    return tuning.model_copy(update={"views": views})
