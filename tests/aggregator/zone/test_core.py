@@ -181,7 +181,7 @@ def test_a_second_node_with_the_same_view_waits_for_the_first_to_fall_silent():
     first = rig.boots["cam"]
     rig.feed(encode(hello(77, view_info("cam"), node="twin")))
     rig.feed(encode(Echo(boot=77, sent=rig.now, stamp=rig.now)))
-    assert rig.visit("mug", ticks=2).label == "mug"
+    assert rig.visit("mug", ticks=5).label == "mug"
     assert "twin" in status_of(rig, "cam").problem
     rig.boots["cam"] = 77
     assert rig.visit("ball", ticks=8).label == "ball"

@@ -1,17 +1,17 @@
 // Calls the aggregator. A failure becomes an Error whose message can be shown as it is.
 
 import { logIn } from "./login.js";
+import { withQuery } from "./route.js";
+import { isReplay } from "./state.js";
 
-export function address(route, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => value != null);
-  return `api/${route}${given.length ? "?" : ""}${new URLSearchParams(given)}`;
-}
+export const address = (route, query = {}) => withQuery(`api/${route}`, query);
 
 export async function call(url, options = {}, seconds = 100) {
   let response;
   try {
     response = await fetch(url, { ...options, signal: AbortSignal.timeout(seconds * 1000) });
   } catch {
+    if (isReplay()) throw new Error("The replay has ended. This is how it stood.");
     throw new Error("The aggregator did not answer. Check that it is running, and your network.");
   }
   if (response.status === 401) {
@@ -20,7 +20,9 @@ export async function call(url, options = {}, seconds = 100) {
   }
   if (!response.ok) {
     const body = await response.json().catch(() => null);
-    throw new Error(body?.detail ?? `The aggregator answered with status ${response.status}.`);
+    throw new Error(
+      body?.cause ?? body?.detail ?? `The aggregator answered with status ${response.status}.`,
+    );
   }
   return response;
 }
@@ -35,6 +37,7 @@ export async function post(route, body = {}, query = {}, seconds = undefined) {
 
 function content(body) {
   if (body instanceof FormData) return { body };
-  if (body instanceof Blob) return { body, headers: { "Content-Type": "application/octet-stream" } };
+  if (body instanceof Blob)
+    return { body, headers: { "Content-Type": "application/octet-stream" } };
   return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
 }

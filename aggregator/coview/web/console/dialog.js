@@ -3,18 +3,26 @@
 import { button, fill, h } from "./dom.js";
 import { message } from "./words.js";
 
-/** Resolves to whether it was done. `run` may return false to keep it open. */
-export function ask({ title, body, verb, run, danger = false, needed = false }) {
+/** Resolves to whether it was done. `run` may return false to keep it open, and without one it only tells. */
+export function ask({
+  title,
+  body,
+  verb,
+  run,
+  leave = run ? "Cancel" : "Close",
+  danger = false,
+  needed = false,
+}) {
   const fault = h("p.fault", { role: "alert" });
-  const submit = h(danger ? "button.danger" : "button.primary", verb);
-  const cancel = !needed && button("Cancel", () => dialog.close());
+  const submit = run && h(danger ? "button.danger" : "button.primary", verb);
+  const cancel = !needed && button(leave, () => dialog.close());
   const form = h("form.stack", h("h2", title), body, fault, h("div.row.end", cancel, submit));
   const dialog = h("dialog", { "aria-label": title }, form);
   let busy = false;
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    if (busy) return;
+    if (busy || !run) return;
     submit.ariaBusy = busy = true;
     fill(fault);
     try {

@@ -19,8 +19,19 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** While what `onclick` returns is pending, it is busy, and so are its group's other buttons. */
 export function button(text, onclick, style = "", attributes = {}) {
-  return h(`button${style}`, { type: "button", onclick, ...attributes }, text);
+  async function press() {
+    const group = element.closest("[data-one-press]") ?? element.closest(".chips") ?? element;
+    if (group.ariaBusy === "true") return;
+    const work = onclick();
+    if (!(work instanceof Promise)) return;
+    group.ariaBusy = true;
+    await work.finally(() => (group.ariaBusy = null));
+  }
+
+  const element = h(`button${style}`, { type: "button", onclick: press, ...attributes }, text);
+  return element;
 }
 
 export function card(title, ...children) {

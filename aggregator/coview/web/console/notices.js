@@ -3,31 +3,40 @@
 import { post } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
-import { now, refresh } from "./watch.js";
+import { settled } from "./parts/loaded.js";
+import { refresh } from "./watch.js";
 import { message } from "./words.js";
 
-const SHOWN = 7000; // milliseconds; a fault stays until it is closed
+const SHOWN = 10000; // milliseconds; a fault stays until it is closed
 const shelf = document.getElementById("notices");
 
-export function notify(text, { fault = false, change = null } = {}) {
+/** `zone` is where it happened, and `change` is the id of what its Undo takes back. */
+export function notify(text, { fault = false, zone, change } = {}) {
   const close = () => notice.remove();
   const notice = h(
     "div.notice",
     { role: fault && "alert", "data-fault": fault },
     icon(fault ? "warning" : "good"),
-    h("p", message(text)),
-    change && button("Undo", () => undo(change)),
+    h("p", zone && h("strong", `${zone}: `), message(text)),
+    change && button("Undo", () => reported(flip("undo", change))),
     button(icon("absent"), close, "", { "aria-label": "Close" }),
   );
   fill(shelf, notice);
-  if (!fault) setTimeout(() => notice.matches(":focus-within") || close(), SHOWN);
+  if (!fault) setTimeout(() => notice.matches(":focus-within, :hover") || close(), SHOWN);
+}
+
+/** Resolves once the page shows the outcome, so that the button stays busy until then. */
+export async function catchUp() {
+  await refresh();
+  await settled();
 }
 
 /** Posts a change. `describe(report)` gives the notice. Throws if it was refused. */
 export async function change(route, body, describe, { query, seconds } = {}) {
   const report = await post(route, body, query, seconds);
-  await refresh();
-  notify(describe(report), { change: report.change });
+  const undoable = route !== "undo" && report.change;
+  notify(describe(report), { zone: report.zone, change: undoable });
+  await catchUp();
   return report;
 }
 
@@ -40,16 +49,11 @@ export async function reported(promise) {
   }
 }
 
-let undoing = false;
-
-/** Takes back the change with this id, whatever others have changed since. */
-export async function undo(id) {
-  if (undoing) return;
-  undoing = true;
-  const report = await reported(post("undo", { change: id }));
-  if (report) {
-    await refresh();
-    notify(`Undid ${report.what}${now.status.zones.length > 1 ? ` in ${report.zone}` : ""}.`);
-  }
-  undoing = false;
+/** Undoes or redoes the change with this id, whatever others have changed since. */
+export function flip(verb, id) {
+  return change(
+    verb,
+    { change: id },
+    ({ what }) => `${verb === "undo" ? "Undid" : "Redid"} ${what}.`,
+  );
 }

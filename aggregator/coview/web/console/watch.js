@@ -2,25 +2,23 @@
 
 import { address, get } from "./api.js";
 import { sleep } from "./dom.js";
+import { route } from "./route.js";
+import { isReplay, now } from "./state.js";
+import { EMPTY } from "./words.js";
 
-const KEPT = 300; // seconds of changes
+const PATIENCE = 8; // seconds, for the status
+const DRIFT = 1e-3; // the most by which two clocks' rates differ
 const listeners = [];
 const heard = new Map(); // by zone: its latest result, and when that came
+let lead = { by: -Infinity, at: 0 }; // of the results' clock over this one's, at the least delay
 let stream = null;
 let streamed = null; // the stream's zone
 let edits = 0;
-let polls = 0;
+let polls = Promise.resolve();
+let nextPoll = null;
 let scheduled = false;
 
-export const now = {
-  status: null,
-  zone: null, // the chosen one's status
-  classes: [], // its labels
-  changes: [], // its results, wherever a label or a view's state changed
-  visit: null, // the id of the last visit that it was heard to end
-  revision: "", // differs whenever what it was taught may have
-  trouble: "", // why the aggregator cannot be reached
-};
+const seconds = () => performance.now() / 1000;
 
 export function watch(listener) {
   listeners.push(listener);
@@ -30,70 +28,84 @@ export function resultOf(zone) {
   return heard.get(zone.name)?.result ?? null;
 }
 
-/** Seconds since the zone's last result, or 0 while it is fresh. */
+/** The time that a result of this instant would have. A slow link makes it early, never late. */
+export function resultTime() {
+  return seconds() + lead.by;
+}
+
+/** Seconds since the zone's last result, or 0 while it is fresh. A replay has its own pace. */
 export function staleness(zone) {
-  if (!heard.has(zone.name)) return 0;
-  const age = (performance.now() - heard.get(zone.name).at) / 1000;
+  if (!heard.has(zone.name) || isReplay()) return 0;
+  const age = seconds() - heard.get(zone.name).at;
   return now.trouble || age > 3 + 2 / zone.rate ? age : 0;
 }
 
-export function choose(name) {
-  sessionStorage.setItem("zone", name);
-  adopt(now.status);
-  return poll();
+/** Call it when the address has changed. */
+export function follow() {
+  if (now.status) adopt(now.status);
+  tell();
+  listen();
+  poll();
 }
 
 /** Call it after changing anything. */
-export function refresh() {
+export async function refresh() {
   edits += 1;
-  return poll();
+  await poll();
+  tell();
 }
 
 export async function start() {
   document.addEventListener("visibilitychange", () => (document.hidden ? listen() : poll()));
   setInterval(announce, 1000);
-  for (;;) {
+  while (!(isReplay() && now.trouble)) {
     if (!document.hidden) await poll();
     await sleep(1);
   }
 }
 
-async function poll() {
-  const number = ++polls;
+/** They take turns, so an old status never replaces a newer one. */
+function poll() {
+  nextPoll ??= polls = polls.then(() => {
+    nextPoll = null;
+    return look();
+  });
+  return nextPoll;
+}
+
+async function look() {
   try {
-    const status = await get("status", {}, 5);
-    if (number !== polls) return;
+    const made = edits;
+    adopt(await get("status", {}, PATIENCE));
     if (now.trouble) edits += 1;
     now.trouble = "";
-    adopt(status);
-    const { name, kind, classes, examples } = now.zone ?? {};
-    const revision = JSON.stringify([name, kind, classes, examples, status.undo_change, edits]);
-    if (name && revision !== now.revision) {
-      const reports = await get("classes", { zone: name });
-      if (number !== polls) return;
-      const blocked = now.zone.views.map((view) => `${view.name} blocked`);
-      now.classes = reports.map(({ label }) => label).filter((label) => !blocked.includes(label));
-      now.revision = revision;
+    listen();
+    announce();
+    const name = now.zone?.name;
+    const revision = JSON.stringify([name, now.zone?.kind, now.zone?.revision, made]);
+    if (revision !== now.revision) {
+      const classes = name ? await get("classes", { zone: name }) : [];
+      if (name === now.zone?.name) Object.assign(now, { classes, revision });
     }
   } catch (error) {
     now.trouble = error.message;
+    listen();
   }
-  listen();
   announce();
 }
 
+/** A zone that the address names is never swapped for another, even if there is none. */
 function adopt(status) {
   const { zones } = status;
-  const zone =
-    zones.find(({ name }) => name === (sessionStorage.getItem("zone") ?? now.zone?.name)) ??
-    zones.find(({ views }) => views.length) ??
-    zones[0] ??
-    null;
-  if (zone?.name !== now.zone?.name) Object.assign(now, { classes: [], changes: [], revision: "" });
+  const asked = route().zone ?? (zones.find(({ views }) => views.length) ?? zones[0])?.name;
+  const zone = zones.find(({ name }) => name === asked) ?? null;
+  if (zone?.name !== now.zone?.name) {
+    Object.assign(now, { classes: null, visit: null, sensed: null, revision: "" });
+  }
   Object.assign(now, { status, zone });
   for (const { name, result } of zones) {
     // The stream is ahead of the status, unless it is broken.
-    const flowing = name === streamed && performance.now() - heard.get(name)?.at < 1000;
+    const flowing = name === streamed && seconds() - heard.get(name)?.at < 1;
     if (result && !flowing && result.time !== heard.get(name)?.result.time) take(result);
   }
 }
@@ -106,27 +118,23 @@ function listen() {
   streamed = zone;
   stream = zone && new EventSource(address("events", { zone }));
   stream?.addEventListener("message", (event) => take(JSON.parse(event.data)));
-  stream?.addEventListener("open", async () => {
-    const recent = await get("recent", { zone }).catch(() => []);
-    if (zone !== now.zone?.name || !recent.length) return;
-    now.changes = [...recent, ...now.changes.filter(({ time }) => time > recent.at(-1).time)];
-  });
-}
-
-function outline({ label, views }) {
-  return JSON.stringify([label, Object.entries(views).map(([name, { state }]) => [name, state])]);
 }
 
 function take(result) {
-  heard.set(result.zone, { result, at: performance.now() });
+  const at = seconds();
+  const setBack = result.time < heard.get(result.zone)?.result.time - PATIENCE;
+  const kept = setBack ? -Infinity : lead.by - DRIFT * (at - lead.at);
+  lead = { by: Math.max(kept, result.time - at), at };
+  heard.set(result.zone, { result, at });
   if (result.zone === now.zone?.name) {
-    const { changes } = now;
     now.visit = result.visits?.at(-1)?.id ?? now.visit;
-    while (changes.at(-1)?.time > result.time) changes.pop(); // the clock was set back
-    if (!changes.length || outline(changes.at(-1)) !== outline(result)) changes.push(result);
-    while (changes[1]?.time < result.time - KEPT) changes.shift();
+    if (result.label !== EMPTY || now.zone.kind === "states") now.sensed = result;
   }
   announce();
+}
+
+function tell() {
+  for (const listener of listeners) listener();
 }
 
 function announce() {
@@ -134,6 +142,6 @@ function announce() {
   scheduled = true;
   requestAnimationFrame(() => {
     scheduled = false;
-    for (const listener of listeners) listener();
+    tell();
   });
 }

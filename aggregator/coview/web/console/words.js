@@ -1,6 +1,7 @@
 // Numbers, times and the aggregator's messages, as people read them.
 
 import { h } from "./dom.js";
+import { isReplay } from "./state.js";
 
 export const EMPTY = "empty";
 const FIRST_UNIX_TIME = 1e9; // smaller times are seconds into a media file
@@ -34,12 +35,15 @@ export function duration(seconds) {
 }
 
 export function bytes(size) {
-  return size < 2 ** 20 ? `${Math.ceil(size / 1024)} KB` : `${(size / 2 ** 20).toFixed(1)} MB`;
+  return size < 2 ** 20 ? `${Math.ceil(size / 1024)} KB` : `${+(size / 2 ** 20).toFixed(1)} MB`;
 }
 
-/** The aggregator's advice names commands. Those that the console can do are put its way. */
+/** The aggregator's advice names commands. The console puts them its way, and a replay drops them. */
 export function message(text) {
-  return text
+  const sentences = text.split(/(?<=\.) /);
+  return sentences
+    .filter((sentence) => !(isReplay() && sentence.includes("`coview teach")))
+    .join(" ")
     .replace(
       /([Rr])un `coview teach empty`/g,
       (_, r) => `${r === "R" ? "T" : "t"}each the empty scene`,
@@ -47,8 +51,9 @@ export function message(text) {
     .replace(/run `coview teach LABEL`/g, "teach it")
     .replace(/`coview status`/g, "the Fleet page")
     .replace(/ See `coview \w+`\./g, "")
+    .replace(/`(?!coview)(\w+)`/g, "“$1”")
     .replace(
-      /^(nothing|no|its|there|the|this|that|a|cannot|not|observations|node) /,
+      /^(nothing|no|its|there|the|this|that|a|cannot|not|observations|node|those|an|at|in|two|zone) /,
       (word) => word[0].toUpperCase() + word.slice(1),
     )
     .split(/`(coview[^`]*)`/)

@@ -2,42 +2,49 @@
 
 import { get } from "../api.js";
 import { button, h, keyedList, setText } from "../dom.js";
-import { change, reported } from "../notices.js";
+import { reported } from "../notices.js";
 import { nothingYet } from "../parts/badge.js";
-import { askLabel, labelChips } from "../parts/label.js";
-import { loaded } from "../parts/loaded.js";
+import { teachBy } from "../parts/cautions.js";
+import { askLabel, fewLabels, labelChips } from "../parts/label.js";
+import { every, loaded } from "../parts/loaded.js";
 import { thumbnail } from "../parts/thumbnail.js";
-import { now } from "../watch.js";
-import { count, dayAndClock, quoted } from "../words.js";
+import { isReplay, now } from "../state.js";
+import { clock, count, dayAndClock, quoted } from "../words.js";
 
 function doubtCard(doubt) {
+  const which = `the doubt from ${clock(doubt.time)}`;
   const resolve = (label) =>
-    change(
-      "resolve",
-      { zone: doubt.zone, doubt: doubt.id, label },
-      () => (label === null ? "Dismissed." : `Labelled as ${quoted(label)}.`),
+    teachBy("resolve", { zone: doubt.zone, doubt: doubt.id, label }, () =>
+      label === null ? `Dismissed ${which}.` : `Labelled ${which} as ${quoted(label)}.`,
     );
-  const chips = labelChips("Label it", (label) => reported(resolve(label)));
-  const seen = h("p.hint");
+  const chips = labelChips(
+    "Label it",
+    (label) => reported(resolve(label)),
+    () => fewLabels(doubt.guess),
+  );
+  const [title, seen] = [h("h2"), h("p.hint")];
   const actions = h(
-    "div.row",
-    button("New label", () => askLabel({ title: "Label this moment", verb: "Save", run: resolve })),
-    button("Dismiss", () => reported(resolve(null)), ".link"),
+    "div.actions",
+    { "data-one-press": true },
+    chips.element,
+    button(
+      "Other…",
+      () => askLabel({ title: `Label ${which}`, verb: "Save", run: resolve }),
+      ".chip",
+    ),
+    button("Dismiss", () => reported(resolve(null)), ".link", { title: `Dismiss ${which}` }),
   );
-  const facts = h(
-    "div",
-    h("h2", doubt.guess ? `Perhaps ${quoted(doubt.guess)}` : "Unknown"),
-    h("p.hint", dayAndClock(doubt.time)),
-    seen,
-  );
+  const facts = h("div", title, h("p.hint", dayAndClock(doubt.time)), seen);
   const element = h(
     "article.card.doubt",
     { "aria-label": `Doubt ${doubt.id}` },
     h("div.beside", thumbnail(doubt), facts),
-    !now.status.read_only && [chips.element, actions],
+    !isReplay() && actions,
   );
 
-  function update({ sightings, views }) {
+  function update(latest) {
+    const { guess, sightings, views } = (doubt = latest);
+    setText(title, guess ? `Perhaps ${quoted(guess)}` : "Unknown");
     setText(
       seen,
       `Seen ${sightings === 1 ? "once" : count(sightings, "time")}, by ${views.join(", ")}`,
@@ -52,10 +59,7 @@ export function doubtsPage() {
   const zone = now.zone?.name;
   const cards = h("div.cards");
   const list = keyedList(cards, (doubt) => `${doubt.id} ${doubt.time}`, doubtCard);
-  const nothing = nothingYet(
-    "No doubts",
-    "Moments that the zone is not sure of will wait here for a label.",
-  );
+  const nothing = nothingYet("No doubts", "Moments that the zone is not sure of are listed here.");
   const places = new Map(); // cards keep their places, so that none moves under a finger
   const content = loaded(
     () => (zone ? get("doubts", { zone }) : []),
@@ -69,11 +73,11 @@ export function doubtsPage() {
   const heading = h(
     "div",
     h("h1", "Doubts"),
-    h("p.hint", "Each one that you label becomes an example."),
+    !isReplay() &&
+      h("p.hint", "Each one that you label becomes an example, and settles those like it."),
   );
   return {
     element: h("div.page", heading, content.element, nothing, cards),
-    update: () =>
-      content.update(`${now.revision} ${now.zone?.doubts} ${Math.floor(Date.now() / 10000)}`),
+    update: () => content.update(`${now.revision} ${now.zone?.doubts} ${every(10)}`),
   };
 }

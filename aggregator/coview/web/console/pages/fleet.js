@@ -1,12 +1,17 @@
 // Every zone's views and their nodes, with the likely cause of any trouble.
 
+import { get } from "../api.js";
 import { ask } from "../dialog.js";
 import { button, h, keyedList, redraw, setText } from "../dom.js";
-import { change } from "../notices.js";
+import { openGuide } from "../guide/guide.js";
+import { change, reported } from "../notices.js";
 import { badge, callout, nothingYet } from "../parts/badge.js";
+import { addCameraButton } from "../parts/camera.js";
 import { KINDS, kindText, setKind } from "../parts/kind.js";
-import { teach } from "../parts/lessons.js";
-import { now } from "../watch.js";
+import { loaded } from "../parts/loaded.js";
+import { comingSpan, teach } from "../parts/lessons.js";
+import { link } from "../route.js";
+import { isReplay, now } from "../state.js";
 import { count, duration } from "../words.js";
 
 const share = (value) => `${+(value * 100).toFixed(1)}%`;
@@ -43,17 +48,16 @@ function askKind(zone) {
   });
 }
 
-function askForget({ zone, name }) {
+function askForget({ zone, name, address }) {
+  const gone = address
+    ? "It is no longer read, and its address is forgotten."
+    : "It is no longer listed.";
   return ask({
-    title: `Remove ${name}?`,
-    body: h(
-      "p",
-      "It is no longer listed. Its part of each example is kept, in case it comes back.",
-    ),
+    title: `Remove ${name} from ${zone}?`,
+    body: h("p", `${gone} Its part of each example is kept, in case it comes back.`),
     verb: "Remove",
     danger: true,
-    run: () =>
-      change("forget-view", { zone, view: name }, () => `Removed ${name}.`),
+    run: () => change("forget-view", { zone, view: name }, () => `Removed ${name}.`),
   });
 }
 
@@ -65,11 +69,10 @@ function askBlocked({ zone, name }) {
       "This is needed only if a blocked view keeps being trusted. Block it that way now.",
     ),
     verb: "It is blocked now",
-    run: () =>
-      teach(
-        now.status.zones.find((other) => other.name === zone),
-        { blocked: name, seconds: 2 },
-      ),
+    async run() {
+      const own = now.status.zones.find((other) => other.name === zone);
+      await teach(own, { blocked: name, ...(await comingSpan(own, 2)) });
+    },
   });
 }
 
@@ -91,26 +94,29 @@ function viewRow(first) {
   );
 
   function update(view) {
-    const node = view.node ? `Node ${view.node} · version ${view.version}` : "No node";
-    const gone = view.state === "missing";
-    redraw(state, [view.state, !now.trouble], () =>
-      now.trouble ? badge("missing", "Unknown") : badge(view.state),
+    const away = view.last_node
+      ? `Last sent by node ${view.last_node}`
+      : "Its node has not connected";
+    const node = view.node ? `Node ${view.node} · version ${view.version}` : away;
+    const [gone, unknown] = [view.state === "missing", Boolean(now.trouble) && !isReplay()];
+    redraw(state, [view.state, unknown], () =>
+      unknown ? badge("missing", "Unknown") : badge(view.state),
     );
-    setText(origin, `${node} · ${view.descriptor}`);
+    setText(origin, [node, view.descriptor, view.address].filter(Boolean).join(" · "));
     Object.values(FIGURES).forEach((figure, index) => setText(cells[index], figure(view)));
-    redraw(trouble, [view.problem, view.last_error, view.outdated], () => [
-      view.problem && callout(view.problem),
+    redraw(trouble, [view.problems, view.last_error, view.outdated], () => [
+      view.problems.map(callout),
       view.outdated && h("p.hint", OUTDATED),
       h("p.hint", `Last error: ${view.last_error || "none"}`),
     ]);
-    redraw(action, gone, () =>
-      now.status.read_only
-        ? null
-        : button(
-            gone ? "Remove view" : "Teach as blocked",
-            () => (gone ? askForget : askBlocked)(view),
-            ".link",
-          ),
+    redraw(
+      action,
+      [gone, view.address],
+      () =>
+        !isReplay() && [
+          !gone && button("Teach as blocked", () => askBlocked(view), ".link"),
+          (gone || view.address) && button("Remove view", () => askForget(view), ".link"),
+        ],
     );
   }
 
@@ -120,7 +126,17 @@ function viewRow(first) {
 function zoneSection(zone) {
   const [facts, cards] = [h("p.hint"), h("div.cards")];
   const list = keyedList(cards, (view) => view.name, viewRow);
-  const kind = !now.status.read_only && button("Change kind", () => askKind(zone));
+  const guide = async () => {
+    if (await reported(openGuide(zone.name)))
+      location.hash = link({ page: "live", zone: zone.name });
+  };
+  const kind =
+    !isReplay() &&
+    h(
+      "div.row",
+      button("Open the guide", guide),
+      button("Change kind", () => askKind(zone)),
+    );
   const element = h(
     "section.stack",
     h("div.row.apart", h("div", h("h2", `Zone ${zone.name}`), facts), kind),
@@ -149,8 +165,18 @@ export function fleetPage() {
   const nothing = nothingYet(
     "No sensors yet",
     "The ",
-    h("a", { href: "#live" }, "Live page"),
+    h("a", { href: link({ page: "live" }) }, "Live page"),
     " shows how to connect one.",
+  );
+  let added = [];
+  const cameras = loaded(
+    () => get("console/cameras"),
+    (found) => (added = found),
+  );
+  const heading = h(
+    "div.row.apart",
+    h("div", h("h1", "Fleet"), facts),
+    !isReplay() && addCameraButton(),
   );
 
   function update() {
@@ -161,12 +187,18 @@ export function fleetPage() {
       refused,
       () => refused > 0 && callout(`Refused ${count(refused, "message")}. The last: ${refusal}`),
     );
-    list(now.status.zones);
+    const withAddress = (view) => ({
+      ...view,
+      address: added.find(({ zone, name }) => zone === view.zone && name === view.name)?.address,
+    });
+    if (!isReplay())
+      cameras.update(`${now.revision} ${now.status.zones.map((zone) => zone.views.length)}`);
+    list(now.status.zones.map((zone) => ({ ...zone, views: zone.views.map(withAddress) })));
     nothing.hidden = now.status.zones.some((zone) => zone.views.length);
   }
 
   return {
-    element: h("div.page", h("div", h("h1", "Fleet"), facts), refusals, zones, nothing),
+    element: h("div.page", heading, refusals, zones, nothing),
     update,
   };
 }

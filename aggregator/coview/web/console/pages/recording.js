@@ -1,16 +1,33 @@
 // One recording on a timeline, where a span can be chosen and labelled.
 
 import { get } from "../api.js";
-import { button, field, h, place, setText } from "../dom.js";
-import { change } from "../notices.js";
+import { button, field, fill, h, place, setText } from "../dom.js";
+import { teachBy } from "../parts/cautions.js";
 import { onDrag } from "../parts/drag.js";
 import { askLabel } from "../parts/label.js";
 import { loaded } from "../parts/loaded.js";
 import { timeline } from "../parts/timeline.js";
-import { now } from "../watch.js";
+import { link } from "../route.js";
+import { now } from "../state.js";
 import { clock, count, dayAndClock, duration, quoted } from "../words.js";
 
 const PROMPT = "Drag across the timeline, or type seconds from its start.";
+
+/** Each result lasts until the next, or until the aggregator stood still. */
+function toStretches(results, gaps, last) {
+  return results.flatMap(({ time, label, views }, index) => {
+    const end = results[index + 1]?.time ?? last;
+    const states = Object.fromEntries(
+      Object.entries(views).map(([name, { state }]) => [name, state]),
+    );
+    const inside = gaps.filter(([from, to]) => to > time && from < end);
+    const [starts, ends] = [
+      [time, ...inside.map(([, to]) => to)],
+      [...inside.map(([from]) => from), end],
+    ];
+    return starts.map((start, part) => ({ start, end: ends[part], label, views: states }));
+  });
+}
 
 export function recordingPage(name) {
   const zone = now.zone?.name;
@@ -23,6 +40,7 @@ export function recordingPage(name) {
   const label = button("Label this span", teachSpan, ".primary");
   const zoomIn = button("Zoom to span", () => show(span()));
   const zoomOut = button("Show all", () => show(whole));
+  const taught = h("ul.changes", { "aria-label": "Labelled spans" });
   const editor = h(
     "section.card",
     { hidden: true, "aria-label": "Timeline" },
@@ -30,8 +48,10 @@ export function recordingPage(name) {
     chart.element,
     h("div.numbers", field("From (s)", inputs[0]), field("To (s)", inputs[1])),
     h("div.row", label, zoomIn, zoomOut),
+    taught,
   );
-  let whole, shown, changes;
+  let whole, shown, stretches;
+  let lessons = [];
 
   function span() {
     const [start, end] = inputs.map((input) =>
@@ -42,7 +62,7 @@ export function recordingPage(name) {
 
   function show(times) {
     shown = times;
-    chart.draw(changes, ...shown);
+    chart.draw(stretches, ...shown, lessons);
     draw();
   }
 
@@ -60,13 +80,15 @@ export function recordingPage(name) {
   function teachSpan() {
     const [start, end] = span();
     const describe = (text) => (report) =>
-      `Taught ${quoted(text)}: ${count(report.examples.length, "example")}.`;
+      report.change
+        ? `Taught ${quoted(text)}: ${count(report.examples.length, "example")}.`
+        : report.cautions[0].text;
     askLabel({
       title: "Label this span",
       hint: summary.textContent,
       verb: "Teach",
       run: (text) =>
-        change(
+        teachBy(
           "teach-recording",
           { zone, recording: name, label: text, start, end },
           describe(text),
@@ -84,24 +106,45 @@ export function recordingPage(name) {
   });
   const content = loaded(
     () => get("recordings/timeline", { name }),
-    ({ start, end, results }) => {
+    ({ start, end, results, gaps }) => {
       whole = [start, Math.max(end, start + 0.1)];
-      changes = results.filter((result) => result.zone === zone);
-      const absent = changes.length ? "" : " It holds no results of this zone.";
+      stretches = toStretches(
+        results.filter((result) => result.zone === zone),
+        gaps,
+        end,
+      );
+      const absent = stretches.length ? "" : " It holds no results of this zone.";
       setText(extent, `${dayAndClock(start)}, for ${duration(end - start)}.${absent}`);
       editor.hidden = false;
       show(whole);
     },
   );
+  const marks = loaded(
+    () => get("console/lessons", { zone, since: whole[0], until: whole[1] }),
+    (found) => {
+      lessons = found.sort((a, b) => a.start - b.start);
+      const row = ({ label, start, end }) =>
+        h(
+          "li",
+          h("span.hint", `${clock(start)} to ${clock(end)}`),
+          h("bdi", `Taught as ${quoted(label)}`),
+        );
+      fill(taught, lessons.map(row));
+      show(shown);
+    },
+  );
   const heading = h(
     "div",
-    h("a", { href: "#recordings" }, "← Recordings"),
+    h("a", { href: link({ page: "recordings" }) }, "← Recordings"),
     h("h1", "Recording"),
     h("p.hint", name),
     extent,
   );
   return {
     element: h("div.page", heading, content.element, editor),
-    update: () => content.update(name),
+    update() {
+      content.update(name);
+      if (whole && zone) marks.update(now.revision);
+    },
   };
 }

@@ -4,13 +4,14 @@ import { address, get } from "../api.js";
 import { button, card, h, keyedList, redraw, setText } from "../dom.js";
 import { change, reported } from "../notices.js";
 import { badge, nothingYet } from "../parts/badge.js";
-import { loaded } from "../parts/loaded.js";
-import { now } from "../watch.js";
-import { bytes, dayAndClock } from "../words.js";
+import { every, loaded } from "../parts/loaded.js";
+import { link } from "../route.js";
+import { now } from "../state.js";
+import { bytes, count, dayAndClock } from "../words.js";
 
 function recordingRow({ name }) {
   const [when, facts] = [h("div"), h("p.hint")];
-  const open = h("a.button", { href: `#recordings?${new URLSearchParams({ name })}` }, "Open");
+  const open = h("a.button", { href: link({ page: "recordings", name }) }, "Open");
   const save = h(
     "a.button",
     { href: address("recordings/file", { name }), download: true },
@@ -19,7 +20,7 @@ function recordingRow({ name }) {
 
   function update({ size, ended, active }) {
     redraw(when, active || ended, () =>
-      active ? badge("clean", "Recording now") : h("h3", `Until ${dayAndClock(ended)}`),
+      active ? badge("clean", "Recording now") : h("h2", `Until ${dayAndClock(ended)}`),
     );
     setText(facts, `${name} · ${bytes(size)}`);
   }
@@ -28,24 +29,27 @@ function recordingRow({ name }) {
 }
 
 export function recordingsPage() {
-  let presses = 0;
   const toggle = button(
     "Start recording",
-    async () => {
+    () => {
       const [verb, text] = now.status.recording
         ? ["stop", "Stopped recording."]
-        : ["start", "Started recording."];
-      await reported(change(`recordings/${verb}`, {}, () => text));
-      presses += 1;
+        : ["start", "Started recording. It goes on after a restart."];
+      return reported(change(`recordings/${verb}`, {}, () => text));
     },
     ".primary",
   );
-  const rows = h("ul.card.rows", { hidden: true });
+  const [rows, room] = [h("ul.card.rows", { hidden: true }), h("p.hint")];
   const list = keyedList(rows, (report) => report.name, recordingRow);
   const nothing = nothingYet("No recordings", "Record now, and label what happened later.");
   const content = loaded(
-    () => get("recordings"),
-    (reports) => {
+    () => Promise.all([get("recordings"), get("console/archive")]),
+    ([reports, { cap, deleted, deleted_until: until }]) => {
+      const used = bytes(reports.reduce((sum, { size }) => sum + size, 0));
+      const lost = deleted
+        ? ` That has cost ${count(deleted, "recording")}, up to ${dayAndClock(until)}.`
+        : "";
+      setText(room, `They take ${used} of ${bytes(cap)}, and then the oldest are deleted.${lost}`);
       list(reports);
       rows.hidden = !reports.length;
       nothing.hidden = !rows.hidden;
@@ -62,12 +66,13 @@ export function recordingsPage() {
     "div",
     h("h1", "Recordings"),
     h("p.hint", "They hold descriptors, and never pictures or sound."),
+    room,
   );
   nothing.hidden = true;
 
   function update() {
     setText(toggle, now.status.recording ? "Stop recording" : "Start recording");
-    if (!now.trouble) content.update(`${presses} ${Math.floor(Date.now() / 3000)}`);
+    content.update(`${now.status.recording} ${every(3)}`);
   }
 
   return {

@@ -19,7 +19,7 @@ function choice({ kind, views, score, arguments: words }) {
   );
 }
 
-async function advise(zone) {
+export async function advise(zone) {
   const advice = await post("advise", { zone }, {}, PATIENCE);
   const idle = advice.idle_views.map((view) => [view, "It may still help if another is blocked."]);
   return [

@@ -2,20 +2,24 @@
 
 import { h, redraw, setText } from "../dom.js";
 import { reported } from "../notices.js";
-import { now, resultOf, staleness } from "../watch.js";
+import { isReplay, labels, now } from "../state.js";
+import { resultOf, staleness } from "../watch.js";
 import { EMPTY, answerText, duration, message, percent } from "../words.js";
 import { callout } from "./badge.js";
 import { labelChips } from "./label.js";
 import { correct } from "./lessons.js";
 
 export function answerCard() {
-  const title = h("h1.eyebrow");
+  const title = h("h2.eyebrow");
   const label = h("p.label", { dir: "auto", role: "status" });
   const meter = h("meter", { "aria-hidden": "true" });
   const sureness = h("span");
   const confidence = h("div.confidence", meter, sureness);
   const note = h("div");
-  const chips = labelChips("Correct the answer", (right) => reported(correct(right)));
+  let result; // the one on screen
+  const chips = labelChips("Correct the answer", (right) =>
+    reported(correct(now.zone, result, right)),
+  );
   const correction = h(
     "div.correction",
     h("p.hint", "Wrong? Press what it really is."),
@@ -32,7 +36,7 @@ export function answerCard() {
 
   function update() {
     const { zone } = now;
-    const result = resultOf(zone);
+    result = resultOf(zone);
     const stale = Math.round(staleness(zone));
     const text = result ? answerText(result.label) : "Waiting";
     const silent = Object.values(result?.views ?? {}).every((view) => view.state === "missing");
@@ -57,7 +61,7 @@ export function answerCard() {
         : advice && h("p.hint", message(advice)),
     );
     chips.update();
-    correction.hidden = now.status.read_only || !now.classes.length;
+    correction.hidden = isReplay() || !result || !labels().length;
   }
 
   return { element, update };

@@ -1,11 +1,13 @@
-// Teaching a folder of pictures or sounds, or only testing it.
+// Teaching pictures, sounds or a folder of them, or only testing a folder.
 
 import { post } from "../api.js";
-import { button, h } from "../dom.js";
+import { h } from "../dom.js";
 import { change } from "../notices.js";
 import { answerText, bytes, count, percent, quoted } from "../words.js";
 import { callout } from "./badge.js";
+import { onDrop, pickButton } from "./files.js";
 import { findings, PATIENCE } from "./job.js";
+import { askLabel } from "./label.js";
 
 // The aggregator's limit. A browser cannot read a refusal while it is still sending.
 const LARGEST = 256 * 2 ** 20;
@@ -14,19 +16,19 @@ const SHOWN = 10;
 
 /** A folder that has no folders in it is one class. */
 function formOf(files) {
-  const seen = files.filter((file) => !file.webkitRelativePath.includes("/."));
-  const size = seen.reduce((sum, file) => sum + file.size + ENVELOPE, 0);
+  const seen = files.filter(({ path }) => !path.slice(1).some((name) => name.startsWith(".")));
+  const size = seen.reduce((sum, { file }) => sum + file.size + ENVELOPE, 0);
   if (size > LARGEST)
     throw new Error(
       `This folder has ${bytes(size)}, and the console takes ${bytes(LARGEST)}. ` +
         "Use `coview teach --from-folder` or `coview evaluate`.",
     );
   if (!seen.length) throw new Error("This folder has no files.");
-  const paths = seen.map((file) => file.webkitRelativePath.split("/"));
-  const first = paths.some((parts) => parts.length > 2) ? 1 : 0;
+  const within = seen.every(({ path }) => path[0] === seen[0].path[0]);
+  const first = within && seen.some(({ path }) => path.length > 2) ? 1 : 0;
   const form = new FormData();
-  seen.forEach((file, index) => {
-    form.append("file", file, paths[index].slice(first).join("/"));
+  seen.forEach(({ file, path }) => {
+    form.append("file", file, path.slice(first).join("/"));
     form.append("modified", Math.max(0, file.lastModified / 1000));
   });
   return form;
@@ -62,16 +64,39 @@ async function evaluate(form, zone) {
   ];
 }
 
-export function folderButtons(job, zone) {
-  return Object.entries({ "Teach a folder": teach, "Test a folder": evaluate }).map(
-    ([name, send]) => {
-      const picker = h("input", { type: "file", webkitdirectory: true, hidden: true });
-      picker.addEventListener("change", () => {
-        const files = [...picker.files];
-        picker.value = "";
-        job.run(name, async () => send(formOf(files), zone));
-      });
-      return [button(name, () => picker.click()), picker];
+const FOLDER = { webkitdirectory: true };
+const [TEACH, TEST, LOOSE] = ["Teach a folder", "Test a folder", "Teach pictures"];
+
+/** Files that are in no folder need a label. */
+function teachFiles(files, job, zone) {
+  const start = (name, all) => void job.run(name, async () => teach(formOf(all), zone));
+  if (!files.length || files.some(({ path }) => path.length > 1)) return start(TEACH, files);
+  askLabel({
+    title: `Teach ${count(files.length, "file")} in ${zone}`,
+    hint: "They all get this label.",
+    verb: "Teach",
+    run(label) {
+      if (/^[.\s]|^$|\//.test(label))
+        throw new Error("The label of files cannot be blank, start with a dot or hold a slash.");
+      start(
+        LOOSE,
+        files.map(({ file }) => ({ file, path: [label, file.name] })),
+      );
     },
+  });
+}
+
+export function teachingButtons(job, zone) {
+  const picked = (files) => teachFiles(files, job, zone);
+  return [pickButton(LOOSE, { multiple: true }, picked), pickButton(TEACH, FOLDER, picked)];
+}
+
+export function takeDrops(element, job, zone) {
+  onDrop(element, (files) => teachFiles(files, job, zone));
+}
+
+export function testButton(job, zone) {
+  return pickButton(TEST, FOLDER, (files) =>
+    job.run(TEST, async () => evaluate(formOf(files), zone)),
   );
 }

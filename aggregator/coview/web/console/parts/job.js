@@ -1,7 +1,7 @@
 // A card that shows how far a long request has come, and then its outcome.
 
 import { button, fill, h, setText } from "../dom.js";
-import { now } from "../watch.js";
+import { now } from "../state.js";
 import { callout } from "./badge.js";
 
 export const PATIENCE = 4 * 3600; // seconds
@@ -29,7 +29,7 @@ export function jobCard() {
     else bar.removeAttribute("value");
   }
 
-  /** `work` resolves to what to show. A second press meanwhile does nothing. */
+  /** `work` resolves to what to show, if anything. A second press meanwhile does nothing. */
   async function run(name, work) {
     if (busy) return;
     [busy, element.hidden, element.ariaLabel] = [true, false, name];
@@ -37,7 +37,7 @@ export function jobCard() {
     fill(outcome);
     update();
     fill(outcome, await work().catch((error) => callout(error.message)));
-    busy = false;
+    [busy, element.hidden] = [false, !outcome.hasChildNodes()];
     update();
   }
 

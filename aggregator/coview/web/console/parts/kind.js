@@ -13,5 +13,5 @@ export function kindText(kind) {
 }
 
 export function setKind(zone, kind) {
-  return change("kind", { zone, kind }, (report) => `Zone ${report.zone} answers ${kind}.`);
+  return change("kind", { zone, kind }, () => `It answers ${kind}.`);
 }

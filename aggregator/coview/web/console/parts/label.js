@@ -2,7 +2,9 @@
 
 import { ask } from "../dialog.js";
 import { button, field, h, keyedList } from "../dom.js";
-import { now } from "../watch.js";
+import { labels, now } from "../state.js";
+
+const FEW = 6; // buttons on one of many cards
 
 export function labelInput(value = "") {
   return h("input", {
@@ -15,25 +17,22 @@ export function labelInput(value = "") {
   });
 }
 
-/** A button for each class. `pressed` may be slow, and further presses wait for it. */
-export function labelChips(name, pressed) {
+/** A button for each of the labels that `offered` gives. Further presses wait for `pressed`. */
+export function labelChips(name, pressed, offered = labels) {
   const element = h("div.chips", { role: "group", "aria-label": name });
-  let busy = false;
-  const list = keyedList(element, String, (label) => {
-    const chip = button(
-      h("bdi", label),
-      async () => {
-        if (busy) return;
-        chip.ariaBusy = busy = true;
-        await pressed(label);
-        chip.ariaBusy = busy = false;
-      },
-      ".chip",
-    );
-    return { element: chip };
-  });
-  list(now.classes);
-  return { element, update: () => list(now.classes) };
+  const list = keyedList(element, String, (label) => ({
+    element: button(h("bdi", label), () => pressed(label), ".chip"),
+  }));
+  list(offered());
+  return { element, update: () => list(offered()) };
+}
+
+/** If there are many, `likely` and those that were taught most. They keep their order. */
+export function fewLabels(likely) {
+  const size = ({ label, lessons }) => (label === likely ? Infinity : lessons);
+  const classes = (now.classes ?? []).filter(({ blocked }) => !blocked);
+  const chosen = classes.toSorted((a, b) => size(b) - size(a)).slice(0, FEW);
+  return classes.filter((each) => chosen.includes(each)).map(({ label }) => label);
 }
 
 export function askLabel({ title, hint, verb, value, run }) {

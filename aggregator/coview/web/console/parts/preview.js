@@ -2,7 +2,7 @@
 
 import { address, call } from "../api.js";
 import { fill, h, place, sleep } from "../dom.js";
-import { now } from "../watch.js";
+import { now } from "../state.js";
 
 const PAUSE = 0.25; // seconds between rounds
 const previews = new Map(); // each element's way to load a picture

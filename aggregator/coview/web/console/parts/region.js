@@ -1,6 +1,6 @@
 // Drawing a camera's region of interest.
 
-import { post } from "../api.js";
+import { get, post } from "../api.js";
 import { ask } from "../dialog.js";
 import { button, field, fill, h } from "../dom.js";
 import { change } from "../notices.js";
@@ -50,13 +50,22 @@ export function drawRegion(view) {
     const { retires } = warned ? {} : await post("roi", request);
     if (retires) {
       const cost = `This retires ${count(retires, "example")} whose frames ${view.name} lacks. `;
-      fill(warning, callout(`${cost}They are kept, and count again if the region goes back.`));
+      fill(
+        warning,
+        callout(
+          `${cost}They are kept, and count again when you choose this region among the earlier ones.`,
+        ),
+      );
       warned = fill(submit, "Retire and save");
       return false;
     }
     const next =
       view.background === "none" ? "" : " Now clear the scene, and teach the empty scene again.";
-    await change("roi", { ...request, confirm: true }, () => `Saved the region.${next}`);
+    await change(
+      "roi",
+      { ...request, confirm: true },
+      () => `Saved the region of ${view.name}.${next}`,
+    );
   }
 
   picture.classList.add("drawing");
@@ -67,6 +76,16 @@ export function drawRegion(view) {
     );
     if (right > x && bottom > y) set([x, y, right - x, bottom - y].map((part) => part / 100));
   });
+  const earlier = h("div.chips", { role: "group", "aria-label": "Earlier regions" });
+  const offer = ({ roi: shares, examples }) => {
+    const numbers = shares.map((share) => +(share * 100).toFixed(1)).join(", ");
+    const text = `Earlier: ${numbers}${examples ? ` · ${count(examples, "example")}` : ""}`;
+    return String(shares) !== String(view.roi) && button(text, () => set(shares), ".chip");
+  };
+  get("console/regions", { zone: view.zone, view: view.name }).then(
+    (regions) => fill(earlier, regions.map(offer)),
+    (error) => fill(warning, callout(error.message)),
+  );
   set(view.roi);
   return ask({
     title: `Region of ${view.name}`,
@@ -83,6 +102,7 @@ export function drawRegion(view) {
         button("Whole picture", () => set([0, 0, 1, 1])),
         button("Node's setting", () => set(null)),
       ),
+      earlier,
       warning,
     ],
     verb: SAVE,

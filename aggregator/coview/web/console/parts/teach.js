@@ -1,10 +1,12 @@
 // Teaching by holding a button, or after a countdown.
 
 import { button, card, field, h, setText, sleep } from "../dom.js";
-import { reported } from "../notices.js";
-import { now } from "../watch.js";
+import { notify, reported } from "../notices.js";
+import { now } from "../state.js";
+import { resultTime } from "../watch.js";
+import { quoted } from "../words.js";
 import { labelChips, labelInput } from "./label.js";
-import { LONGEST_LESSON, askEmpty, hasBackgrounds, shortestLesson, teach } from "./lessons.js";
+import { LONGEST_LESSON, askEmpty, comingSpan, hasBackgrounds, teach } from "./lessons.js";
 
 const HOLD = "Hold to teach";
 const TIMER = "Countdown";
@@ -13,11 +15,12 @@ const COUNTDOWN = 3;
 const LESSON = 3;
 
 export function teachCard() {
+  const zone = now.zone.name;
   const input = labelInput();
   const chips = labelChips("Teach again", (label) => (input.value = label));
   const hold = h("button.primary.hold", { type: "button" }, HOLD);
-  const timer = button(TIMER, countDown, ".timer");
-  const empty = button("Teach the empty scene", askEmpty, ".link");
+  const timer = button(TIMER, () => void countDown(), ".timer");
+  const empty = button("Teach the empty scene", () => askEmpty(now.zone), ".link");
   const progress = h("p.hint", { role: "status" });
   const element = card(
     "Teach",
@@ -74,7 +77,7 @@ export function teachCard() {
   function release() {
     if (phase !== "holding") return;
     if (held() < TAP) enter("idle", "Keep it pressed for a second or more, or use the countdown.");
-    else send({ seconds: held(), past: true }, "Saving…");
+    else send({ seconds: held(), end: resultTime() }, "Saving…");
   }
 
   function abandon() {
@@ -86,13 +89,22 @@ export function teachCard() {
     if (!ready()) return;
     const mine = ++round;
     enter("counting");
+    const goesOn = () => phase === "counting" && mine === round;
     for (let left = COUNTDOWN; left; left--) {
       setText(progress, `Get ready: ${left}`);
       await sleep(1);
-      if (phase !== "counting" || mine !== round || !element.isConnected) return;
+      if (!goesOn()) return;
     }
-    const seconds = Math.max(LESSON, shortestLesson(now.zone));
-    await send({ seconds }, `Teaching for ${Math.round(seconds)} s…`);
+    setText(progress, "Teaching now…");
+    const span = await comingSpan(now.zone, LESSON);
+    if (goesOn()) await send(span, "Saving…");
+  }
+
+  function leave() {
+    if (phase !== "counting" && phase !== "holding") return;
+    enter("idle");
+    const label = quoted(input.value.trim());
+    notify(`You left during the lesson of ${label}, so nothing was taught.`, { fault: true, zone });
   }
 
   const isPress = (event) => event.key === " " || event.key === "Enter";
@@ -124,5 +136,5 @@ export function teachCard() {
     empty.hidden = !hasBackgrounds(now.zone);
   }
 
-  return { element, update };
+  return { element, update, leave };
 }

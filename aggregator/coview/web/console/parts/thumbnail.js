@@ -1,23 +1,27 @@
-// The picture kept with an example or doubt, or a note that there is none.
+// A small picture from the past, or a note that there is none.
 
 import { address } from "../api.js";
 import { h } from "../dom.js";
-import { now } from "../watch.js";
+import { isReplay } from "../state.js";
+import { resultTime } from "../watch.js";
 import { dayAndClock } from "../words.js";
 
 const RETRY = 2000; // milliseconds; a new moment's picture may still be on its way
 
-export function thumbnail({ zone, time }) {
-  const none = h("span.thumbnail.none", { title: dayAndClock(time) }, "No picture");
-  if (now.status.read_only) return none;
-  const src = address("thumbnail", { zone, time });
-  const image = h("img.thumbnail", { loading: "lazy", src, alt: dayAndClock(time) });
+export function pastPicture(src, alt, time) {
+  const none = h("span.thumbnail.none", { title: alt }, "No picture");
+  if (isReplay()) return none;
+  const image = h("img.thumbnail", { loading: "lazy", fetchpriority: "low", src, alt });
   const retry = () => Object.assign(image, { loading: "eager", src: `${src}&again` });
   image.addEventListener("load", () => none.replaceWith(image));
   image.addEventListener("error", () => {
     image.replaceWith(none);
-    const isNew = now.zone?.result?.time - time < 70;
-    if (isNew && image.loading === "lazy") setTimeout(retry, RETRY);
+    if (resultTime() - time < 70 && image.loading === "lazy") setTimeout(retry, RETRY);
   });
   return image;
+}
+
+/** Of an example or a doubt. */
+export function thumbnail({ zone, time }) {
+  return pastPicture(address("thumbnail", { zone, time }), dayAndClock(time), time);
 }

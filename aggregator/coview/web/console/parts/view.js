@@ -1,16 +1,17 @@
 // One view: its picture, state, own answer and weight.
 
-import { button, h, redraw, setText } from "../dom.js";
+import { button, h, keyedList, redraw, setText } from "../dom.js";
 import { icon } from "../icons.js";
-import { now, resultOf, staleness } from "../watch.js";
+import { isReplay, now } from "../state.js";
+import { resultOf, staleness } from "../watch.js";
 import { message, percent } from "../words.js";
 import { badge } from "./badge.js";
 import { preview } from "./preview.js";
 import { drawRegion } from "./region.js";
 
-export function viewCard(view) {
+function viewCard(view) {
   const [picture, state, own, share] = ["div.picture", "span", "bdi", "span"].map((s) => h(s));
-  const problem = h("p.hint.problem");
+  const problem = h("div.hint.problem");
   const meter = h("meter", { "aria-hidden": "true" });
   const aim = button("Region", () => drawRegion(view), ".link.aim", {
     "aria-label": `Draw the region of ${view.name}`,
@@ -21,7 +22,7 @@ export function viewCard(view) {
     picture,
     h(
       "div.facts",
-      h("div.heading", h("h3", { title: view.name }, view.name), aim),
+      h("div.heading", h("h3", view.name), aim),
       state,
       h("dl.pairs", h("dt", "Says"), h("dd", own), h("dt", "Weight"), h("dd", meter, share)),
     ),
@@ -35,14 +36,14 @@ export function viewCard(view) {
       state: "missing",
       weight: 0,
     };
-    const shown = view.previews && !now.status.read_only;
+    const shown = view.previews && !isReplay();
     redraw(picture, shown, () =>
       shown
         ? preview(view.zone, view.name)
         : h(
             "div.blind",
             icon(view.sense),
-            view.sense === "sound" ? "Microphone" : "Previews are off",
+            view.sense === "sound" ? "Microphone" : isReplay() ? "Camera" : "Previews are off",
           ),
     );
     aim.hidden = !shown || seen.state === "missing";
@@ -50,9 +51,15 @@ export function viewCard(view) {
     setText(own, seen.label ?? "–");
     meter.value = seen.weight;
     setText(share, percent(seen.weight));
-    const cause = now.status.read_only ? "" : view.problem;
-    redraw(problem, cause, () => message(cause));
+    const causes = isReplay() ? [] : view.problems;
+    redraw(problem, causes, () => causes.map((cause) => h("p", message(cause))));
   }
 
   return { element, update };
+}
+
+export function viewCards() {
+  const element = h("section.views", { "aria-label": "Views" });
+  const list = keyedList(element, (view) => view.name, viewCard);
+  return { element, update: () => list(now.zone.views) };
 }

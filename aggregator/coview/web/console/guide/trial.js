@@ -1,0 +1,65 @@
+// The guide's test: each class as no lesson showed it, and then something that was never taught.
+
+import { button, fill, h, keyedList, setText } from "../dom.js";
+import { reported } from "../notices.js";
+import { badge } from "../parts/badge.js";
+import { fewLabels } from "../parts/label.js";
+import { correct, lookBack } from "../parts/lessons.js";
+import { labels, now } from "../state.js";
+import { resultOf, staleness } from "../watch.js";
+import { answerText, quoted } from "../words.js";
+
+const STRANGER = null; // the right answer to it
+const outcomes = new Map(); // whether each check was right, by zone and label
+const keyOf = (label) => JSON.stringify([now.zone?.name, label]);
+const trials = () => [...fewLabels(), STRANGER];
+
+export const hasPassed = () =>
+  labels().length > 0 && trials().every((label) => outcomes.get(keyOf(label)));
+
+/** What is there now, or a sound or movement that has just passed. */
+function sensed() {
+  const [{ zone }, latest] = [now, resultOf(now.zone)];
+  const recent = latest?.time - now.sensed?.time <= lookBack(zone) - 1;
+  return recent && !staleness(zone) ? now.sensed : null;
+}
+
+function trialRow(label) {
+  const outcome = h("div.row", { role: "status" });
+
+  function remedy(result) {
+    if (label === STRANGER)
+      return h("span.hint", "Teach it as a class of its own, which you can then ignore.");
+    const teach = async () => {
+      if (await reported(correct(now.zone, result, label)))
+        fill(outcome, "Move it, and check again.");
+    };
+    return button(`Teach that as ${quoted(label)}`, teach, ".link");
+  }
+
+  function check() {
+    const result = sensed();
+    if (!result) return fill(outcome, h("span.hint", "Nothing is there. Show it first."));
+    outcomes.set(keyOf(label), result.label === label);
+    if (result.label === label) return fill(outcome, badge("clean", "Right"));
+    fill(outcome, badge("occluded", `It said ${quoted(answerText(result.label))}`), remedy(result));
+  }
+
+  const task = label === STRANGER ? "Something that was never taught" : quoted(label);
+  const press = button("Check", check, "", { "aria-label": `Check ${label ?? "a stranger"}` });
+  return { element: h("li.heading", h("div", h("p", task), outcome), press) };
+}
+
+export function trialStep() {
+  const [rows, text] = [h("ul.rows"), h("p")];
+  const list = keyedList(rows, keyOf, trialRow);
+
+  function update() {
+    const task =
+      "Show each as no lesson did: moved, turned, or another of its kind. Then press Check.";
+    setText(text, labels().length ? task : "Nothing is taught yet, so go back a step.");
+    list(labels().length ? trials() : []);
+  }
+
+  return { element: [text, rows], update };
+}

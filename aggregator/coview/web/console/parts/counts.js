@@ -1,0 +1,109 @@
+// A day's visits by class and hour, as a chart and as a table.
+
+import { fill, h, redraw } from "../dom.js";
+import { answerText, count } from "../words.js";
+import { coloured } from "./colours.js";
+
+const COLOURS = 6; // classes; the rest are shown together
+const OTHERS = Symbol();
+
+/** For a day such as "2026-03-01", or else today, in the browser's time zone. */
+export function daySpan(day) {
+  const date = new Date(`${day}T12:00`);
+  const start = new Date((date > 0 ? date : new Date()).setHours(0, 0, 0, 0));
+  return { since: start / 1000, until: new Date(start).setHours(24) / 1000 };
+}
+
+export function dayOf(time) {
+  const date = new Date(time * 1000);
+  return new Date(date - date.getTimezoneOffset() * 60000).toISOString().slice(0, 10);
+}
+
+/** Pairs of a label and its number of visits, the largest first. */
+export function totals(counts) {
+  const sums = new Map();
+  for (const { label, visits } of counts) sums.set(label, (sums.get(label) ?? 0) + visits);
+  return [...sums].sort(([, a], [, b]) => b - a);
+}
+
+const nameOf = (label) => (label === OTHERS ? "Other classes" : answerText(label));
+
+function swatch(label) {
+  if (typeof label === "string") return coloured(h("i.share"), label);
+  return h(label === null ? "i.share.unsure" : "i.share.others");
+}
+
+export function countsChart() {
+  const [bars, axis, legend, table] = ["div.bars", "div.axis", "div.legend", "div"].map((s) =>
+    h(s),
+  );
+  const peak = h("p.hint");
+  const details = h("details", { ontoggle: tabulate }, h("summary", "Counts as a table"), table);
+  const about = { role: "img", "aria-label": "Visits by hour. A table follows." };
+  const element = h("div.stack", h("div.chart", about, peak, bars, axis), legend, details);
+  let rows = [];
+
+  function tabulate() {
+    if (!details.open) return;
+    const row = (tag) => (cells) =>
+      h(
+        "tr",
+        cells.map((cell) => h(tag, h("bdi", cell))),
+      );
+    redraw(table, rows, () =>
+      h(
+        "table",
+        h("thead", row("th")(["Hour", "Class", "Visits"])),
+        h("tbody", rows.map(row("td"))),
+      ),
+    );
+  }
+
+  function draw(counts, { since, until }) {
+    const hourText = (hour) =>
+      new Date((since + 3600 * hour) * 1000).toLocaleTimeString([], { timeStyle: "short" });
+    const shown = totals(counts)
+      .slice(0, COLOURS)
+      .map(([label]) => label);
+    const pooled = counts.map((each) =>
+      each.label === null || shown.includes(each.label) ? each : { ...each, label: OTHERS },
+    );
+    const order = totals(pooled).map(([label]) => label);
+    const hours = Array.from({ length: Math.ceil((until - since) / 3600) }, (_, hour) =>
+      totals(pooled.filter((each) => each.hour === hour)),
+    );
+    const most = Math.max(
+      0,
+      ...hours.map((own) => own.reduce((sum, [, visits]) => sum + visits, 0)),
+    );
+    const column = (own, hour) =>
+      own
+        .sort(([a], [b]) => order.indexOf(a) - order.indexOf(b))
+        .map(([label, visits]) => {
+          const share = swatch(label);
+          share.style.height = `${(100 * visits) / most}%`;
+          share.title = `${hourText(hour)}, ${nameOf(label)}: ${count(visits, "visit")}`;
+          return share;
+        });
+    fill(peak, `The busiest hour had ${count(most, "visit")}.`);
+    fill(
+      bars,
+      hours.map((own, hour) => h("div", column(own, hour))),
+    );
+    fill(
+      axis,
+      [0, 0.5, 1].map((share) => h("span", hourText(share * hours.length))),
+    );
+    fill(
+      legend,
+      totals(pooled).map(([label, sum]) =>
+        h("span", swatch(label), h("bdi", nameOf(label)), h("strong", sum.toLocaleString())),
+      ),
+    );
+    const texts = hours.map((_, hour) => hourText(hour));
+    rows = counts.map(({ hour, label, visits }) => [texts[hour], answerText(label), `${visits}`]);
+    tabulate();
+  }
+
+  return { element, draw };
+}
