@@ -12,6 +12,7 @@ from tests.support.namespaces import Network
 from tests.support.processes import Process, Site
 from tests.support.stage import Stage
 
+pytest.register_assert_rewrite("tests.support.console")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

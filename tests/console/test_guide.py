@@ -85,8 +85,9 @@ def test_a_camera_is_added_taught_tested_and_advised(site, stage, console, tmp_p
     expect(guide).to_be_hidden()
 
     # The camera comes back by itself, until it is removed.
+    stage.thing = None
     up.end(signal.SIGINT)
-    site.aggregator("serve").awaits(cam="clean")
+    site.aggregator("serve").awaits("empty", cam="clean")
     console.go("Fleet")
     expect(console.card("View cam")).to_contain_text(f"127.0.0.1:{stage.server_port}")
     console.press("Remove view")

@@ -21,6 +21,7 @@ def restart(bench):
 
 def test_past_visits_are_reviewed_after_a_restart(bench, console):
     bench.start(left="bench", right="bench").teach("disc", MARKUP)
+    bench.teach("box")
     bench.show(None, 0.7)
     for thing in ("wedge", "box", "wedge", "disc"):
         bench.visit(thing)
@@ -28,7 +29,8 @@ def test_past_visits_are_reviewed_after_a_restart(bench, console):
     console.open("visits")
     cards, chart = console.page.get_by_role("article"), console.region("By hour")
     titles = cards.get_by_role("heading")
-    expect(titles).to_have_text([MARKUP, "Not sure", "Not sure", "Not sure", re.compile(".")])
+    expect(titles).to_have_count(6)
+    assert titles.all_inner_texts()[:4] == [MARKUP, "Not sure", "box", "Not sure"]
     expect(cards.first).to_contain_text(re.compile(r"\d+% confident"))
     cards.first.scroll_into_view_if_needed()
     widths = "all => all.map(image => image.naturalWidth)"
@@ -37,7 +39,7 @@ def test_past_visits_are_reviewed_after_a_restart(bench, console):
 
     console.press_twice("Right", cards.first)
     expect(cards.first).to_contain_text("Confirmed")
-    assert bench.lessons() == {MARKUP: 2}
+    assert bench.lessons() == {MARKUP: 2, "box": 1}
 
     console.tick(console.page.get_by_role("checkbox", name="Only unsure"))
     expect(titles.first).to_have_text("Not sure")

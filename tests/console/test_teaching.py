@@ -1,5 +1,7 @@
 """A lesson holds what was shown, and one that cannot work says so."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -23,9 +25,9 @@ def test_a_delayed_request_teaches_the_span_that_was_held(bench, console):
     bench.show("wedge", 2)
     expect(console.answer).to_have_text("Not sure")
     console.press("dog", console.region("Answer"))
-    bench.stage.thing = "box"
+    bench.stage.thing, swapped = "box", time.time()
     until(lambda: bench.lessons() == {"dog": 2})
-    assert bench.show("box")["label"] is None
+    assert max(example.time for example in bench.client.examples()) < swapped
     assert bench.show("wedge", 1)["label"] == "dog"
 
     console.link.held.clear()

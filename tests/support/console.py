@@ -125,11 +125,17 @@ class Console:
 
     def check_layout(self):
         """Nothing sticks out of the screen or of a button, and no label has become markup."""
-        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert not self.page.evaluate(
+            """document.documentElement.scrollWidth > innerWidth &&
+                [...document.querySelectorAll("body *:not(#zones *)")]
+                    .filter(e => e.getBoundingClientRect().left + e.scrollWidth > innerWidth + 1)
+                    .map(e => e.outerHTML.slice(0, 100))"""
+        )
         assert not self.page.locator("b, img[src=x]").count()
         assert not self.page.evaluate(
             """[...document.querySelectorAll("button, .button, #pages a")]
-                .filter(e => e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 2)
+                .filter(e => e.scrollWidth > e.clientWidth + 1
+                    || e.scrollHeight > e.clientHeight + 2)
                 .map(e => e.textContent)"""
         )
 

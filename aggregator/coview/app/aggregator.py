@@ -129,7 +129,7 @@ def running(
             sightings = [zone.sighting(visit) for visit in step.result.visits]
             for take in of_visits:
                 take(sightings)
-            history.put(step, zone.settings.rate)
+            history.put(step, zone.settings.rate, service.clock())
             for output in outputs:
                 output(step.result)
             with suppress(queue.Full):

@@ -37,7 +37,8 @@ class Showing:
             if not step:
                 return
             yield step
-            self._stretches.put(step, self._player.core.zones[step.result.zone].settings.rate)
+            rate = self._player.core.zones[step.result.zone].settings.rate
+            self._stretches.put(step, rate, step.moment.tick)
             self._broadcast.put(step.result)
 
     @contextmanager

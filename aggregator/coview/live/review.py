@@ -9,6 +9,7 @@ from coview.live.teacher import Teacher
 from coview.live.zones import LiveZones
 from coview.outputs import history_file
 from coview.outputs.history_visits import PastVisits, find_visit, samples_of
+from coview.recognise.doubts import SURE
 from coview.recognise.points import to_points
 from coview.teaching.editor import Editor
 from coview.teaching.fitting import is_usable
@@ -47,7 +48,7 @@ class Review:
         past, views = self.past(span), self._zones.recall(span.zone, examples=False).views
         visits = past.page(asked)
         samples = self._usable(list(visits), views)
-        unsure = [row for row in samples if not (visits[row].label or row in past.taught)]
+        unsure = [row for row in samples if visits[row].confidence < SURE and row not in past.taught]
         alike = self._alike({row: samples[row] for row in unsure}, past, views)
         return [
             PastVisit(

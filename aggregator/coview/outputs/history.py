@@ -34,9 +34,10 @@ class History:
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def put(self, step: Step, rate: float) -> None:
+    def put(self, step: Step, rate: float, now: int) -> None:
         result = step.result
-        self._waiting.extend((result.zone, each) for each in self.stretches.put(step, rate))
+        due = self.stretches.put(step, rate, now)
+        self._waiting.extend((result.zone, stretch) for stretch in due)
         if self._labels.get(result.zone, "") != result.label:
             self._labels[result.zone] = result.label
             self._waiting.append(result)

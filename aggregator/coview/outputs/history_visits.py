@@ -17,6 +17,7 @@ from pydantic import TypeAdapter
 
 from coview.outputs import history_file
 from coview.outputs.history_reader import as_csv, as_text
+from coview.recognise.doubts import SURE
 from coview.types.console import HourCount, Span, VisitPage
 from coview.types.examples import Example
 from coview.types.results import Visit
@@ -41,16 +42,16 @@ class PastVisits:
 
     def page(self, asked: VisitPage) -> dict[int, Visit]:
         """The newest first."""
-        label = None if asked.unsure else asked.label
-        given = [row for row, own in self.taught.items() if own == label]
+        given = [row for row, own in self.taught.items() if own == asked.label]
+        answered = f"(label IS NULL OR json_extract(visit, '$.confidence') < {SURE})"
         query = f"""
             SELECT id, visit FROM visits WHERE {_WITHIN}
-            AND (?4 = '' OR (label IS ?4 AND id NOT {_AMONG.format("?5")})
-                OR id {_AMONG.format("?6")})
+            AND (?4 = '' AND NOT {asked.unsure:d} OR id {_AMONG.format("?5")}
+                OR {answered if asked.unsure else "label = ?4"} AND id NOT {_AMONG.format("?6")})
             AND (?7 IS NULL OR (time, id) < (SELECT time, id FROM visits WHERE id = ?7))
             AND id <= coalesce(?8, id) ORDER BY time DESC, id DESC LIMIT {asked.limit:d}
         """
-        values = label, json.dumps([*self.taught]), json.dumps(given), asked.after, asked.newest
+        values = asked.label, *map(json.dumps, (given, [*self.taught])), asked.after, asked.newest
         return {row: _VISIT.validate_json(v) for row, v in self._select("visits", query, *values)}
 
     def counts(self) -> list[HourCount]:

@@ -12,14 +12,14 @@ from coview.types.examples import Memory
 from coview_shared.messages import ViewInfo
 
 MOST_DOUBTS = 24
-_SURE = 0.7  # confidence under which a moment is doubtful
+SURE = 0.7  # confidence under which a moment is doubtful
 
 
 def is_doubtful(verdict: Verdict, sharpness: float) -> bool:
     if verdict.scores is None:
         return False
     among_taught = probabilities(verdict.scores, sharpness).max()
-    return not verdict.accepted or bool(among_taught * expit(-verdict.stranger) < _SURE)
+    return not verdict.accepted or bool(among_taught * expit(-verdict.stranger) < SURE)
 
 
 def with_doubt(

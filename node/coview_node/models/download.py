@@ -47,7 +47,7 @@ class Download:
         self.close()
         if self.megabytes:
             cause = lines[-1] if lines else "the download was ended"
-            raise InputError(cause.partition("error: ")[2] or cause)
+            raise InputError(cause.removeprefix("coview-node: "))
         return None
 
     def close(self) -> None:

@@ -11,7 +11,15 @@ import { STEPS } from "./steps.js";
 
 const OVER = "over";
 
-export const openGuide = (zone) => post("console/guide", { zone, step: STEPS[0].id });
+const reached = new Map(); // each zone's step, which is null if the guide has never begun there
+let saving = Promise.resolve();
+
+function goTo(zone, step) {
+  reached.set(zone, step);
+  saving = saving.then(() => reported(post("console/guide", { zone, step })));
+}
+
+export const openGuide = (zone) => goTo(zone, STEPS[0].id);
 
 export function guideCard() {
   const zone = now.zone?.name ?? "default";
@@ -21,22 +29,20 @@ export function guideCard() {
   const listPictures = keyedList(pictures, String, (name) => ({
     element: h("figure", preview(zone, name), h("figcaption", name)),
   }));
-  let step; // undefined until it has come, and null if the guide has never begun here
   let part = null;
-  let saving = Promise.resolve();
 
   const steps = () => STEPS.filter(({ applies }) => applies?.() ?? true);
   const order = (id) => STEPS.findIndex((each) => each.id === id);
   /** No step after the sensors can be taken without one. */
   function current() {
+    const step = reached.get(zone);
     const wanted = step === OVER || step === null ? Infinity : order(step);
     const at = now.zone?.views.length ? wanted : Math.min(wanted, order("sensors"));
     return steps().find(({ id }) => order(id) >= at);
   }
 
   function go(id) {
-    step = id;
-    saving = saving.then(() => reported(post("console/guide", { zone, step: id })));
+    goTo(zone, id);
     update();
   }
 
@@ -55,7 +61,7 @@ export function guideCard() {
   const content = loaded(
     () => get("console/guide", { zone }),
     (saved) => {
-      step = saved.step;
+      if (!reached.has(zone)) reached.set(zone, saved.step);
       update();
     },
   );
@@ -71,9 +77,9 @@ export function guideCard() {
   }
 
   function update() {
-    content.update(zone);
-    if (step === undefined || !now.classes) return;
-    if (step === null && !labels().length) return go(STEPS[0].id);
+    if (!reached.has(zone)) return content.update(zone);
+    if (!now.classes) return;
+    if (reached.get(zone) === null && !labels().length) openGuide(zone);
     const [at, views] = [current(), now.zone?.views ?? []];
     element.hidden = !at;
     if (!at) return listPictures([]);

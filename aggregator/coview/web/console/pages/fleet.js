@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { ask } from "../dialog.js";
 import { button, h, keyedList, redraw, setText } from "../dom.js";
 import { openGuide } from "../guide/guide.js";
-import { change, reported } from "../notices.js";
+import { change } from "../notices.js";
 import { badge, callout, nothingYet } from "../parts/badge.js";
 import { addCameraButton } from "../parts/camera.js";
 import { KINDS, kindText, setKind } from "../parts/kind.js";
@@ -126,9 +126,9 @@ function viewRow(first) {
 function zoneSection(zone) {
   const [facts, cards] = [h("p.hint"), h("div.cards")];
   const list = keyedList(cards, (view) => view.name, viewRow);
-  const guide = async () => {
-    if (await reported(openGuide(zone.name)))
-      location.hash = link({ page: "live", zone: zone.name });
+  const guide = () => {
+    openGuide(zone.name);
+    location.hash = link({ page: "live", zone: zone.name });
   };
   const kind =
     !isReplay() &&

@@ -63,8 +63,8 @@ function countsCard(zone) {
       const query = asked();
       return [await get("console/counts", { zone, ...query.span }), query];
     },
-    ([counts, { span, label, unsure }]) => {
-      const wanted = (each) => (unsure ? each.label === null : !label || each.label === label);
+    ([counts, { span, label }]) => {
+      const wanted = (each) => !label || each.label === label;
       const offset = -new Date(span.since * 1000).getTimezoneOffset();
       chart.draw(counts.filter(wanted), span);
       save.href = address("console/counts.csv", { zone, ...span, offset });
