@@ -30,7 +30,6 @@ def test_accuracy_counts_refusals_and_the_page_follows_every_edit(bench, console
 
     bench.client.rename("box", f"{LONG}1")
     bench.client.rename("posed", f"{LONG}2")
-    bench.show("covered")
     bench.client.teach(blocked="cam", seconds=0.3)
     expect(console.card("cam blocked")).to_contain_text("It is not a class")
     expect(console.button("Rename", console.card("cam blocked"))).to_have_count(0)

@@ -1,6 +1,5 @@
 """From no sensors to a zone that works, with no terminal."""
 
-import base64
 import signal
 
 import pytest
@@ -12,14 +11,6 @@ from tests.support.networks import write_network
 from tests.support.processes import free_ports, until
 
 pytestmark = pytest.mark.slow
-
-DROP = """(target, files) => {
-    const dataTransfer = new DataTransfer();
-    for (const [name, data] of files) {
-        dataTransfer.items.add(new File([Uint8Array.from(atob(data), c => c.charCodeAt(0))], name));
-    }
-    target.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
-}"""
 
 
 def test_a_camera_is_added_taught_tested_and_advised(site, stage, console, tmp_path):
@@ -55,9 +46,8 @@ def test_a_camera_is_added_taught_tested_and_advised(site, stage, console, tmp_p
     console.press("It is empty now")
     expect(guide.get_by_role("listitem").nth(3)).to_contain_text("Done")
 
-    files = (frames(tmp_path / "files", ["box"], seed=len("cam")) / "box").iterdir()
-    dropped = [(file.name, base64.b64encode(file.read_bytes()).decode()) for file in files]
-    guide.get_by_text("drop pictures here").evaluate(DROP, dropped)
+    files = frames(tmp_path / "files", ["box"], seed=len("cam")) / "box"
+    console.drop(guide.get_by_text("drop pictures here"), files)
     console.type_label("box", "Teach")
     expect(guide).to_contain_text("Taught 1 class: 3 examples")
     stage.thing = "disc"

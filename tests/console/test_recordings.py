@@ -27,7 +27,7 @@ def test_a_span_is_taught_once_and_is_marked(bench, console):
 
     def label(shift):
         for name, value in (("From", start + shift), ("To", start + shift + 1)):
-            console.page.get_by_role("spinbutton", name=name).fill(f"{value:.1f}")
+            console.type_number(name, round(value, 1))
         console.press("Label this span")
         console.type_label("disc", "Teach")
 

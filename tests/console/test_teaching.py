@@ -89,7 +89,7 @@ def test_an_earlier_region_can_be_found_again(bench, console):
     def draw(*percentages):
         console.press("Draw the region of cam")
         for name, value in zip(("Left", "Top", "Width", "Height"), percentages, strict=False):
-            console.dialog.get_by_role("spinbutton", name=name).fill(str(value))
+            console.type_number(name, value)
 
     bench.start("--set=node.lessons_mb=0", "--kind=states").teach("disc")
     console.open()

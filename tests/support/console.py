@@ -1,5 +1,6 @@
 """A person at the console, in a real browser."""
 
+import json
 import os
 import time
 from pathlib import Path
@@ -13,6 +14,17 @@ from tests.support.processes import need
 SCREENS = {"phone": {"width": 390, "height": 844}, "desktop": {"width": 1280, "height": 800}}
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 _APART = 0.45  # seconds between two presses that are not one double click
+_HAND_OVER = """(target, [files, type]) => {
+    const dataTransfer = new DataTransfer();
+    for (const [path, bytes] of JSON.parse(files)) {
+        const name = path.split("/").at(-1);
+        const file = new File([new Uint8Array(bytes)], name, {lastModified: 1e12});
+        if (type === "change") Object.defineProperty(file, "webkitRelativePath", {value: path});
+        dataTransfer.items.add(file);
+    }
+    if (type === "change") target.files = dataTransfer.files;
+    target.dispatchEvent(new DragEvent(type, {dataTransfer, bubbles: true, cancelable: true}));
+}"""
 
 expect.set_options(timeout=30_000)
 
@@ -76,8 +88,8 @@ class Console:
 
     def use(self, control, key="Enter", **options):
         """Returns where it was."""
+        self.await_rest()
         expect(control).to_be_visible()
-        expect(control.locator("xpath=ancestor-or-self::*[@aria-busy='true']")).to_have_count(0)
         time.sleep(max(0, self._pressed + _APART - time.monotonic()))
         control.evaluate("element => element.scrollIntoView({block: 'center'})")
         box = control.bounding_box()
@@ -89,6 +101,9 @@ class Console:
         self._pressed = time.monotonic()
         return box
 
+    def await_rest(self):
+        expect(self.page.locator("[aria-busy='true']")).to_have_count(0)
+
     def tick(self, box):
         self.use(box, "Space")
 
@@ -96,10 +111,16 @@ class Console:
         self.use((within or self.page).get_by_text(summary, exact=True))
 
     def hold(self, label, seconds=0.8):
+        self.await_rest()
         self.label.fill(label)
         hold = self.button("Hold to teach")
         expect(hold).not_to_have_attribute("aria-disabled", "true")
         self.use(hold, "Space", delay=1000 * seconds)
+
+    def type_number(self, name, value):
+        self.await_rest()
+        (box := self.page.get_by_role("spinbutton", name=name)).press("Control+a")
+        box.press_sequentially(f"{value:g}")
 
     def type_label(self, label, verb):
         self.dialog.get_by_role("textbox", name="Label").fill(label)
@@ -117,7 +138,22 @@ class Console:
             action()
 
     def choose_files(self, chosen, picker="input[accept]"):
-        self.page.locator(picker).set_input_files(chosen)
+        """Firefox cannot be made to pick a folder, so it is handed the files that it would find."""
+        if chosen.is_dir() and self.way.browser == "firefox":
+            self._hand_over(self.page.locator(picker), chosen, "change")
+        else:
+            self.page.locator(picker).set_input_files(chosen)
+
+    def drop(self, target, folder):
+        """Its files, without it."""
+        self._hand_over(target, folder, "drop")
+
+    def _hand_over(self, target, folder, event):
+        files = [
+            (str(file.relative_to(folder.parent)), list(file.read_bytes()))
+            for file in sorted(folder.rglob("*.*"))
+        ]
+        target.evaluate(_HAND_OVER, [json.dumps(files), event])
 
     def fetch(self, link):
         """The text behind a link, as this browser gets it."""
@@ -140,6 +176,7 @@ class Console:
         )
 
     def audit(self):
+        self.await_rest()
         self.check_layout()
         self.page.evaluate(f"() => {{ if (!window.axe) {{ {axe_source()} }} }}")
         found = self.page.evaluate(

@@ -48,7 +48,7 @@ class Review:
         past, views = self.past(span), self._zones.recall(span.zone, examples=False).views
         visits = past.page(asked)
         samples = self._usable(list(visits), views)
-        unsure = [row for row in samples if visits[row].confidence < SURE and row not in past.taught]
+        unsure = [row for row in samples.keys() - past.taught if visits[row].confidence < SURE]
         alike = self._alike({row: samples[row] for row in unsure}, past, views)
         return [
             PastVisit(

@@ -3,7 +3,7 @@
 import { button, fill, h } from "./dom.js";
 import { message } from "./words.js";
 
-/** Resolves to whether it was done. `run` may return false to keep it open, and without one it only tells. */
+/** `run` may return false to keep it open. Without one, it only tells. */
 export function ask({
   title,
   body,
@@ -34,12 +34,8 @@ export function ask({
   });
   document.body.append(dialog);
   dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      const done = dialog.returnValue === "done";
-      if (needed && !done) return dialog.showModal();
-      dialog.remove();
-      resolve(done);
-    });
+  dialog.addEventListener("close", () => {
+    if (needed && dialog.returnValue !== "done") dialog.showModal();
+    else dialog.remove();
   });
 }

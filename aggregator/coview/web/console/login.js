@@ -28,15 +28,17 @@ export async function takeTokenFromAddress() {
 
 export function logIn() {
   const input = h("input", { type: "password", required: true, autocomplete: "current-password" });
-  asking ??= ask({
-    title: "Enter the token",
-    body: [
-      h("p.hint", "It is in the file ", h("code", "token"), " in the aggregator's home folder."),
-      field("Token", input),
-    ],
-    verb: "Sign in",
-    needed: true,
-    run: () => present(input.value.trim()),
-  }).finally(() => (asking = null));
+  asking ??= new Promise((resolve) =>
+    ask({
+      title: "Enter the token",
+      body: [
+        h("p.hint", "It is in the file ", h("code", "token"), " in the aggregator's home folder."),
+        field("Token", input),
+      ],
+      verb: "Sign in",
+      needed: true,
+      run: () => present(input.value.trim()).then(resolve),
+    }),
+  ).finally(() => (asking = null));
   return asking;
 }

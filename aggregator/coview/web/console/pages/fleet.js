@@ -36,7 +36,7 @@ function askKind(zone) {
       kindText(kind),
     ),
   );
-  return ask({
+  ask({
     title: `Kind of ${zone.name}`,
     body: [
       h("div.choices", choices),
@@ -52,7 +52,7 @@ function askForget({ zone, name, address }) {
   const gone = address
     ? "It is no longer read, and its address is forgotten."
     : "It is no longer listed.";
-  return ask({
+  ask({
     title: `Remove ${name} from ${zone}?`,
     body: h("p", `${gone} Its part of each example is kept, in case it comes back.`),
     verb: "Remove",
@@ -62,7 +62,7 @@ function askForget({ zone, name, address }) {
 }
 
 function askBlocked({ zone, name }) {
-  return ask({
+  ask({
     title: `Teach how ${name} looks when blocked`,
     body: h(
       "p",

@@ -17,7 +17,7 @@ function freeName(zone) {
 function askCamera(zone) {
   const [address, name, place] = ["", freeName(zone), zone].map(labelInput);
   address.placeholder = "rtsp://user:password@192.168.1.20/stream";
-  return ask({
+  ask({
     title: "Add a camera",
     body: [
       field("Address", address),

@@ -40,5 +40,5 @@ export function showChanges(zone) {
     },
   );
   content.update(presses);
-  return ask({ title: `Changes in ${zone}`, body: [content.element, none, fault, rows] });
+  ask({ title: `Changes in ${zone}`, body: [content.element, none, fault, rows] });
 }

@@ -42,7 +42,7 @@ async function importFile(file, zone) {
   const usable = `As they are, ${zone} can use ${plan.usable} of its ${count(plan.examples, "example")}.`;
   const mapping = () =>
     choices.filter(([, to]) => to.value).map(([view, to]) => `${view}=${to.value}`);
-  return ask({
+  ask({
     title: possible ? `Import ${file.name} into ${zone}?` : `${file.name} does not suit ${zone}`,
     body: [
       h("p", usable),

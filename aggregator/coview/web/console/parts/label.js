@@ -39,7 +39,6 @@ export function askLabel({ title, hint, verb, value, run }) {
   const input = labelInput(value);
   const chips = labelChips("Classes", (label) => (input.value = label));
   const body = [hint && h("p.hint", hint), field("Label", input), chips.element];
-  const answered = ask({ title, body, verb, run: () => run(input.value.trim()) });
+  ask({ title, body, verb, run: () => run(input.value.trim()) });
   input.select();
-  return answered;
 }

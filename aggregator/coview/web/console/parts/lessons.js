@@ -30,7 +30,7 @@ function send(zone, request) {
 function askToReplace(zone, advice, verb, run) {
   const views = zone.views.filter((view) => view.background !== "none").map(({ name }) => name);
   const cost = `This replaces the empty scene of ${views.join(", ")}. All examples are kept.`;
-  return ask({
+  ask({
     title: `Teach the empty scene of ${zone.name}`,
     body: h("p", `${advice} ${cost}`),
     verb,

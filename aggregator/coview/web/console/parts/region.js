@@ -87,7 +87,7 @@ export function drawRegion(view) {
     (error) => fill(warning, callout(error.message)),
   );
   set(view.roi);
-  return ask({
+  ask({
     title: `Region of ${view.name}`,
     body: [
       h(
