@@ -22,7 +22,7 @@ from coview_shared.saved import load, save
 from coview_shared.settings import Settings, ViewSettings
 
 FILE_NAME = "cameras.json"
-_PICTURE_WITHIN, _RETRY = 45.0, 5.0  # seconds
+_PICTURE_WITHIN, _GRACE, _RETRY = 45.0, 1.5, 5.0  # seconds
 
 
 class SavedCameras(Frozen):
@@ -101,18 +101,18 @@ class AddedCameras:
         return start_node(settings, self._service)
 
     def _await_picture(self, camera: AddCamera, node: NodeProcess) -> None:
-        deadline = time.monotonic() + _PICTURE_WITHIN
+        """A camera that works may have a complaint too, so its first picture gets a moment more."""
+        deadline, cause = time.monotonic() + _PICTURE_WITHIN, ""
         while time.monotonic() < deadline and node.process.poll() is None:
             views = self._zones.status(camera.zone).views if self._is_listed(camera) else []
             for view in (view for view in views if view.name == camera.name):
                 if view.rate:
                     return
-                if view.last_error:
-                    raise InputError(f"the camera was not added. {view.last_error}")
+                if view.last_error and not cause:
+                    deadline, cause = time.monotonic() + _GRACE, view.last_error
             time.sleep(0.1)
-        raise InputError(
-            "the camera was not added, as it gave no picture. See the aggregator's log."
-        )
+        cause = cause or "It gave no picture. See the aggregator's log."
+        raise InputError(f"the camera was not added. {cause}")
 
     def _is_listed(self, camera: AddCamera) -> bool:
         place = self._service.ingest.places.get(camera.zone)

@@ -77,12 +77,12 @@ class Pictures:
             self._service.orders.ask({view: order}, _ANSWER_WITHIN).get(view), "jpeg", b""
         )
 
-    def from_visit(self, visit: Visit, examples: Sequence[Example]) -> None:
-        """Give its examples its picture."""
+    def from_visit(self, visit: Visit, example: Example) -> None:
+        """Give its example its picture."""
 
         def fetch() -> dict[float, bytes]:
             jpeg = next(filter(None, (self.of_visit(visit, view) for view in visit.views)), b"")
-            return {example.time: jpeg for example in examples}
+            return {example.time: jpeg}
 
         self._store_thumbnails(visit.zone, fetch)
 
@@ -98,14 +98,15 @@ class Pictures:
             log.exception("thumbnails were not kept")
 
     def _snap(self, sighting: Sighting) -> None:
-        zone, key = sighting.visit.zone, _key(sighting.visit)
+        visit, sample = sighting
+        zone, key, time = visit.zone, _key(visit), sample.time if sample else visit.end
 
         def orders() -> dict[str, tuple[int, Snap]]:
             views = self._service.ingest.places[zone].views
             return {
                 view.name: (boot, Snap(request=0, view=view.name, stamp=stamp, key=key))
                 for boot, view, stamp in filter(
-                    None, (self._reach(zone, name, sighting.picture) for name in views)
+                    None, (self._reach(zone, name, time) for name in views)
                 )
                 if view.album
             }

@@ -23,7 +23,7 @@ from coview_shared.messages import ViewInfo
 
 _COMPARED = VisitPage(unsure=True, limit=300)
 
-Samples = Mapping[int, Sequence[Example]]  # by row
+Samples = Mapping[int, Example]  # by row
 
 
 class Review:
@@ -66,31 +66,29 @@ class Review:
         return self._pictures.of_visit(visit, view) if visit else b""
 
     def teach(self, request: TeachVisit) -> VisitsTaught:
-        """A visit that is a lesson already has that lesson moved, so it is never taught twice."""
+        """A visit that is a lesson already has that example moved, so it is never taught twice."""
         zone, row, label = pick_zone(request.zone, self._zones.names()), request.row, request.label
         with self._ledger.turn(zone):
             known, visit = self._zones.recall(zone), find_visit(self._path, zone, row)
-            if not (visit and (samples := self._usable([row], known.views).get(row))):
-                raise InputError("that visit's samples are gone, or were made with other settings")
-            times, rows = {sample.time for sample in samples}, [row]
+            if not (visit and (sample := self._usable([row], known.views).get(row))):
+                raise InputError("that visit's sample is gone, or was made with other settings")
+            rows = [row]
             if request.together:
-                rows += self._alike({row: samples}, self.past(request.together), known.views)[row]
-            own = [example for example in known.examples if example.time in times]
-            history_file.review(self._path, rows, (own or samples)[0].time, anew=not own)
-            if moving := [example.id for example in own if example.label != label]:
-                report = self._editor.rename(Rename(zone=zone, examples=moving, to=label))
-            elif own:
-                report = ChangeReport(zone=zone, examples=[])
+                rows += self._alike({row: sample}, self.past(request.together), known.views)[row]
+            own = next((each for each in known.examples if each.time == sample.time), None)
+            history_file.review(self._path, rows, sample.time, anew=not own)
+            if not own:
+                report = self._teacher.add(zone, [sample.model_copy(update={"label": label})])
+            elif own.label != label:
+                report = self._editor.rename(Rename(zone=zone, examples=[own.id], to=label))
             else:
-                lesson = [sample.model_copy(update={"label": label}) for sample in samples]
-                report = self._teacher.add(zone, lesson)
-        self._pictures.from_visit(visit, samples)
+                report = ChangeReport(zone=zone, examples=[])
+        self._pictures.from_visit(visit, sample)
         return VisitsTaught(**dict(report), visits=len(rows))
 
     def _usable(self, rows: Sequence[int], views: Sequence[ViewInfo]) -> Samples:
         found = samples_of(self._path, rows).items()
-        usable = {row: [each for each in own if is_usable(each, views)] for row, own in found}
-        return {row: own for row, own in usable.items() if own}
+        return {row: sample for row, sample in found if is_usable(sample, views)}
 
     def _alike(
         self, asked: Samples, past: PastVisits, views: Sequence[ViewInfo]
@@ -100,7 +98,7 @@ class Review:
             return {}
         named, near = {view.name: view for view in views}, min(v.layout.alike for v in views)
         ours, theirs = (
-            {row: to_points(own[len(own) // 2].readings, named) for row, own in each.items()}
+            {row: to_points(sample.readings, named) for row, sample in each.items()}
             for each in (asked, self._usable(list(past.page(_COMPARED)), views))
         )
         return {

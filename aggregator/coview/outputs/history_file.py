@@ -10,7 +10,6 @@ from typing import Any
 import msgpack
 
 from coview.types.console import Stretch
-from coview.types.examples import Example
 from coview.types.moments import Sighting
 from coview.types.results import Result
 from coview_shared.errors import InputError
@@ -85,10 +84,6 @@ def review(path: Path, visits: Sequence[int], example: float, anew: bool) -> Non
         raise InputError(f"{path}: {error}") from None
 
 
-def unpack_samples(body: bytes) -> tuple[Example, ...]:
-    return tuple(map(Example.model_validate, msgpack.unpackb(body)))
-
-
 def select(path: Path, table: str, query: str, *values: object) -> list[Any]:
     """A file or a table that is not there yet has no rows."""
     if not path.exists():
@@ -119,8 +114,8 @@ def _add_visit(db: sqlite3.Connection, sighting: Sighting, room: int) -> None:
         "ON CONFLICT DO UPDATE SET visits = visits + 1, last = excluded.last",
         (visit.zone, visit.label or "", visit.id),
     )
-    if sighting.samples and room:
-        body = msgpack.packb([sample.model_dump() for sample in sighting.samples])
+    if sighting.sample and room:
+        body = msgpack.packb(sighting.sample.model_dump())
         db.execute(f"INSERT INTO samples VALUES (?1, {_WRITTEN} + length(?2), ?2)", (row, body))
 
 

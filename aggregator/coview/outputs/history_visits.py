@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgpack
 from pydantic import TypeAdapter
 
 from coview.outputs import history_file
@@ -93,8 +94,8 @@ def find_visit(path: Path, zone: str, row: int) -> Visit | None:
     return _VISIT.validate_json(rows[0][0]) if rows else None
 
 
-def samples_of(path: Path, rows: Collection[int]) -> dict[int, tuple[Example, ...]]:
-    """Of those that still have any."""
+def samples_of(path: Path, rows: Collection[int]) -> dict[int, Example]:
+    """Of those that still have theirs."""
     query = f"SELECT visit, body FROM samples WHERE visit {_AMONG.format('?')}"
     found = history_file.select(path, "samples", query, json.dumps([*rows]))
-    return {row: history_file.unpack_samples(body) for row, body in found}
+    return {row: Example.model_validate(msgpack.unpackb(body)) for row, body in found}

@@ -12,7 +12,7 @@ from coview.types.reports import ChangeEntry
 from coview_shared.errors import InputError
 from coview_shared.messages import ViewInfo
 
-_DEPTH = 20  # for each zone
+_DEPTH = 20  # for each zone: of changes to examples, and as many of other kinds
 
 Examples = Mapping[int, Example]
 
@@ -52,7 +52,8 @@ class Changes:
             while any(other.id == change.id for other in self._changes):
                 change.id = secrets.token_hex(3)
             change.turn = next(self._turns)
-            oldest = self._of(change.zone)[: 1 - _DEPTH]
+            kin = [c for c in self._of(change.zone) if bool(c.touched) == bool(change.touched)]
+            oldest = kin[: 1 - _DEPTH]
             self._changes = [*(other for other in self._changes if other not in oldest), change]
 
     def answered_doubts(self, zone: str) -> set[float]:

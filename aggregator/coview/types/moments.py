@@ -52,12 +52,11 @@ class Step(NamedTuple):
 
 
 class Sighting(NamedTuple):
-    """A visit, with a few samples by which it can be taught later. Their label means nothing."""
+    """A visit, with the sample by which it can be taught later. That one's label means nothing.
+
+    There is only one, and its time is that of the visit's pictures. A visit that the zone got
+    wrong may span several things or states, and a person can vouch only for what they are shown.
+    """
 
     visit: Visit
-    samples: tuple[Example, ...] = ()
-
-    @property
-    def picture(self) -> float:
-        """The time that shows it best."""
-        return self.samples[len(self.samples) // 2].time if self.samples else self.visit.end
+    sample: Example | None = None

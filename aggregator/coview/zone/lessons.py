@@ -1,9 +1,9 @@
 """Collects labelled spans of moments, and turns each into a few typical, varied examples."""
 
 from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +21,8 @@ _MOST_STILLS, _MOST_EVENTS = 12, 24
 _NEAR_COPY = 0.02
 _PASSING = 5  # times the usual distance to the nearest frame
 _LONGEST_WAIT = 11 * SECOND  # a node cuts an event after 10 s
-_OF_A_VISIT = 3  # examples
+_OF_A_VISIT = 9  # moments that are compared
 _RECALLED = 45 * SECOND  # of a long visit; nodes still have pictures from then
-
-Item = TypeVar("Item")
 
 
 class Sample(NamedTuple):
@@ -148,8 +146,8 @@ class Lessons:
 
     def of_visit(
         self, account: Account, views: Mapping[str, ViewInfo], offset: int
-    ) -> tuple[Example, ...]:
-        """A few examples of a visit that is ending, without the turns of other things in view."""
+    ) -> Example | None:
+        """A typical example of a visit that is ending, and not of another thing in view."""
         lesson = Lesson("visit", max(account.start, account.end - _RECALLED), account.end + 1)
         moments = [moment for moment in self._latest if moment.tick >= lesson.start]
         own = [
@@ -159,12 +157,14 @@ class Lessons:
             if len(things := moment.things.get(account.view, ())) < 2
             or things[0].track == account.track
         ]
-        chosen = set(_spread(own, 3 * _OF_A_VISIT))
+        chosen = set(own[:: len(own) // _OF_A_VISIT + 1])
         for moment in moments:
             if moment.tick in chosen or moment.events:
                 lesson.completed = None  # an event may be known only long after the span
                 lesson.offer(moment if moment.tick in chosen else replace(moment, glances={}))
-        return tuple(_spread(lesson.examples(views, offset), _OF_A_VISIT))
+        middle = ((lesson.start + lesson.end) / 2 + offset) / SECOND
+        examples = lesson.examples(views, offset)
+        return min(examples, key=lambda e: (-len(e.readings), abs(e.time - middle)), default=None)
 
     def take_completed(self, tick: int) -> list[Lesson]:
         """Those that were complete by this tick."""
@@ -190,11 +190,6 @@ def _without_glimpses(stills: list[Sample]) -> list[Sample]:
     kept = whole | {view for view, count in seen.items() if 2 * count >= max(seen.values())}
     samples = (Sample(s.time, {v: r for v, r in s.readings.items() if v in kept}) for s in stills)
     return [sample for sample in samples if sample.readings]
-
-
-def _spread(items: Sequence[Item], most: int) -> list[Item]:
-    count = min(most, len(items))
-    return [items[(2 * index + 1) * len(items) // (2 * count)] for index in range(count)]
 
 
 def _middle(event: Glance) -> int:

@@ -11,7 +11,7 @@ import { teachBy } from "./cautions.js";
 import { askLabel, fewLabels, labelChips } from "./label.js";
 import { pastPicture } from "./thumbnail.js";
 
-const SPENT = "It cannot be taught: its samples are gone, or were made with other settings.";
+const SPENT = "It cannot be taught: its sample is gone, or was made with other settings.";
 
 function picture(row, { zone, start, end }, view) {
   const src = address("console/visit-picture", { zone, row, view });
