@@ -11,17 +11,24 @@ from pathlib import Path
 import pytest
 import zmq
 
+from coview.live.added_cameras import SavedCameras
+from coview.live.archive import SavedArchive
 from coview.live.keyring import Keyring
+from coview.outputs import history_timeline
 from coview.outputs.history_reader import HistoryReader
+from coview.outputs.history_visits import PastVisits, samples_of
+from coview.outputs.stretches import Stretches
 from coview.recording.excerpts import timeline
 from coview.teaching.store import Store
 from coview.teaching.transfer import unpack_examples
+from coview.types.console import Span
 from coview.types.examples import fingerprints
 from coview_node.assemble import ViewGroup, make_views
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.pictures import working_copy
 from coview_node.saved_choices import with_saved_choices
 from coview_shared.configure import configure
+from coview_shared.saved import load
 from tests.support.media import scene
 from tests.support.processes import replayed
 from tests.support.rig import Rig
@@ -119,6 +126,35 @@ def test_drawn_region(tmp_path):
     (tmp_path / "regions").mkdir()
     shutil.copy(GOLDEN / "region-1.json", tmp_path / "regions/cam-cbdcc14f4dfcef75.json")
     assert with_saved_choices(settings).views["cam"].roi == (0.1, 0.1, 0.8, 0.8)
+
+
+def test_chosen_descriptor(tmp_path):
+    settings = configure(sources=["cam=camera:0"], home=tmp_path)
+    (tmp_path / "descriptors").mkdir()
+    shutil.copy(GOLDEN / "descriptor-1.json", tmp_path / "descriptors/cam-10d39d0ab2e1f639.json")
+    assert with_saved_choices(settings).views["cam"].descriptor == "neural"
+
+
+def test_added_cameras_and_the_state_of_recording():
+    [camera] = load(GOLDEN / "cameras-1.json", SavedCameras).cameras
+    assert (camera.zone, camera.name) == ("gate", "post")
+    assert camera.address == "rtsp://user:secret@camera.example/stream"
+    state = load(GOLDEN / "recordings-1.json", SavedArchive)
+    assert (state.on, state.deleted, state.deleted_until) == (True, 2, 1772366400)
+
+
+def test_regions_facts_and_reviewed_visits(copy):
+    store, file = Store(copy("store-1-regions.sqlite")), copy("history-1-reviews.sqlite")
+    known = store.restore("default")
+    [(roi, examples)] = store.regions("default", known.views[0].name)
+    assert (json.loads(roi), examples) == ([0.1, 0.1, 0.8, 0.8], len(known.examples))
+    assert store.fact("default", "guide") == "trial"
+    store.close()
+    first, span = known.examples[0], Span(zone="default", since=0, until=1e10)
+    assert PastVisits(file, span, {first.time: first.label}).taught == {1: first.label}
+    assert samples_of(file, [1])[1].readings == first.readings
+    [stretch] = history_timeline.timeline(file, Stretches(), "default", 0, 1e10)
+    assert (stretch.start, stretch.end, stretch.label) == (first.start, first.end, None)
 
 
 def test_keys(tmp_path):

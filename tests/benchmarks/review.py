@@ -42,22 +42,21 @@ def played(task, take, recording, presses):
     return score(task, take, results)["accuracy"], zone
 
 
-def cautioned(zone):
-    """For each lesson in turn: whether it draws a caution, and whether a mislabelled copy does."""
-    known = zone.recall().model_copy(update={"memories": (), "tuning": None})
+def cautioned(zone, mislabelled):
+    """For each lesson in turn, whether it draws a caution. A class's first is never mislabelled."""
+    known, before = zone.recall(), []
     for _, own in itertools.groupby(known.examples, lambda example: example.lesson):
         lesson = list(own)
-        before = [example for example in known.examples if example.id <= lesson[-1].id]
-        wrong = next(label for label in sorted(zone.taught.classes) if label != lesson[0].label)
-        copy = [e.model_copy(update={"id": -e.id, "lesson": -1, "label": wrong}) for e in lesson]
-        yield [
-            bool(cautions(new, known.model_copy(update={"examples": all_}), zone.settings))
-            for new, all_ in ((lesson, before), (copy, [*before, *copy]))
-        ]
+        label = lesson[0].label
+        if not mislabelled or any(example.label == label for example in before):
+            given = min(zone.taught.classes.keys() - {label}) if mislabelled else label
+            new = [example.model_copy(update={"label": given}) for example in lesson]
+            yield bool(cautions(new, known.model_copy(update={"examples": before + new})))
+        before += lesson
 
 
 def row(name, folder):
-    task, scores, cards, warned = TASKS[name], {person: [] for person in PERSONS}, [], []
+    task, scores, cards, warned = TASKS[name], {person: [] for person in PERSONS}, [], ([], [])
     for take in task.takes:
         for person, presses in PERSONS.items():
             accuracy, zone = played(task, take, described(task, take, "", folder), presses)
@@ -65,9 +64,10 @@ def row(name, folder):
             if person == "no review":
                 answers = held_out_answers(zone.recall(), zone.settings).items()
                 cards += [100 * each[label] / each.total() for label, each in answers]
-                warned += cautioned(zone)
+                for mislabelled, outcomes in enumerate(warned):
+                    outcomes += cautioned(zone, mislabelled)
     figures = [mean(cards or [nan]), *map(mean, scores.values())]
-    counts = [f"{sum(each)} of {len(warned)}" for each in zip(*warned, strict=True)]
+    counts = [f"{sum(each)} of {len(each)}" for each in warned]
     return [name, *(f"{figure:.0f}" for figure in figures), *counts]
 
 

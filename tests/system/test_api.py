@@ -264,3 +264,18 @@ def test_a_replay_in_real_time_has_a_console_that_only_looks(start, tmp_path):
     assert (client.status().read_only, client.classes()[0].label) == (True, "disc")
     with pytest.raises(ValueError):
         client.forget("disc")
+
+
+def test_a_recording_that_grows_is_sent_as_long_as_it_was_and_cameras_can_be_forbidden(site):
+    (file := site.home / "recordings/run.mcap").parent.mkdir(parents=True)
+    file.write_bytes(bytes(30_000_001))
+    aggregator = site.aggregator("serve", "--set=aggregator.add_cameras=false", forked=True)
+    until(lambda: aggregator.said)
+    address = f"{site.url}/api/recordings/file?name=run.mcap"
+    with urllib.request.urlopen(address) as response, file.open("ab", buffering=0) as growing:
+        growing.write(b"later" * 1000)
+        assert response.read() == bytes(30_000_001)
+    assert get(address, Range="bytes=-5") == b"later"
+    with pytest.raises(urllib.error.HTTPError) as refusal:
+        post(f"{site.url}/api/console/cameras", name="cam", address=site.url)
+    assert b"add_cameras is off" in refusal.value.read()

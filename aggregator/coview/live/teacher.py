@@ -104,9 +104,9 @@ class Teacher:
 
     def checked(self, taught: ChangeReport) -> ChangeReport:
         """With any reason why the lesson that it added may not work."""
-        known, settings = self._zones.ask(taught.zone, lambda own: (own.recall(), own.settings))
+        known = self._zones.recall(taught.zone)
         new = [example for example in known.examples if example.id in taught.examples]
-        return taught.model_copy(update={"cautions": cautions(new, known, settings)})
+        return taught.model_copy(update={"cautions": cautions(new, known)})
 
     def set_kind(self, request: SetKind) -> ChangeReport:
         """Examples of the other kind are kept, and left out."""

@@ -58,18 +58,17 @@ class Logbook:
 
     def write_up(
         self, over: list[Account], zone: str, offset: int, period: int, ignored: Collection[str]
-    ) -> tuple[Visit, ...]:
+    ) -> dict[Visit, Account]:
         """Those that count, with the ids that follow `last_id`."""
-        visits: list[Visit] = []
+        visits: dict[Visit, Account] = {}
         for account in sorted(over, key=lambda account: account.start):
             label, confidence = account.outcome
             if not (account.is_flicker(period) or label == EMPTY or label in ignored):
                 start, end = ((time + offset) / SECOND for time in (account.start, account.end))
                 number, views = self.last_id + len(visits) + 1, tuple(sorted(account.views))
-                visits.append(
-                    Visit(zone, number, start, end, label, confidence, views, account.direction)
-                )
-        return tuple(visits)
+                visit = Visit(zone, number, start, end, label, confidence, views, account.direction)
+                visits[visit] = account
+        return visits
 
     def _follow(self, things: Mapping[str, tuple[Thing, ...]], time: int) -> None:
         before = self.ways

@@ -1,30 +1,30 @@
 """Why a lesson that has just been taught may not work."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import median
+from collections.abc import Iterator, Sequence
+from statistics import median, median_low
 
 import numpy as np
 
+from coview.hbct.arrays import Array
 from coview.hbct.kernels import squared_distances
-from coview.recognise.doubts import is_doubtful
 from coview.recognise.eyesight import Eyesight
 from coview.recognise.points import to_points
 from coview.types.entries import Restored
 from coview.types.examples import Example
 from coview.types.reports import Caution
-from coview.zone.zone import Zone
 from coview_shared.hints import Hints
 from coview_shared.messages import ViewInfo
-from coview_shared.settings import ZoneSettings
 
 _BLACK = 16 / 255  # as a node has it
 _FLOODED = 0.75  # of the picture, and of its border
 _BLIND = 3.0  # log odds
+_FURTHER = 2.0  # times a squared distance
+_SAME = 0.05  # of the usual distance; nearer than that, all are copies
 _IF_COVERED = "If it was covered, undo this lesson, uncover it and teach again."
 
 
-def cautions(new: Sequence[Example], known: Restored, settings: ZoneSettings) -> list[Caution]:
+def cautions(new: Sequence[Example], known: Restored) -> list[Caution]:
     """`known` already has the `new` examples, which share a label."""
     if not new or new[0].blocked:
         return []
@@ -35,7 +35,7 @@ def cautions(new: Sequence[Example], known: Restored, settings: ZoneSettings) ->
         for view in known.views
         if (fault := _spoiled(view, new, others))
     ]
-    return [*found, *_outvoted(new, others, known, settings)]
+    return [*found, *_outvoted(new, others, known.views)]
 
 
 def _spoiled(view: ViewInfo, new: Sequence[Example], others: Sequence[Example]) -> str:
@@ -54,45 +54,49 @@ def _spoiled(view: ViewInfo, new: Sequence[Example], others: Sequence[Example]) 
 
 
 def _outvoted(
-    new: Sequence[Example], others: Sequence[Example], known: Restored, settings: ZoneSettings
+    new: Sequence[Example], others: Sequence[Example], views: Sequence[ViewInfo]
 ) -> Iterator[Caution]:
-    """The zone is asked only if another class has a lesson that looks the same, as it is slow."""
-    label, views = new[0].label, {view.name: view for view in known.views}
-    others = [example for example in others if example.label != label]
-    if not (alike := _lessons_like(new, others, views)):
+    """The lessons that look the same vote. The model is no judge, as it knows the new one by heart.
+
+    A lesson looks the same if it is as near as two sights of one thing, and not far further than
+    the nearest of the new one's own class.
+    """
+    label, apart = new[0].label, _distances(new, others, views)
+    own = min((distance for (_, other), distance in apart.items() if other == label), default=1)
+    near = {key for key, distance in apart.items() if distance <= min(1, _FURTHER * own + _SAME)}
+    votes = Counter(other for _, other in near)
+    if not votes or (count := max(votes.values())) == votes[label]:
         return
-    model, rivals = Zone.restored(known, settings).fitted_model(), Counter[str]()
-    classes, sharpness = model.learner.classes, model.learner.parameters.sharpness
-    for example in new:
-        verdict = model.judge(example.readings, {}, ()).verdict
-        if verdict.scores is not None and (
-            classes[verdict.best] != label or is_doubtful(verdict, sharpness)
-        ):
-            ranked = (classes[column] for column in np.argsort(-verdict.scores))
-            rivals[next((other for other in ranked if other != label), label)] += 1
-    if 2 * rivals.total() <= len(new):
-        return
-    [(rival, _)] = rivals.most_common(1)
-    if blamed := [e for e in others if e.label == rival and e.lesson in alike]:
-        count = len({example.lesson for example in blamed})
-        lessons = f"{count} lessons of {rival} look" if count > 1 else f"A lesson of {rival} looks"
-        yield Caution(
-            text=f"{lessons} the same, so the zone may still answer {rival}. "
-            f"Move to {label} whatever was mislabelled.",
-            examples=[example.id for example in blamed],
+    [(rival, _)] = votes.most_common(1)
+    lessons = f"{count} lessons of {rival} look" if count > 1 else f"A lesson of {rival} looks"
+    yield Caution(
+        text=f"{lessons} the same, so the zone may still answer {rival}. "
+        f"Move to {label} whatever was mislabelled.",
+        examples=[e.id for e in others if e.label == rival and (e.lesson, rival) in near],
+    )
+
+
+def _distances(
+    new: Sequence[Example], others: Sequence[Example], views: Sequence[ViewInfo]
+) -> dict[tuple[int, str], float]:
+    """By lesson and label: how far a usual new example is, in the view that tells them apart best.
+
+    Two sights of one thing are 1 apart.
+    """
+    named = {view.name: view for view in views}
+    ours, theirs = ([to_points(e.readings, named) for e in each] for each in (new, others))
+    table = np.full((len(others), len(new)), np.nan)
+    for view in views:
+        rows, columns = (
+            [index for index, points in enumerate(each) if view.name in points]
+            for each in (theirs, ours)
         )
-
-
-def _lessons_like(
-    new: Sequence[Example], others: Sequence[Example], views: Mapping[str, ViewInfo]
-) -> set[int]:
-    """Those with an example that is as near to a new one as two sights of one thing."""
-    ours, theirs = ([to_points(e.readings, views) for e in each] for each in (new, others))
-    furthest = np.full(len(others), np.nan)
-    for name, view in views.items():
-        x = [points[name] for points in ours if name in points]
-        rows = [row for row, points in enumerate(theirs) if name in points]
-        if x and rows:
-            apart = squared_distances(np.array([theirs[row][name] for row in rows]), np.array(x))
-            furthest[rows] = np.fmax(furthest[rows], apart.min(axis=1) / view.layout.alike)
-    return {others[row].lesson for row in np.flatnonzero(furthest < 1).tolist()}
+        if rows and columns:
+            x, y = [theirs[i][view.name] for i in rows], [ours[i][view.name] for i in columns]
+            cells, squares = np.ix_(rows, columns), squared_distances(np.array(x), np.array(y))
+            table[cells] = np.fmax(table[cells], squares / view.layout.alike)
+    nearest: dict[tuple[int, str], Array] = {}
+    for example, row in zip(others, np.where(np.isnan(table), np.inf, table), strict=True):
+        key = example.lesson, example.label
+        nearest[key] = np.minimum(nearest.get(key, row), row)
+    return {key: median_low(row.tolist()) for key, row in nearest.items()}

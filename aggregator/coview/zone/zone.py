@@ -47,7 +47,7 @@ class Zone:
         self._progress, self._offset = self._no_progress(Logbook(last_visit)), 0
         self._schedule: TuningSchedule | None = None
         self._wrong_kind = WrongKind(self.taught)
-        self._ended: list[Account] = []  # at the last tick
+        self._last_given: dict[Visit, Account] = {}
 
     @classmethod
     def restored(cls, known: Restored, settings: ZoneSettings) -> Self:
@@ -103,8 +103,8 @@ class Zone:
         wrong_kind = self._wrong_kind.advice(self.settings.kind, answer.label, moment.tick)
         advice = advise(answer, seen, self.views, self.settings.kind, self.taught) or wrong_kind
         self._learn(stages.visits.note(Settled(seen, time), moment))
-        self._ended = stages.logbook.note(moment, answer, stages.lead, self.views, self.settings)
-        visits = self._written_up(self._ended)
+        over = stages.logbook.note(moment, answer, stages.lead, self.views, self.settings)
+        visits = self._written_up(over)
         stages.logbook.last_id += len(visits)
         things, ignored = stages.lead.count(moment.things), answer.label in self.ignored
         self.result = Result(
@@ -118,8 +118,7 @@ class Zone:
 
     def sighting(self, visit: Visit) -> Sighting:
         """For a visit that has just been given."""
-        accounts = (*self._ended, *self._progress.logbook.accounts)
-        account = min(accounts, key=lambda a: abs(a.start + self._offset - visit.start * SECOND))
+        account = self._last_given[visit]
         return Sighting(visit, self.lessons.of_visit(account, self.views, self._offset))
 
     def recall(self, examples: bool = True) -> Restored:
@@ -185,7 +184,9 @@ class Zone:
 
     def _written_up(self, over: list[Account]) -> tuple[Visit, ...]:
         period = round(SECOND / self.settings.rate)
-        return self._progress.logbook.write_up(over, self.name, self._offset, period, self.ignored)
+        logbook = self._progress.logbook
+        self._last_given = logbook.write_up(over, self.name, self._offset, period, self.ignored)
+        return tuple(self._last_given)
 
     def _judge(self, readings: Mapping[str, Reading], blank: list[str], tick: int) -> Judgement:
         last, past = self._progress.judged, self._progress.staleness.past(readings, tick)

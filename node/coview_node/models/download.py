@@ -41,7 +41,7 @@ class Download:
         if not self._child:
             return None
         if self._child.poll() is None:
-            return min(self._fetched() / (_MEGABYTES * 1e6), 1)
+            return min(self._fetched() / (_MEGABYTES * 1e6), 1) if self.megabytes else 1
         self._said.seek(0)
         lines = self._said.read().decode(errors="replace").splitlines()
         self.close()

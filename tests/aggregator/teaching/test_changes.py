@@ -9,8 +9,9 @@ from coview.teaching.ledger import Ledger
 from coview.teaching.listing import Listing
 from coview.teaching.store import Store
 from coview.teaching.zones import StoredZones
-from coview.types.examples import Reading
-from coview.types.requests import Ignore, Rename, Selection, Undo
+from coview.types.entries import Restored
+from coview.types.examples import Memory, Reading
+from coview.types.requests import Ignore, Rename, Resolve, Selection, Undo
 from coview_shared.errors import InputError
 from tests.support.editing import example
 from tests.support.rig import view_info
@@ -159,3 +160,12 @@ def test_new_readings_replace_the_old_and_the_first_can_be_taken_back(home):
         )
     home.ledger.take_back_readings(view_info("cam", zone="bench"))
     assert home.store.examples("bench") == [first, other]
+
+
+def test_dismissals_are_undone_only_by_name_and_crowd_out_no_lesson(home):
+    lesson = home.teach("mug")
+    doubts = [Memory(id=key, time=key, readings=example("x").readings) for key in range(1, 25)]
+    home.store.remember(Restored(zone="bench", memories=doubts))
+    dismissals = [home.editor.resolve(Resolve(doubt=doubt.id)).change for doubt in doubts]
+    assert home.editor.undo(Undo()).change == lesson
+    assert home.editor.undo(Undo(change=dismissals[-1])).what == "dismissing a doubt"
