@@ -1,7 +1,11 @@
-"""Slow tests run in two ways that differ in everything. COVIEW_BROWSERS=all runs eight."""
+"""Each slow test runs in one of two ways that differ in everything.
+
+COVIEW_BROWSERS=all runs every test in eight.
+"""
 
 import itertools
 import os
+import zlib
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -22,7 +26,8 @@ ALL = [
 
 def pytest_generate_tests(metafunc):
     if "way" in metafunc.fixturenames:
-        ways = USUAL if metafunc.definition.get_closest_marker("slow") else USUAL[:1]
+        slow = metafunc.definition.get_closest_marker("slow")
+        ways = [USUAL[zlib.crc32(metafunc.function.__name__.encode()) % 2 if slow else 0]]
         ways = ALL if os.environ.get("COVIEW_BROWSERS") == "all" else ways
         metafunc.parametrize("way", ways, ids=str)
 
