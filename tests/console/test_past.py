@@ -78,10 +78,10 @@ def test_the_timeline_outlasts_a_restart_and_shows_outages_as_gaps(bench, consol
     expect(console.answer).to_have_text("disc")
     bench.up.send_signal(signal.SIGSTOP)
     bench.stage.thing = "box"
-    time.sleep(8)
+    time.sleep(15)
     bench.up.send_signal(signal.SIGCONT)
-    bench.up.awaits("box")
-    bench.show("box", 1)
+    woke = time.time()
+    until(lambda: bench.up.results()[-1]["time"] > woke + 2)
     restart(bench)
     bench.show("box", 1)
     console.open()

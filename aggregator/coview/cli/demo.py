@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from coview.outputs.tables import make_console, table
+from coview.teaching.store import FILE_NAME, Store
 from coview.types.reports import TeachReport
 from coview.types.requests import Teach
 from coview_shared.configure import configure
 from coview_shared.demo_script import LEAD, SHORTEST, Visit, script, write_cue
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND
-from coview_shared.names import EMPTY
+from coview_shared.names import DEFAULT_ZONE, EMPTY
 
 if TYPE_CHECKING:
     from coview.app.aggregator import Aggregator
@@ -63,6 +64,8 @@ def demo(
     with tempfile.TemporaryDirectory(prefix="coview-demo-") as folder:
         ports = [f"aggregator.{name}_port=0" for name in ("node", "observation", "http", "results")]
         recording = Path(folder) / "demo.mcap"
+        with closing(Store(Path(folder) / FILE_NAME)) as store:
+            store.set_fact(DEFAULT_ZONE, "guide", "over")  # the demo does its own teaching
         with running(configure(changes=ports, home=Path(folder)), recording) as aggregator:
             console.print(f"Watch it in the console: {aggregator.access.url}")
             opens, length = _perform(aggregator, Path(folder), ends, whole)

@@ -43,7 +43,7 @@ def _spoiled(view: ViewInfo, new: Sequence[Example], others: Sequence[Example]) 
     if view.sense != "pictures" or view.events or not readings:
         return ""
     hints = Hints(*map(median, zip(*(Hints.unpack(r.hints) for r in readings), strict=True)))
-    if view.focus == "foreground":
+    if view.background != "none":
         flooded = min(hints.fill, hints.border) > _FLOODED
         return "saw none of the empty scene around the thing" if flooded else ""
     if all(reading.hints for reading in readings) and hints.level < _BLACK:

@@ -1,6 +1,8 @@
 """What a zone says of its own lessons, and the samples by which a visit can be taught."""
 
+from coview.teaching.scores import Scores
 from coview.types.entries import Revised, Tuned
+from coview.types.examples import Tuning, ViewTuning
 from coview.zone.cautions import cautions
 from coview.zone.held_out import held_out_answers
 from coview_shared.hints import Hints
@@ -46,6 +48,16 @@ def test_measuring_changes_nothing_in_the_zone():
     before = rig.zone.snapshot()
     assert held_out(rig) == {"mug": {"mug"}, "key": {"key"}}
     assert rig.zone.snapshot() == before
+
+
+def test_accuracy_is_measured_again_with_a_new_tuning():
+    rig = Rig("cam", strictness=0)
+    rig.teach("mug", "key", times=2)
+    scores = Scores(lambda _, question: question(rig.zone))
+    assert [each.accuracy for each in scores.of("default")] == [1, 1]
+    blind = ViewTuning(fingerprint=rig.zone.views["cam"].fingerprint, width=1e9, noise=1)
+    rig.feed(Tuned(zone="default", tuning=Tuning(views={"cam": blind}, sharpness=1)))
+    assert [each.accuracy for each in scores.of("default")] != [1, 1]
 
 
 def test_only_a_lesson_that_cannot_work_draws_a_caution():

@@ -18,7 +18,8 @@ function unbroken(stretches, start, end) {
       Math.min(Math.max(stretch.start, reached), end),
       Math.min(stretch.end, end),
     ];
-    if (from - reached > 1e-3) all.push({ start: reached, end: from, gap: true, views: {} });
+    if (all.at(-1)?.gap) all.at(-1).end = from;
+    else if (from - reached > 1e-3) all.push({ start: reached, end: from, gap: true, views: {} });
     if (to > from) all.push({ ...stretch, start: from, end: to });
     reached = Math.max(from, to);
   }
