@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from coview.live.kept_lessons import KeptLessons
+from coview.live.orders import problem_of
 from coview.live.pictures import Pictures
 from coview.live.service import Service
 from coview.teaching.store import Store
@@ -66,8 +67,7 @@ class Cameras:
 
         reply = self._service.orders.ask({name: (boot, order)}, _ANSWER_WITHIN, is_there).get(name)
         if not isinstance(reply, Learnt) or reply.problem:
-            problem = getattr(reply, "problem", "its node did not confirm")
-            raise InputError(f"{name} kept its {what}: {problem}")
+            raise InputError(f"{name} kept its {what}: {problem_of(reply)}")
         deadline = time.monotonic() + _JOIN_WITHIN
         while reply.progress is None and is_there() and time.monotonic() < deadline:
             time.sleep(_ASK_EVERY / 3)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 
-from coview_shared.messages import Message, Reply
+from coview_shared.messages import Learnt, Message, Reply
 
 
 class Orders:
@@ -44,3 +44,8 @@ class Orders:
         for key in list(self._awaited):
             if awaited := self._awaited.pop(key, None):
                 awaited.set_result(None)
+
+
+def problem_of(reply: Reply | None) -> str:
+    """Of an order that is answered with Learnt. It is blank if the order was carried out."""
+    return reply.problem if isinstance(reply, Learnt) else "its node did not confirm"

@@ -6,6 +6,7 @@ from functools import partial
 
 from coview.live.archive import Archive
 from coview.live.kept_lessons import KeptLessons
+from coview.live.orders import problem_of
 from coview.live.pictures import Pictures
 from coview.live.service import Service
 from coview.live.zones import LiveZones
@@ -201,8 +202,7 @@ class Teacher:
 
 
 def _problems(views: Iterable[str], replies: Mapping[str, Reply]) -> dict[str, str]:
-    outcomes = {v: getattr(replies.get(v), "problem", "its node did not confirm") for v in views}
-    return {view: problem for view, problem in outcomes.items() if problem}
+    return {view: problem for view in views if (problem := problem_of(replies.get(view)))}
 
 
 def _listed(problems: Mapping[str, str]) -> str:

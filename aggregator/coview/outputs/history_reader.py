@@ -18,7 +18,7 @@ from coview.types.reports import CountReport, Period
 from coview.types.results import Visit
 
 Style = Literal["csv", "jsonl"]
-_VISIT = TypeAdapter(Visit)
+read_visit = TypeAdapter(Visit).validate_json
 _WITHIN = "time >= ? AND time < ? AND zone = coalesce(?, zone)"
 _PERIODS = {"hour": "%Y-%m-%d %H:00", "day": "%Y-%m-%d"}
 _OF_CHANGES = ("time", "unix_time", "zone", "label", "confidence", "views_in_trouble")
@@ -51,7 +51,7 @@ class HistoryReader:
     def visits(self, limit: int) -> list[Visit]:
         """The newest first."""
         query = f"SELECT visit FROM visits WHERE {_WITHIN} ORDER BY time DESC LIMIT {limit:d}"
-        return [_VISIT.validate_json(text) for (text,) in self._select("visits", query)]
+        return [read_visit(text) for (text,) in self._select("visits", query)]
 
     def counts(self, by: Period) -> list[CountReport]:
         """Hours and days are those of this machine's time zone."""

@@ -14,16 +14,14 @@ from pathlib import Path
 from typing import Any
 
 import msgpack
-from pydantic import TypeAdapter
 
 from coview.outputs import history_file
-from coview.outputs.history_reader import as_csv, as_text
+from coview.outputs.history_reader import as_csv, as_text, read_visit
 from coview.recognise.doubts import SURE
 from coview.types.console import HourCount, Span, VisitPage
 from coview.types.examples import Example
 from coview.types.results import Visit
 
-_VISIT = TypeAdapter(Visit)
 _WITHIN = "zone = ?1 AND time >= ?2 AND time < ?3"
 _HOUR = "CAST((time - ?2) / 3600 AS INTEGER)"
 _AMONG = "IN (SELECT value FROM json_each({}))"
@@ -53,7 +51,7 @@ class PastVisits:
             AND id <= coalesce(?8, id) ORDER BY time DESC, id DESC LIMIT {asked.limit:d}
         """
         values = asked.label, *map(json.dumps, (given, [*self.taught])), asked.after, asked.newest
-        return {row: _VISIT.validate_json(v) for row, v in self._select("visits", query, *values)}
+        return {row: read_visit(v) for row, v in self._select("visits", query, *values)}
 
     def counts(self) -> list[HourCount]:
         query = f"SELECT {_HOUR}, label, count(*) FROM visits WHERE {_WITHIN} GROUP BY 1, 2"
@@ -91,7 +89,7 @@ class PastVisits:
 def find_visit(path: Path, zone: str, row: int) -> Visit | None:
     query = "SELECT visit FROM visits WHERE id = ? AND zone = ?"
     rows = history_file.select(path, "visits", query, row, zone)
-    return _VISIT.validate_json(rows[0][0]) if rows else None
+    return read_visit(rows[0][0]) if rows else None
 
 
 def samples_of(path: Path, rows: Collection[int]) -> dict[int, Example]:

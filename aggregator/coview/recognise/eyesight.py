@@ -17,6 +17,7 @@ from coview_shared.hints import Optics
 _DIMMER, _FLATTER = math.log(2.5), 0.35
 _FOR_BLUR, _FOR_FLATNESS = 8.0, 30.0  # log odds for each unit beyond those
 _SUREST = 12.0
+BLIND = 3.0  # log odds, from which a person is told
 
 
 class Eyesight(NamedTuple):

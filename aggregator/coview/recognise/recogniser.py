@@ -10,6 +10,7 @@ from coview.hbct.confidence import probabilities, relative
 from coview.hbct.kernels import Kernel
 from coview.hbct.learner import Learner
 from coview.recognise.calibration import Calibration, Sensed, mean_measure
+from coview.recognise.eyesight import BLIND
 from coview.recognise.reliability import OCCLUDED, Evidence, infer, noise_of
 from coview.recognise.support import Habits, Measure, Row, Support
 from coview.recognise.verdict import Opinion, Verdict
@@ -17,7 +18,6 @@ from coview.recognise.verdict import Opinion, Verdict
 _SHARPNESS = 8.0  # turns one view's scores into probabilities
 _MISFIT = 0.5  # added to a new sample's noise: a view that has seen the like may yet be wrong
 _RULED_OUT = 0.02  # probability of a class
-_BLIND = 3.0  # log odds, from which that is given as the cause of a refusal
 _PEER = 0.5  # of the best view's reliability, from which a view is trusted
 
 
@@ -108,7 +108,7 @@ class Recogniser:
         if evidence[leader].odd > 1:
             usual = self.calibration.expectation(leader)
             oddest = int(usual.each_odd(sample[leader].hints).argmax())
-        return Verdict(opinions, empty, scores, stranger, refusal.limit, oddest, blindness > _BLIND)
+        return Verdict(opinions, empty, scores, stranger, refusal.limit, oddest, blindness > BLIND)
 
     def _fuse(
         self,

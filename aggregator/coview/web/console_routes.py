@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 
 from coview.live.added_cameras import AddedCameras
 from coview.live.archive import Archive
@@ -23,7 +23,7 @@ from coview.types.console import (
 )
 from coview.types.requests import checked
 from coview.web.api import span_in_query
-from coview.web.files import download, jpeg
+from coview.web.files import SentFile, download, jpeg
 
 
 def visit_routes(review: Review) -> APIRouter:
@@ -85,7 +85,7 @@ def setup_routes(
 
     @routes.post("/import-plan")
     def plan(
-        data: Annotated[bytes, Body(media_type="application/octet-stream")] = b"",
+        data: SentFile = b"",
         zone: str | None = None,
     ) -> ImportPlan:
         return importer.plan(data, zone)

@@ -1,16 +1,18 @@
-"""Replies that are files."""
+"""Requests and replies that are files."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Annotated, BinaryIO
 from urllib.parse import quote
 
-from fastapi import Response
+from fastapi import Body, Response
 from fastapi.responses import StreamingResponse
 
 BYTES = "application/octet-stream"
 _CHUNK = 64 * 1024
+
+SentFile = Annotated[bytes, Body(media_type=BYTES)]
 
 
 def download(data: bytes, name: str, kind: str = BYTES) -> Response:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Body, Depends, FastAPI, Query, Request, Response
+from fastapi import Depends, FastAPI, Query, Request, Response
 from fastapi.responses import FileResponse
 
 from coview.live.added_cameras import AddedCameras
@@ -16,7 +16,7 @@ from coview.teaching.importer import Importer
 from coview.teaching.store import Store
 from coview.types.reports import ChangeReport, Timeline
 from coview.types.requests import ForgetView, Resolve, Undo, checked, view_pairs
-from coview.web.files import BYTES, as_it_is_now, jpeg
+from coview.web.files import BYTES, SentFile, as_it_is_now, jpeg
 
 
 def add_live_routes(
@@ -62,7 +62,7 @@ def add_live_routes(
 
     @api.post("/api/import")
     def import_examples(
-        data: Annotated[bytes, Body(media_type=BYTES)] = b"",
+        data: SentFile = b"",
         zone: str | None = None,
         view: Annotated[list[str] | None, Query()] = None,
     ) -> ChangeReport:

@@ -8,7 +8,7 @@ import numpy as np
 
 from coview.hbct.arrays import Array
 from coview.hbct.kernels import squared_distances
-from coview.recognise.eyesight import Eyesight
+from coview.recognise.eyesight import BLIND, Eyesight
 from coview.recognise.points import to_points
 from coview.types.entries import Restored
 from coview.types.examples import Example
@@ -18,7 +18,6 @@ from coview_shared.messages import ViewInfo
 
 _BLACK = 16 / 255  # as a node has it
 _FLOODED = 0.75  # of the picture, and of its border
-_BLIND = 3.0  # log odds
 _FURTHER = 2.0  # times a squared distance
 _SAME = 0.05  # of the usual distance; nearer than that, all are copies
 _IF_COVERED = "If it was covered, undo this lesson, uncover it and teach again."
@@ -49,7 +48,7 @@ def _spoiled(view: ViewInfo, new: Sequence[Example], others: Sequence[Example]) 
     if all(reading.hints for reading in readings) and hints.level < _BLACK:
         return "saw a black picture"
     sight = Eyesight.of(view.name, others)
-    blind = sight and median(map(sight.blindness, readings)) > _BLIND
+    blind = sight and median(map(sight.blindness, readings)) > BLIND
     return "saw none of the detail that the other lessons show" if blind else ""
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from coview.recognise.points import to_points
+from coview.recognise.points import fits
 from coview.types.entries import Restored
 from coview.types.examples import Example, Tuning
 from coview.zone.zone import Zone
@@ -44,7 +44,8 @@ def _by_class(
     """Each class's usable lessons. Those that overlap in time show the same, and count as one."""
     classes: dict[str, list[list[Example]]] = {}
     for example in sorted(examples, key=lambda each: (each.start, each.lesson)):
-        if not example.blocked and to_points(example.readings, views):
+        usable = any(v in views and fits(r, views[v]) for v, r in example.readings.items())
+        if usable and not example.blocked:
             own = classes.setdefault(example.label, [])
             if own and any(e.lesson == example.lesson or example.start < e.end for e in own[-1]):
                 own[-1].append(example)

@@ -26,7 +26,7 @@ export function notify(text, { fault = false, zone, change } = {}) {
 }
 
 /** Resolves once the page shows the outcome, so that the button stays busy until then. */
-export async function catchUp() {
+async function catchUp() {
   await refresh();
   await settled();
 }

@@ -9,7 +9,7 @@ import { teachBy } from "./cautions.js";
 export const LONGEST_LESSON = 60; // seconds
 
 /** In a slow zone, a shorter span might hold no sample. */
-export const shortestLesson = (zone) => Math.max(0.5, 1.5 / zone.rate);
+const shortestLesson = (zone) => Math.max(0.5, 1.5 / zone.rate);
 
 export const hasBackgrounds = (zone) => zone.views.some((view) => view.background !== "none");
 
