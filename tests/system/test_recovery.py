@@ -4,6 +4,7 @@ import json
 import random
 import signal
 import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -127,3 +128,21 @@ def test_on_a_full_disk_recognition_goes_on_and_teaching_is_refused(site, stage,
     assert {
         e.label for e in Store(site.home / "store.sqlite", read_only=True).examples("default")
     } == {"disc", "box"}
+
+
+INTERRUPTED = """
+from coview.__main__ import main
+from coview.live.added_cameras import AddedCameras
+
+def interrupt(*_):
+    raise KeyboardInterrupt
+
+AddedCameras.start = interrupt
+main()
+"""
+
+
+def test_ctrl_c_while_the_threads_are_starting_ends_the_aggregator(site, start):
+    ports = [f"--set=aggregator.{name}_port=0" for name in site.ports]
+    words = [sys.executable, "-c", INTERRUPTED, "serve", "--home", site.home, *ports]
+    assert start(words).end() == 0

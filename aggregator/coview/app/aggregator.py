@@ -172,11 +172,13 @@ def running(
             api.include_router(routes, prefix=CONSOLE, include_in_schema=False)
         stack.enter_context(serving(api, listener, broadcast))
         stack.callback(finish)
-        stop = threading.Event()
-        loop = stack.enter_context(ThreadPoolExecutor(1, "service")).submit(service.run, stop)
-        stack.callback(kept.start(stop).join)
-        stack.callback(added.start(stop).join)
+        # Ctrl-C may come at any line, so the threads' end is arranged before any has started.
+        stop, joins = threading.Event(), stack.enter_context(ExitStack())
+        pool = joins.enter_context(ThreadPoolExecutor(1, "service"))
         stack.callback(stop.set)
+        loop = pool.submit(service.run, stop)
+        for helper in (kept, added):
+            joins.callback(helper.start(stop).join)
         archive.resume(own.record)
         lock.announce(access.url)
         yield Aggregator(service, zones, teacher, access, results, loop)
