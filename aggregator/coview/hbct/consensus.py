@@ -2,16 +2,20 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from coview.hbct.arrays import Array
 from coview.hbct.kernels import Kernel
+from coview.hbct.slots import Slots
 from coview.hbct.solver import LEAST_NOISE, MOST_NOISE, Prediction, Projection, Solver
 
+_FORMAT = 2
 _GROW_BY = 32  # slots
 _WORTH_A_REBUILD = 24  # changed members
 _REBUILD_AFTER = 5_000  # updates, so that rounding errors cannot add up
+_FITS_THE_CACHE = 200  # members, up to which single precision saves nothing
 
 
 @dataclass(frozen=True)
@@ -36,18 +40,30 @@ class Consensus:
     """Its memory follows the most members that it has held at once."""
 
     def __init__(
-        self, kernels: Mapping[str, Kernel], members: Iterable[tuple[Hashable, Member]] = ()
+        self,
+        kernels: Mapping[str, Kernel],
+        members: Iterable[tuple[Hashable, Member]] = (),
+        rough: bool = False,
     ) -> None:
+        """If `rough`, a large model predicts in single precision. Updates are always exact."""
+        self.rough = rough
         self.kernels = dict(kernels)
         self.members = dict(members)
         self.classes: list[str]  # the columns of scores; a class may have lost its last member
         self._solver: Solver
-        self._points: dict[str, Array]  # embedded; by view, a row a slot
+        self._points: dict[str, Slots]  # by view
         self._free: list[int]
+        self._format = _FORMAT
         self._rebuild()
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of an earlier format has the members, from which the rest follows."""
+        vars(self).update({"rough": False} | state, _format=_FORMAT)
+        if state.get("_format") != _FORMAT:
+            self._rebuild()
+
     def project(self, points: Mapping[str, Array]) -> Projection:
-        return self._solver.project({view: self._column(view, x) for view, x in points.items()})
+        return self._project(points, self.rough and len(self.members) > _FITS_THE_CACHE)
 
     def columns(self, labels: Iterable[str]) -> list[int]:
         """Where these classes' scores are. Any update may move them, by a rebuild."""
@@ -87,11 +103,13 @@ class Consensus:
         if not self._free:
             self._free = list(range(len(self._solver.mean), len(self._solver.mean) + _GROW_BY))
             self._solver.grow(slots=_GROW_BY)
-            self._points = {v: np.pad(x, ((0, _GROW_BY), (0, 0))) for v, x in self._points.items()}
+            for slots in self._points.values():
+                slots.grow(_GROW_BY)
         noise = np.array([member.noise[view] for view in member.points])
         slot = self._slots[key] = self._free.pop()
-        self._solver.absorb(self.project(member.points).fuse(noise), slot)
-        self._place(slot, member)
+        self._solver.absorb(self._project(member.points, rough=False).fuse(noise), slot)
+        for view, point in member.points.items():
+            self._place(view, {slot: point})
         self.members[key] = replace(member, label=None)
         self.label(key, member.label, member.label_noise)
 
@@ -116,21 +134,23 @@ class Consensus:
         self._free.append(self._slots.pop(key))
         self._solver.evict(self._free[-1])
 
-    def _column(self, view: str, point: Array) -> Array:
-        if view not in self._points:
-            return np.zeros(len(self._solver.mean))
-        kernel = self.kernels[view]
-        return np.asarray(kernel.compare(kernel.embed(point[None]), self._points[view])[0])
+    def _project(self, points: Mapping[str, Array], rough: bool) -> Projection:
+        blank = np.zeros(len(self._solver.mean))
+        columns = {
+            view: self._points[view].column(x, rough) if view in self._points else blank
+            for view, x in points.items()
+        }
+        return self._solver.project(columns, rough)
 
     def _target(self, label: str | None) -> Array:
         return np.array([name == label for name in self.classes], float)
 
-    def _place(self, slot: int, member: Member) -> None:
-        for view, raw in member.points.items():
-            point = self.kernels[view].embed(raw)
-            if view not in self._points:
-                self._points[view] = np.zeros((len(self._slots) + len(self._free), len(point)))
-            self._points[view][slot] = point
+    def _place(self, view: str, by_slot: Mapping[int, Array]) -> None:
+        points = np.array(list(by_slot.values()))
+        if view not in self._points:
+            count = len(self._slots) + len(self._free)
+            self._points[view] = Slots(self.kernels[view], count, points[0], self.rough)
+        self._points[view].put(list(by_slot), points)
 
     def _rebuild(self) -> None:
         labels = (member.label for member in self.members.values())
@@ -143,10 +163,12 @@ class Consensus:
         noises = {view: np.full(size, np.inf) for view in self.kernels}
         targets, label_noise = np.zeros((size, len(self.classes))), np.full(size, np.inf)
         for slot, member in enumerate(self.members.values()):
-            self._place(slot, member)
             for view in member.points:
                 noises[view][slot] = member.noise[view]
             if member.label is not None:
                 targets[slot], label_noise[slot] = self._target(member.label), member.label_noise
-        kernels = {view: self.kernels[view].compare(x, x) for view, x in self._points.items()}
+        for view in dict.fromkeys(v for member in self.members.values() for v in member.points):
+            members = enumerate(self.members.values())
+            self._place(view, {slot: m.points[view] for slot, m in members if view in m.points})
+        kernels = {view: slots.gram() for view, slots in self._points.items()}
         self._solver = Solver.fitted(kernels, noises, targets, label_noise)

@@ -23,14 +23,17 @@ def inverse(matrix: Array) -> Array:
     return np.asarray(upper + np.triu(upper, 1).T)
 
 
+def inverse_among(matrix: Array, present: Array) -> Array:
+    """Of the rows and columns that are `present`. The others are zero."""
+    both, count, result = present & present[:, None], present.sum(), np.zeros(matrix.shape)
+    result[both] = inverse(matrix[both].reshape(count, count)).ravel()
+    return result
+
+
 def view_precision(kernel: Array, noise: Array) -> Array:
     """(K + A)^-1, with a zero row and column wherever the view is missing."""
     covariance = np.diag(noise) if noise.ndim == 1 else noise
-    present = np.flatnonzero(np.isfinite(covariance.diagonal()))
-    block = np.ix_(present, present)
-    precision = np.zeros(kernel.shape)
-    precision[block] = inverse(kernel[block] + covariance[block])
-    return precision
+    return inverse_among(kernel + covariance, np.isfinite(covariance.diagonal()))
 
 
 def consensus_kernel(kernels: Sequence[Array], noises: Sequence[Array]) -> Array:

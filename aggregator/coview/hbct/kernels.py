@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist, squareform
@@ -36,6 +36,7 @@ def squared_distances(a: Array, b: Array) -> Array:
 class Rbf:
     """exp(-|x - x'|^2 / width). Each block of columns may count `emphasis` times as much."""
 
+    stationary: ClassVar[bool] = True  # moving both points alike changes nothing
     width: float = 1.0
     blocks: tuple[int, ...] = ()  # their lengths
     emphasis: tuple[float, ...] = ()

@@ -15,15 +15,18 @@ _HUNCH_NOISE = 1.0
 
 
 class Learner:
-    def __init__(self, window_size: int, looseness: float = 0) -> None:
-        """`looseness` is added to the noise of unlabelled samples, which nobody has checked."""
+    def __init__(self, window_size: int, looseness: float = 0, rough: bool = False) -> None:
+        """`looseness` is added to the noise of unlabelled samples, which nobody has checked.
+
+        `rough` is as for `Consensus`.
+        """
         self._window_size, self.looseness = window_size, looseness
         self.parameters = Parameters({}, {})
         self.classes: list[str] = []
         self.examples: dict[int, Labelled] = {}
         self.window: dict[int, Unlabelled] = {}
         self.revision = 0  # counts changes to `rows`
-        self._model = Consensus({})
+        self._model = Consensus({}, rough=rough)
         self._taught: set[tuple[str, str]] = set()  # view and class
 
     def fit(
@@ -49,7 +52,7 @@ class Learner:
         if same_kernels:
             self._model.become(members)
         else:
-            self._model = Consensus(parameters.kernels, members.items())
+            self._model = Consensus(parameters.kernels, members.items(), self._model.rough)
         self.revision += 1
 
     def rows(self, view: str) -> list[tuple[int, int, int, Array]]:

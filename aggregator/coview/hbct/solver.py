@@ -5,7 +5,7 @@ each P, and the posterior mean and covariance of the consensus function. Every o
 a low-rank update that costs O(V N^2), where a refit costs O(V N^3).
 
 Samples live in slots. A free slot has a zero row and column everywhere, as has a sample in the P
-of a view that it lacks. Square matrices are in Fortran order, and only their upper half is kept.
+of a view that it lacks.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,10 +13,11 @@ from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from coview.hbct.arrays import Array
-from coview.hbct.dense import inverse, view_precision
+from coview.hbct.dense import inverse_among, view_precision
+from coview.hbct.symmetric import Symmetric
 
 LEAST_NOISE, MOST_NOISE = 1e-3, 1e3  # beyond these, rounding errors grow
 
@@ -62,8 +63,8 @@ class Prediction(NamedTuple):
 class Solver:
     def __init__(self, slots: int, classes: int) -> None:
         self.mean = np.zeros((slots, classes))
-        self._covariance = np.zeros((slots, slots), order="F")
-        self._precisions: dict[str, Array] = {}
+        self._covariance = Symmetric(slots)
+        self._precisions: dict[str, Symmetric] = {}
 
     @classmethod
     def fitted(
@@ -77,33 +78,30 @@ class Solver:
         solver = cls(*targets.shape)
         total = np.diag(1 / label_noise)
         for view, kernel in kernels.items():
-            solver._precisions[view] = view_precision(kernel, noises[view]).T.copy(order="F")
-            total += solver._precisions[view]
-        used = np.flatnonzero(total.diagonal())
-        solver._covariance[np.ix_(used, used)] = inverse(total[np.ix_(used, used)])
-        solver.mean = solver._covariance @ (targets / label_noise[:, None])
+            total += (precision := view_precision(kernel, noises[view]))
+            solver._precisions[view] = Symmetric.of(precision)
+        covariance = inverse_among(total, total.diagonal() != 0)
+        solver._covariance = Symmetric.of(covariance)
+        solver.mean = covariance @ (targets / label_noise[:, None])
         return solver
-
-    @property
-    def covariance(self) -> Array:
-        return np.triu(self._covariance) + np.triu(self._covariance, 1).T
 
     def grow(self, slots: int = 0, classes: int = 0) -> None:
         """Targets are raw one-hot rows, so a new class is a column of zeros."""
         self.mean = np.pad(self.mean, ((0, slots), (0, classes)))
-        if slots:
-            self._covariance = np.asfortranarray(np.pad(self._covariance, (0, slots)))
-            for view, precision in self._precisions.items():
-                self._precisions[view] = np.asfortranarray(np.pad(precision, (0, slots)))
+        for matrix in (self._covariance, *self._precisions.values()) if slots else ():
+            matrix.grow(slots)
 
-    def project(self, columns: Mapping[str, Array], diagonal: float = 1.0) -> Projection:
-        """`columns` holds k(x, slot) for each present view, and `diagonal` is k(x, x)."""
-        k = np.array(list(columns.values()))
+    def project(self, columns: Mapping[str, Array], rough: bool = False) -> Projection:
+        """`columns` holds k(x, slot) for each present view.
+
+        A `rough` one reads single precision. It will do for an answer, but not for `absorb`.
+        """
+        k = np.array(list(columns.values()), float)
         b = np.empty_like(k)
         for j, view in enumerate(columns):
-            b[j] = blas.dsymv(1.0, self._precisions[view], k[j]) if view in self._precisions else 0
-        g = self._spread(b)
-        products, novelty = b @ g.T, np.maximum(diagonal - np.vecdot(k, b), 0.0)
+            b[j] = self._precisions[view].times(k[j], rough) if view in self._precisions else 0
+        g = self._spread(b, rough)
+        products, novelty = b @ g.T, np.maximum(1 - np.vecdot(k, b), 0.0)
         return Projection(
             b, g, tuple(columns), b @ self.mean, products + products[0, :, None], novelty
         )
@@ -112,7 +110,7 @@ class Solver:
         """Eq. 9's variance, and the covariance (N) of the new sample with the others."""
         weights, used = prediction.weights, prediction.trust > 0
         blend = weights @ prediction.projection.b
-        column = blas.dsymv(1.0, self._covariance, blend)
+        column = self._covariance.times(blend)
         return float(blend @ column + np.sum(weights[used] ** 2 / prediction.trust[used])), column
 
     def absorb(self, prediction: Prediction, slot: int) -> None:
@@ -120,69 +118,58 @@ class Solver:
         p, (variance, column) = prediction.projection, self.variance(prediction)
         self._update(p.g, -prediction.tie, p.answers)
         column[slot] = variance
-        _set_column(self._covariance, slot, column)
+        self._covariance.set_column(slot, column)
         self.mean[slot] = prediction.scores
         for view, b, trust in zip(p.views, p.b, prediction.trust, strict=True):
             if trust:
                 if view not in self._precisions:
-                    self._precisions[view] = np.zeros_like(self._covariance)
+                    self._precisions[view] = Symmetric(len(self.mean))
                 u = b.copy()
                 u[slot] = -1
-                blas.dsyr(trust, u, a=self._precisions[view], overwrite_a=True)
+                self._precisions[view].add(trust, u)
 
     def label(self, slot: int, target: Array, noise: float) -> None:
         """One Kalman update. The same call with `-noise` takes the label off again."""
-        column = _column(self._covariance, slot)
+        column = self._covariance.column(slot)
         gain = 1 / (column[slot] + noise)
         self.mean += np.outer(gain * column, target - self.mean[slot])
-        blas.dsyr(-gain, column, a=self._covariance, overwrite_a=True)
+        self._covariance.add(-gain, column)
         # The same values without the cancellation, whose error unlabelling would magnify.
-        _set_column(self._covariance, slot, column * (noise * gain))
+        self._covariance.set_column(slot, column * (noise * gain))
 
     def evict(self, slot: int) -> None:
         """Free an unlabelled slot, as if its sample had never been absorbed."""
-        present = [p for p in self._precisions.values() if p[slot, slot] > 0]
-        d = np.array([precision[slot, slot] for precision in present])
-        blank = np.zeros(len(self.mean))
-        b = np.empty((len(present), len(self.mean)))
-        for j, precision in enumerate(present):
-            column = _column(precision, slot)
-            blas.dsyr(-1 / d[j], column, a=precision, overwrite_a=True)
-            _set_column(precision, slot, blank)
-            b[j] = -column / d[j]
+        columns = [(precision, precision.column(slot)) for precision in self._precisions.values()]
+        columns = [(precision, column) for precision, column in columns if column[slot] > 0]
+        for precision, column in columns:
+            precision.add(-1 / column[slot], column)
+            precision.set_column(slot, 0)
+        b = np.array([column for _, column in columns])
+        d = b[:, slot].copy()
+        b /= -d[:, None]
         b[:, slot] = 0
-        _set_column(self._covariance, slot, blank)
+        self._covariance.set_column(slot, 0)
         self.mean[slot] = 0
         r = np.diag(d) - np.outer(d, d) / d.sum()
         g = self._spread(b)
-        self._update(g, np.linalg.solve(np.eye(len(d)) - r @ (b @ g.T), r), b @ self.mean)
+        self._update(g, lapack.dgesv(np.eye(len(d)) - r @ (b @ g.T), r)[2], b @ self.mean)
 
-    def _spread(self, b: Array) -> Array:
+    def _spread(self, b: Array, rough: bool = False) -> Array:
         """Sigma times each row's difference from the first."""
         g: Array = b - b[0]
         for j in range(1, len(g)):
-            g[j] = blas.dsymv(1.0, self._covariance, g[j])
+            g[j] = self._covariance.times(g[j], rough)
         return g
 
     def _update(self, g: Array, t: Array, answers: Array) -> None:
         """mu += G' T m and Sigma += G' T G, for a symmetric T whose rows sum to 0."""
         if len(t) > 1:
             self.mean += g.T @ (t @ answers)
-            # T is definite but for one zero, so half the work of a general update will do.
-            values, vectors = np.linalg.eigh(t)
-            sign, largest = np.sign(values.sum()), np.argsort(abs(values))[1:]
-            root = g.T @ (vectors[:, largest] * np.sqrt(abs(values[largest])))
-            blas.dsyrk(sign, root, beta=1.0, c=self._covariance, overwrite_c=True)
+            values, vectors, _ = lapack.dsyev(t)
+            largest = abs(values).argsort()[1:]  # one is zero
+            self._covariance.add(values[largest], vectors.T[largest] @ g)
 
 
 @cache
 def _bordered_identity(size: int) -> Array:
     return np.vstack([np.eye(size, size + 1), np.ones(size + 1)]) - np.diag([0] * size + [1])
-
-
-def _column(upper: Array, index: int) -> Array:
-    return np.concatenate([upper[:index, index], upper[index, index:]])
-
-
-def _set_column(upper: Array, index: int, column: Array) -> None:
-    upper[:index, index], upper[index, index:] = column[:index], column[index:]

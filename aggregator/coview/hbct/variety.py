@@ -5,6 +5,7 @@ from functools import reduce
 from itertools import chain, islice, zip_longest
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from coview.hbct.arrays import Array
 from coview.hbct.kernels import squared_distance
@@ -16,6 +17,18 @@ def distance(a: Mapping[str, Array], b: Mapping[str, Array]) -> float:
     """The largest squared distance in any view. A view that only one has counts as 1."""
     apart = [squared_distance(a[view], b[view]) for view in a.keys() & b.keys()]
     return max([*apart, float(a.keys() != b.keys())])
+
+
+def distances(samples: Sequence[Mapping[str, Array]]) -> Array:
+    """`distance` between every two. Equal samples tie exactly."""
+    apart = np.zeros((len(samples), len(samples)))
+    for view in {view for sample in samples for view in sample}:
+        has = np.array([view in sample for sample in samples])
+        own = (has[:, None] != has).astype(float)
+        x = np.array([sample[view] for sample in samples if view in sample])
+        own[has[:, None] & has] = cdist(x, x, "sqeuclidean").ravel()
+        np.maximum(apart, own, out=apart)
+    return apart
 
 
 def varied(samples: Sequence[Mapping[str, Array]], labels: Sequence[str], room: int) -> list[int]:

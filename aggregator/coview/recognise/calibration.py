@@ -23,6 +23,14 @@ class Sensed(NamedTuple):
     hints: Array
 
 
+class Panel(NamedTuple):
+    """What is usual for each of several views alone, stacked so that all are judged at once."""
+
+    expectation: Expectation
+    refusal: Refusal
+    limits: Array
+
+
 class _Table(NamedTuple):
     """One view's measures of several samples."""
 
@@ -61,6 +69,7 @@ class Calibration:
         self._recent_hints: dict[str, Array] = {}
         self._refusals: dict[frozenset[str], Refusal] = {}
         self._expectations: dict[str, Expectation] = {}
+        self._panels: dict[tuple[str, ...], Panel] = {}
         for view, support in self._supports.items():
             if own := [(key, *sample[view]) for key, sample in recent.items() if view in sample]:
                 keys, points, self._recent_hints[view] = map(np.array, zip(*own, strict=True))
@@ -94,6 +103,18 @@ class Calibration:
             self._expectations[view] = Expectation.of(distances, hints, self._supports[view].alike)
         return self._expectations[view]
 
+    def panel(self, views: tuple[str, ...]) -> Panel:
+        if views not in self._panels:
+            if len(self._panels) >= _MOST_SETS:
+                self._panels.clear()
+            alone = [self.refusal([view]) for view in views]
+            self._panels[views] = Panel(
+                Expectation.stacked(map(self.expectation, views)),
+                Refusal.stacked(alone),
+                np.array([refusal.limit for refusal in alone]),
+            )
+        return self._panels[views]
+
     def named(self) -> dict[int, int]:
         """The class of each recent sample that has a clear one, by key."""
         if not self._recent:
@@ -110,9 +131,8 @@ class Calibration:
         return dict(zip(keys[clear].tolist(), columns.tolist(), strict=True))
 
 
-def mean_measure(measures: Sequence[Measure]) -> Measure:
-    """Each class is judged by the views that know it."""
-    distances, scores = map(np.array, zip(*measures, strict=True))
+def mean_measure(distances: Array, scores: Array) -> Measure:
+    """Over the first axis, which is the views'. Each class is judged by those that know it."""
     known = np.isfinite(distances)
     count = known.sum(axis=0)
     mean = np.where(known, distances, 0).sum(axis=0) / np.maximum(count, 1)
@@ -142,4 +162,4 @@ def _joined(chosen: Sequence[_Table]) -> _Table:
         measures.append(whole := Measure(np.full(shape, np.inf), np.zeros(shape)))
         whole.distances[rows], whole.scores[rows] = table.measure
         lessons[rows] = table.lessons
-    return _Table(keys, lessons, mean_measure(measures))
+    return _Table(keys, lessons, mean_measure(*map(np.array, zip(*measures, strict=True))))

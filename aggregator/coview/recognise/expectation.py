@@ -1,5 +1,6 @@
 """What a view's distance and hints usually are, and what it means when they are not."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -35,6 +36,11 @@ class Expectation(NamedTuple):
             Spread.of(*distances, Spread(np.log(alike), np.array(_DISTANCE_SCALE))),
             Spread.of(*hints, Spread(np.zeros(()), np.array(_HINT_SCALE)), trust=0),
         )
+
+    @classmethod
+    def stacked(cls, views: Iterable["Expectation"]) -> Self:
+        """It judges a row of each at once."""
+        return cls(*map(Spread.stacked, zip(*views, strict=True)))
 
     def far(self, distance: Array) -> Array:
         """How much likelier this distance is for anything else."""

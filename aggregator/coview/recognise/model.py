@@ -35,7 +35,7 @@ class Model:
         self, views: Mapping[str, ViewInfo], settings: ZoneSettings, taught: Taught, recent: Recent
     ) -> None:
         self._views, self._settings, self._taught, self._recent = views, settings, taught, recent
-        self.learner = Learner(settings.window, _LOOSENESS)
+        self.learner = Learner(settings.window, _LOOSENESS, rough=True)
         self.tuning: Tuning | None = None
         self.fitted, self.fits = False, 0
         self._aside: dict[int, Memory] = {}  # those that the learner cannot use, or has yet to
@@ -54,7 +54,10 @@ class Model:
         self, window: Mapping[int, Memory], tuning: Tuning | None, calibrated: Samples | None = None
     ) -> None:
         """Start again, as a change of views needs. `calibrated` is as `calibrated_on` gave it."""
-        self.learner, self._recogniser = Learner(self._settings.window, _LOOSENESS), None
+        self.learner, self._recogniser = (
+            Learner(self._settings.window, _LOOSENESS, rough=True),
+            None,
+        )
         self._unfit(window)
         self.tuning, self._calibrate_on = tuning, calibrated
 

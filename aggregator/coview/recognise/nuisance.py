@@ -7,6 +7,7 @@ that scatter it carries. This is within-class whitening, shrunk towards doing no
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _STORED = np.dtype("<f2")
 class Discounted:
     """A kernel that makes less of the nuisance."""
 
+    stationary: ClassVar[bool] = True
     plain: Rbf
     axes: bytes  # rows of half floats; the square of each one's length is the share that it loses
     gain: float = 1  # keeps the examples as far apart in all

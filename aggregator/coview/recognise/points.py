@@ -12,6 +12,8 @@ from coview_shared.hints import Hints
 from coview_shared.messages import Layout, ViewInfo
 from coview_shared.sparse import unpack_counts
 
+_LASTING = np.array([name != "change" for name in Hints._fields])
+
 
 @lru_cache(maxsize=256)
 def _repeated(scales: tuple[tuple[float, int], ...]) -> Array:
@@ -45,7 +47,8 @@ def to_sample(readings: Mapping[str, Reading], views: Mapping[str, ViewInfo]) ->
 
 def to_hints(reading: Reading) -> Array:
     """But for `change`, since a thing that was taught at rest is the same thing when it moves."""
-    return np.array(Hints.unpack(reading.hints)._replace(change=0), float)
+    given = np.frombuffer(reading.hints.ljust(len(_LASTING), b"\0"), np.uint8, len(_LASTING))
+    return np.asarray(given / 255 * _LASTING)
 
 
 def alike(views: Mapping[str, ViewInfo]) -> dict[str, float]:

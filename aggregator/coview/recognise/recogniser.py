@@ -9,6 +9,7 @@ from coview.hbct.arrays import Array
 from coview.hbct.confidence import probabilities, relative
 from coview.hbct.kernels import Kernel
 from coview.hbct.learner import Learner
+from coview.hbct.samples import Points
 from coview.recognise.calibration import Calibration, Sensed, mean_measure
 from coview.recognise.eyesight import BLIND
 from coview.recognise.reliability import OCCLUDED, Evidence, infer, noise_of
@@ -57,92 +58,100 @@ class Recogniser:
         blind: Mapping[str, float],
     ) -> Verdict:
         """`past` is from `Staleness`, `blind` from `Eyesight`, and `blank` is as in `infer`."""
-        measures = {
-            view: self._supports[view].measure(seen.point[None])
-            for view, seen in sample.items()
-            if view in self._supports
-        }
-        evidence = {
-            view: self._evidence(view, seen, measures.get(view), *past.get(view, (False, 0)))
-            for view, seen in sample.items()
-        }
-        evidence |= {view: evidence[view]._replace(blind=odds) for view, odds in blind.items()}
-        belief = infer(evidence, blank, len(self._learner.classes))
+        views = tuple(view for view in sample if view in self._supports)
+        order = (*views, *(view for view in sample if view not in views))
+        measure = self._measure(sample, views)
+        evidence = self._evidence(sample, order, measure, past, blind)
+        belief = infer(evidence, blank)
         if not self._weighs:
-            belief = belief._replace(
-                clean=dict.fromkeys(sample, 1.0), stale=dict.fromkeys(sample, 0.0)
-            )
-        clean, stale = belief.clean, belief.stale
+            belief = belief._replace(clean=np.ones(len(order)), stale=np.zeros(len(order)))
+        clean, stale = (dict(zip(order, each.tolist(), strict=True)) for each in belief[:2])
         empty = belief.empty if belief.empty > 0.5 and max(clean.values()) < OCCLUDED else 0.0
-        if not measures:
+        if not views:
             return Verdict({view: Opinion(clean[view], stale[view]) for view in sample}, empty)
 
         # A view that never saw the likeliest class cannot speak of it.
-        likeliest = belief.classes.argmax()
-        versed = {v: m for v, m in measures.items() if np.isfinite(m.distances[0, likeliest])}
-        versed = versed or measures
-        mean, weights = self._fuse(sample, versed, clean)
+        versed = np.flatnonzero(evidence.known[:, belief.classes.argmax()]).tolist()
+        versed = versed or list(range(len(views)))
+        speaking = {views[j]: sample[views[j]].point for j in versed}
+        mean, weights = self._fuse(speaking, measure.scores[versed], belief.clean[versed])
 
-        least = _PEER * max(clean[view] for view in versed)
-        trusted = [view for view in versed if clean[view] >= least]
-        together = mean_measure([measures[view] for view in trusted])
+        least = _PEER * max(clean[view] for view in speaking)
+        trusted = [j for j in versed if clean[views[j]] >= least]
+        together = mean_measure(measure.distances[trusted, None], measure.scores[trusted, None])
         scores = relative(np.where(np.isfinite(together.distances[0]), mean, 0))
         # The window may have made the class clear, so its lead is HBCT's.
         together = together._replace(scores=(scores * abs(together.scores).max())[None])
-        refusal = self.calibration.refusal(trusted)
-        blindness = min(evidence[view].blind for view in trusted)
+        refusal = self.calibration.refusal([views[j] for j in trusted])
+        blindness = min(blind.get(views[j], 0.0) for j in trusted)
         stranger = float(refusal.log_odds(together)[0]) + blindness
 
+        answers, best = self._own_answers(views, measure), scores.argmax()
+        dissents = evidence.known[:, best] & (evidence.classes[:, best] < _RULED_OUT)
         opinions = {
             view: Opinion(
                 clean[view],
                 stale[view],
                 clean[view] >= least,
                 weights.get(view, 0.0),
-                self._own_answer(view, versed[view]) if view in versed else None,
-                bool(evidence[view].classes[scores.argmax()] < _RULED_OUT),
+                answers[view] if view in speaking else None,
+                bool(dissents[order.index(view)]),
             )
             for view in sample
         }
         leader, oddest = max(weights, key=weights.__getitem__), None
-        if evidence[leader].odd > 1:
+        if evidence.odd[order.index(leader)] > 1:
             usual = self.calibration.expectation(leader)
             oddest = int(usual.each_odd(sample[leader].hints).argmax())
         return Verdict(opinions, empty, scores, stranger, refusal.limit, oddest, blindness > BLIND)
 
-    def _fuse(
-        self,
-        sample: Mapping[str, Sensed],
-        measures: Mapping[str, Measure],
-        clean: Mapping[str, float],
-    ) -> tuple[Array, dict[str, float]]:
-        """HBCT's scores (C) from the views that have `measures`, and each one's share in them."""
-        skills, usual = self.calibration.skills, self._learner.parameters.noise
-        merits = np.array([clean[v] * skills[v] * _decisiveness(m) for v, m in measures.items()])
-        noise = noise_of(merits, np.array([usual[view] + _MISFIT for view in measures]))
-        fused = self._learner.project({view: sample[view].point for view in measures}).fuse(noise)
-        shares = np.maximum(fused.weights, 0)
-        return fused.scores, dict(zip(measures, (shares / shares.sum()).tolist(), strict=True))
+    def _measure(self, sample: Mapping[str, Sensed], views: Sequence[str]) -> Measure:
+        """A row for each of these views."""
+        both = np.empty((2, len(views), len(self._learner.classes)))
+        for j, view in enumerate(views):
+            both[0, j], both[1, j] = self._supports[view].measure(sample[view].point[None])
+        return Measure(*both)
 
     def _evidence(
-        self, view: str, seen: Sensed, measure: Measure | None, old: bool, blame: float
+        self,
+        sample: Mapping[str, Sensed],
+        order: tuple[str, ...],
+        measure: Measure,
+        past: Mapping[str, tuple[bool, float]],
+        blind: Mapping[str, float],
     ) -> Evidence:
-        classes = np.full(len(self._learner.classes), np.nan)
-        if measure is None:
-            return Evidence(classes)
-        known = np.isfinite(measure.distances[0])
-        classes[known] = probabilities(measure.scores[0, known], _SHARPNESS)
-        usual = self.calibration.expectation(view)
-        far, odd = usual.far(measure.distances.min()), usual.odd(seen.hints)
-        return Evidence(classes, float(far), float(odd), old, blame)
+        """The views that have a row of `measure` come first in `order`. The rest know nothing."""
+        count, shape = len(measure.scores), (len(order), len(self._learner.classes))
+        classes, known = np.zeros(shape), np.zeros(shape, bool)
+        (far, odd), (old, blame) = np.ones((2, len(order))), np.zeros((2, len(order)))
+        if views := order[:count]:
+            usual = self.calibration.panel(views).expectation
+            known[:count] = np.isfinite(measure.distances)
+            scores = np.where(known[:count], measure.scores, -np.inf)
+            classes[:count] = probabilities(scores, _SHARPNESS)
+            far[:count] = usual.far(measure.distances.min(axis=1))
+            odd[:count] = usual.odd(np.array([sample[view].hints for view in views]))
+            old[:count], blame[:count] = zip(*(past.get(v, (False, 0)) for v in views), strict=True)
+        odds = np.array([blind.get(view, 0.0) for view in order])
+        return Evidence(classes, known, far, odd, old, blame, odds)
 
-    def _own_answer(self, view: str, measure: Measure) -> int | None:
-        refusal = self.calibration.refusal([view])
-        refused = refusal.log_odds(measure)[0] > refusal.limit
-        return None if refused else int(measure.scores.argmax())
+    def _fuse(self, points: Points, own: Array, clean: Array) -> tuple[Array, dict[str, float]]:
+        """HBCT's scores (C), and each view's share in them. `own` has each view's own scores."""
+        skills, usual = self.calibration.skills, self._learner.parameters.noise
+        merits = clean * [skills[view] for view in points] * _decisiveness(own)
+        noise = noise_of(merits, np.array([usual[view] + _MISFIT for view in points]))
+        fused = self._learner.project(points).fuse(noise)
+        shares = np.maximum(fused.weights, 0)
+        return fused.scores, dict(zip(points, (shares / shares.sum()).tolist(), strict=True))
+
+    def _own_answers(self, views: tuple[str, ...], measure: Measure) -> dict[str, int | None]:
+        _, refusal, limits = self.calibration.panel(views)
+        refused, best = refusal.log_odds(measure) > limits, measure.scores.argmax(axis=1).tolist()
+        return {view: None if refused[j] else best[j] for j, view in enumerate(views)}
 
 
-def _decisiveness(measure: Measure) -> float:
+def _decisiveness(scores: Array) -> Array:
     """From 0.3 for a view that cannot choose between two classes, to 1.3 for one that is sure."""
-    second, best = np.sort(np.append(measure.scores, 0))[-2:]
-    return float(1.3 - max(second, 0) / max(best, 1e-9))
+    ranked = np.sort(np.maximum(scores, 0))
+    second = ranked[:, -2] if ranked.shape[1] > 1 else 0
+    return np.asarray(1.3 - second / np.maximum(ranked[:, -1], 1e-9))

@@ -6,6 +6,7 @@ are. The zone's recent samples are a mixture of the two, which refines both and 
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -30,14 +31,14 @@ def refused_share(strictness: float) -> float:
     return 0.2 * strictness**2
 
 
-def strangeness(measure: Measure, floor: float) -> Array:
+def strangeness(measure: Measure, floor: Array | float) -> Array:
     """(M): for the class that has the best score."""
     rows = np.arange(len(measure.scores))
     scores = np.where(np.isfinite(measure.distances), measure.scores, -np.inf)
     columns = scores.argmax(axis=1)
     own = scores[rows, columns]
     scores[rows, columns] = 0
-    distances = np.logaddexp(measure.distances[rows, columns], math.log(floor))
+    distances = np.logaddexp(measure.distances[rows, columns], np.log(floor))
     return np.asarray(distances - _LEAD * (own - scores.max(axis=1)))
 
 
@@ -58,9 +59,9 @@ class Yardstick(NamedTuple):
 class Refusal:
     taught: Spread
     strangers: Spread
-    share: float  # of strangers
+    share: Array | float  # of strangers
     expected: Spread  # of taught things, by their descriptors alone
-    floor: float  # as in `Yardstick`
+    floor: Array | float  # as in `Yardstick`
     strictness: float
 
     @classmethod
@@ -86,6 +87,15 @@ class Refusal:
             strange = expit(fit._log_odds(recent))
             share = (strange.sum() + _STRANGERS * _TRUST) / (len(recent) + _TRUST)
         return fit
+
+    @classmethod
+    def stacked(cls, fits: Sequence["Refusal"]) -> Self:
+        """Its `log_odds` judges a row by each at once. It has no one `limit`."""
+        taught, strangers, expected = map(
+            Spread.stacked, zip(*((f.taught, f.strangers, f.expected) for f in fits), strict=True)
+        )
+        share, floor = np.array([(fit.share, fit.floor) for fit in fits]).T
+        return cls(taught, strangers, share, expected, floor, fits[0].strictness)
 
     def log_odds(self, measure: Measure) -> Array:
         """(M): that each is a stranger."""

@@ -13,7 +13,7 @@ is told from a cover, which is far in one, and no single sign decides anything.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,39 +33,38 @@ CLEAN, OCCLUDED = 0.5, 0.15  # a view is called clean from the one, and occluded
 
 
 class Evidence(NamedTuple):
-    """Of one view that sees something. Ratios are against a clean sight of a taught thing."""
+    """Of the views that see something, a row each. Ratios are against a clean, taught sight."""
 
-    classes: Array  # (C): the probability of each by its own scores; NaN if it never saw that one
-    far: float = 1  # the likelihood ratio of its distance, if it shows no taught thing
-    odd: float = 1  # the likelihood ratio of its hints, if it is spoiled
-    old: bool = False  # another view has changed since it did
-    stale: float = 0  # what is left of the blame on this picture
-    blind: float = 0  # log odds from `Eyesight`
+    classes: Array  # (V, C): the probability of each by its own scores; 0 if it never saw that one
+    known: Array  # (V, C): whether it saw that one
+    far: Array  # the likelihood ratio of its distance, if it shows no taught thing
+    odd: Array  # the likelihood ratio of its hints, if it is spoiled
+    old: Array  # whether another view has changed since it did
+    stale: Array  # what is left of the blame on this picture
+    blind: Array  # log odds from `Eyesight`
 
 
 class Belief(NamedTuple):
-    clean: dict[str, float]
-    stale: dict[str, float]
+    clean: Array  # (V)
+    stale: Array  # (V)
     classes: Array  # (C): the probability of each, given that it is one of them
     empty: float
 
 
-def infer(seeing: Mapping[str, Evidence], blank: Sequence[float], classes: int) -> Belief:
+def infer(seeing: Evidence, blank: Sequence[float]) -> Belief:
     """`blank` has, for each camera that sees nothing, how often it misses a taught thing."""
-    taught = np.full(classes, (1 - _STRANGER - _EMPTY) / max(classes, 1) * math.prod(blank))
-    truths = np.append(taught, (_STRANGER * _OUT_OF_SIGHT ** len(blank), _EMPTY * bool(blank)))
-    states = {view: _likelihoods(evidence, classes) for view, evidence in seeing.items()}
-    totals = {view: each.sum(axis=0) for view, each in states.items()}
-    for total in totals.values():
+    classes = seeing.classes.shape[1]
+    truths = np.empty(classes + 2)
+    truths[:classes] = (1 - _STRANGER - _EMPTY) / max(classes, 1) * math.prod(blank)
+    truths[classes:] = _STRANGER * _OUT_OF_SIGHT ** len(blank), _EMPTY * bool(blank)
+    states = _likelihoods(seeing)
+    totals = states.sum(axis=0)
+    for total in totals:
         truths *= total
         truths /= truths.sum()
-    shares = {view: each @ (truths / totals[view]) for view, each in states.items()}
-    return Belief(
-        {view: float(share[0]) for view, share in shares.items()},
-        {view: float(share[2]) for view, share in shares.items()},
-        truths[:classes] / (truths[:classes].sum() + 1e-300),
-        float(truths[-1]),
-    )
+    clean, _, stale = states / totals @ truths
+    taught = truths[:classes]
+    return Belief(clean, stale, taught / (taught.sum() + 1e-300), float(truths[-1]))
 
 
 def out_of_sight(lessons: int, missed: int) -> float:
@@ -81,20 +80,16 @@ def noise_of(merits: Array, usual: Array) -> Array:
     return np.asarray(np.minimum(usual + (merits.max() + 1e-12) / (merits + 1e-12) - 1, MOST_NOISE))
 
 
-def _likelihoods(view: Evidence, classes: int) -> Array:
-    """(3, C + 2): clean, spoiled and stale, each with its prior, for every truth."""
-    known = ~np.isnan(view.classes)
-    agreement = np.where(known, (1 - _SLIP) * known.sum() * view.classes + _SLIP, view.far)
-    states = np.empty((3, classes + 2))
-    states[0, :classes], states[0, classes:] = agreement, (view.far, 0)
-    states[1] = view.far * view.odd * SPOILED
-    states[:2] *= 1 - view.stale
-    states[2] = view.stale
-    if known.any():
-        # A view that merely cannot tell two classes apart has no reason to change between them.
-        ruled_out = np.where(known, 1 - agreement / agreement[known].max(), 0)
-        states[2, :classes] += (
-            (1 - view.stale) * (_LEFT_BEHIND if view.old else _LATE) * ruled_out**4
-        )
-    states[1] *= math.exp(view.blind)
+def _likelihoods(views: Evidence) -> Array:
+    """(3, V, C + 2): clean, spoiled and stale, each with its prior, for every truth."""
+    known, fresh = views.known, 1 - views.stale
+    agreement = (1 - _SLIP) * known.sum(axis=1, keepdims=True) * views.classes + _SLIP
+    states = np.zeros((3, len(known), known.shape[1] + 2))
+    clean, spoiled, stale = (each.T for each in states)
+    clean[:-2], clean[-2] = np.where(known.T, agreement.T, views.far) * fresh, views.far * fresh
+    spoiled[:] = views.far * views.odd * SPOILED * fresh * np.exp(views.blind)
+    # A view that merely cannot tell two classes apart has no reason to change between them.
+    ruled_out = known.T * (1 - agreement.T / agreement.max(axis=1, initial=_SLIP))
+    stale[:-2] = fresh * np.where(views.old, _LEFT_BEHIND, _LATE) * ruled_out**4
+    stale += views.stale
     return states

@@ -1,6 +1,7 @@
 """Where values usually lie, judged from few of them."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -32,6 +33,11 @@ class Spread(NamedTuple):
             np.maximum(count - 1, 0) + _PRIOR_SCALES
         )
         return cls(middle, np.sqrt(variance * (1 + 1 / np.maximum(count + trust, 1))))
+
+    @classmethod
+    def stacked(cls, spreads: Iterable["Spread"]) -> Self:
+        """A row for each."""
+        return cls(*map(np.array, zip(*spreads, strict=True)))
 
     def steps(self, values: Array) -> Array:
         return np.asarray((values - self.middle) / self.scale)

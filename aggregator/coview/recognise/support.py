@@ -60,7 +60,7 @@ class Support:
         scaled = points * self._scales
         self._middle = scaled.mean(axis=0)
         # Reading them is most of the cost. Once they are centred, single precision is ample.
-        self._points = (scaled - self._middle).astype(np.float32)
+        self._points = np.asfortranarray(scaled - self._middle, np.float32)
         self._squares = np.vecdot(self._points, self._points)
         self._apart = squared_distances(scaled, scaled)
         self._blocked = np.array(blocked) * self._scales if len(blocked) else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coview.hbct.variety import distance
+from coview.hbct.variety import distance, distances
 from coview.recognise.account import Account
 from coview.recognise.points import to_points
 from coview.types.examples import Example, Reading
@@ -115,7 +115,7 @@ class Lesson:
         if not (stills := _without_glimpses(self._stills)):
             return []
         points = [to_points(still.readings, views) for still in stills]
-        apart = np.array([[distance(a, b) for b in points] for a in points])
+        apart = distances(points)
         nearest = np.sort(apart)[:, min(1, len(apart) - 1)]
         kept = np.flatnonzero(nearest <= _NEAR_COPY + _PASSING * np.median(nearest))
         typical = []

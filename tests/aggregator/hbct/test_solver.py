@@ -89,6 +89,31 @@ def test_a_long_run_stays_exact_in_bounded_memory(monkeypatch, rebuild_after):
     assert model.project({"a": np.zeros(3)}).b.size <= 40 + 33
 
 
+@pytest.mark.parametrize("noise", [1e-3, 0.01, 0.16])
+def test_single_precision_stays_near_the_exact_solver_among_near_copies(noise):
+    rng, kernels = np.random.default_rng(4), dict.fromkeys("ab", Rbf(2.0))
+    centres = 50 + rng.normal(0, 0.3, (5, 2, 6))
+
+    def member(labelled):
+        thing = rng.integers(5)
+        points = centres[thing] + rng.normal(0, rng.choice([1e-4, 0.1]), (2, 6))
+        label = f"class{thing}" if labelled else None
+        return Member(dict(zip("ab", points, strict=True)), dict.fromkeys("ab", noise), label)
+
+    model, errors = Consensus(kernels, [(i, member(i < 120)) for i in range(240)], rough=True), []
+    for key in range(240, 640):
+        leaving = rng.choice(list(model.members))
+        labelled = bool(model.members[leaving].label)
+        model.evict(leaving)
+        model.absorb(key, member(labelled))
+        model.project(member(False).points)
+    exact = Consensus(kernels, model.members.items())
+    for probe in (member(False).points for _ in range(20)):
+        ours, theirs = (each.project(probe).fuse(np.full(2, 0.5)) for each in (model, exact))
+        errors.append(abs(ours.scores[model.columns(exact.classes)] - theirs.scores).max())
+    assert 1e-9 < max(errors) < 1e-5 / noise
+
+
 def test_one_view_is_an_ordinary_gaussian_process():
     rng = np.random.default_rng(0)
     x, labels, probe = rng.normal(size=(9, 3)), list("abcabcabc"), rng.normal(size=3)

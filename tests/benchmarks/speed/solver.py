@@ -22,7 +22,7 @@ def member(label=None):
 
 def model_of(size):
     members = [(i, member(str(i % CLASSES) if i < size // 5 else None)) for i in range(size)]
-    return Consensus(dict.fromkeys(VIEWS, KERNEL), members)
+    return Consensus(dict.fromkeys(VIEWS, KERNEL), members, rough=True)
 
 
 def inverse(matrix):
@@ -47,10 +47,13 @@ def rows():
     def turn_over():
         model.evict(key := next(keys))
         model.absorb(key + 400, next(spares))
+        predict()  # it may have to round the matrices again, which is the change's cost
 
     spares = itertools.cycle([member() for _ in range(600)])
-    np.testing.assert_allclose(predict(), refit(), atol=1e-6)
+    np.testing.assert_allclose(predict(), refit(), atol=1e-4)
+    yield "error of single precision in a score", f"{abs(predict() - refit()).max():.0e}", "", ""
     dense, one, both = by_turns(refit, predict, turn_over)
+    both -= one
     yield (
         "one prediction, N = 500, 4 views",
         ms(one),
