@@ -190,6 +190,7 @@ class AggregatorSettings(Section):
     results_port: Port = NODE_PORT + 3
     http_host: Address = "127.0.0.1"
     http_names: Annotated[tuple[str, ...], BeforeValidator(_split)] = ()
+    workers: int | None = Field(default=None, ge=0, le=256)  # None follows the cores and zones
     record: bool = False
     record_mb: float = Field(default=1024, gt=0)  # the cap for `--record FILE`
     recordings_mb: float = Field(default=1024, ge=0.1)

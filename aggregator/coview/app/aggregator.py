@@ -18,6 +18,7 @@ from coview.live.kept_lessons import KeptLessons
 from coview.live.keyring import Keyring
 from coview.live.long_jobs import LongJobs
 from coview.live.pictures import Pictures
+from coview.live.placement import Placement
 from coview.live.ports import Ports
 from coview.live.review import Review
 from coview.live.roster import Roster
@@ -25,6 +26,7 @@ from coview.live.service import Service
 from coview.live.shelves import Shelves
 from coview.live.teacher import Teacher
 from coview.live.upkeep import Upkeep
+from coview.live.zone_handle import ZoneHandle
 from coview.live.zones import LiveZones
 from coview.outputs import history_file
 from coview.outputs.broadcast import Broadcast
@@ -100,7 +102,9 @@ def running(
         history = stack.enter_context(closing(History(past, own.visits_mb)))
         recorder = Recorder(record, own.record_mb) if record else None
         start = _start(settings, store, history)
-        service = Service(Gateway(ports, keyring), start, store.restore, recorder)
+        expected = len({*start.zones, *store.zones(), *(v.zone for v in settings.views.values())})
+        placement = stack.enter_context(closing(Placement(own.workers, expected)))
+        service = Service(Gateway(ports, keyring), placement, start, store.restore, recorder)
         stack.callback(service.close)
         roster = stack.enter_context(closing(Roster(store, service.ingest.claims)))
         zones = LiveZones(service, roster)
@@ -125,9 +129,8 @@ def running(
             of_visits.append(lambda sightings: mqtt.put_visits([s.visit for s in sightings]))
             troubled.append(mqtt)
 
-        def hand_on(zone: Zone, step: Step) -> None:
-            sightings = [zone.sighting(visit) for visit in step.result.visits]
-            for take in of_visits:
+        def hand_on(zone: ZoneHandle, step: Step, sightings: Sequence[Sighting]) -> None:
+            for take in of_visits if sightings else ():
                 take(sightings)
             history.put(step, zone.settings.rate, service.clock())
             for output in outputs:
@@ -203,7 +206,7 @@ def _unfinished_visits(zones: LiveZones) -> list[Sighting]:
     visits: list[Sighting] = []
     for name in zones.names():
         with suppress(InputError):  # it is stuck
-            visits += zones.ask(name, lambda own: [*map(own.sighting, own.unfinished_visits())])
+            visits += zones.ask(name, Zone.unfinished_sightings)
     return visits
 
 

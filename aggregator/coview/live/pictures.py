@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from coview.live.mailbox import Stopping
 from coview.live.service import Service
 from coview.live.shelves import Live
+from coview.live.zone_handle import ZoneHandle
 from coview.teaching.store import Store
 from coview.types.examples import Example
 from coview.types.moments import Sighting, Step
 from coview.types.requests import pick_zone
 from coview.types.results import Visit
-from coview.zone.zone import Zone
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND, Look, Preview, Snap, ViewInfo
@@ -54,11 +54,9 @@ class Pictures:
 
         self._store_thumbnails(zone, fetch)
 
-    def notice_doubts(self, zone: Zone, step: Step) -> None:
-        """On the zone's thread."""
+    def notice_doubts(self, zone: ZoneHandle, step: Step, _: Sequence[Sighting]) -> None:
         newest = self._newest.setdefault(zone.name, step.result.time - 1)
-        doubts = zone.experience.doubts.values()
-        if new := [(d.time, list(d.readings)) for d in doubts if d.time > newest]:
+        if new := [(time, views) for time, views in zone.standing.doubts if time > newest]:
             self._newest[zone.name] = max(new)[0]
             self._worker.submit(self.keep, zone.name, new)
 

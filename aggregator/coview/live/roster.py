@@ -1,13 +1,14 @@
 """Remembers which node last sent each view, so that one which stays away can still be named."""
 
 import logging
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from coview.ingest.claims import Claims
+from coview.live.zone_handle import ZoneHandle
 from coview.teaching.store import Store
-from coview.types.moments import Step
+from coview.types.moments import Sighting, Step
 from coview.types.reports import ViewStatus
-from coview.zone.zone import Zone
 from coview_shared.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -26,8 +27,7 @@ class Roster:
     def close(self) -> None:
         self._worker.shutdown()
 
-    def notice(self, zone: Zone, step: Step) -> None:
-        """On the zone's thread."""
+    def notice(self, zone: ZoneHandle, step: Step, _: Sequence[Sighting]) -> None:
         for view in zone.views:
             claim = self._claims.of(zone.name, view)
             if claim and self._nodes.get((zone.name, view)) != (node := claim.session.hello.node):

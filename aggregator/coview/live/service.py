@@ -1,9 +1,9 @@
-"""The loop that puts all that happens in one order, and deals it out to the zones' threads."""
+"""The loop that puts all that happens in one order, and deals it out to the zones."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from typing import TypeVar
 
@@ -12,13 +12,14 @@ from coview.live.gateway import Gateway
 from coview.live.inbox import Inbox, Received
 from coview.live.mailbox import Mailbox
 from coview.live.orders import Orders
+from coview.live.placement import Placement
 from coview.live.welcomes import Welcomes
-from coview.live.zone_thread import PATIENCE, Listener, ZoneThread
+from coview.live.zone_handle import PATIENCE, Listener, ZoneHandle
 from coview.recording.lead_in import LeadIn
 from coview.recording.writer import RecordingWriter
 from coview.types.entries import Clock, Entry, Restored, Revised, Skipped, Started
 from coview.types.inputs import Opened
-from coview.types.moments import Step
+from coview.types.moments import Sighting, Step
 from coview.zone.zone import Zone
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.messages import SECOND, Message, Reply
@@ -37,24 +38,25 @@ log = logging.getLogger(__name__)
 class Service:
     """Its thread owns `ingest` and the gateway, and waits for no zone and no disk.
 
-    Other threads go through `call`, and may read `zones`. Listeners run on a zone's thread.
+    Other threads go through `call`, and may read `zones`. Listeners run on other threads.
     """
 
     def __init__(
         self,
         gateway: Gateway,
+        placement: Placement,
         start: Started,
         stored: Callable[[str], Restored],
         recorder: Recorder | None,
     ) -> None:
-        self.gateway, self._stored = gateway, stored
+        self.gateway, self._placement, self._stored = gateway, placement, stored
         # The ingest's clock is monotonic, and starts out as Unix time.
         self.epoch = (time.time_ns() - time.monotonic_ns()) // 1000
         self._clocked = self.clock()
         self.ingest = Ingest(start, self._clocked)
         self.inbox = Inbox(gateway, self.ingest.sessions, self.clock)
         self.orders = Orders(self._order)
-        self.zones: dict[str, ZoneThread] = {}
+        self.zones: dict[str, ZoneHandle] = {}
         self.on_step: list[Listener] = [self._record_result]
         self.writers = [RecordingWriter(recorder, self._clocked, [start])] if recorder else []
         self._mailbox, self._lead_in = Mailbox(), LeadIn()
@@ -184,7 +186,8 @@ class Service:
     def _deal(self) -> None:
         for given in self.ingest.take_inputs():
             if isinstance(given, Opened):
-                self.zones[given.zone] = ZoneThread(given, self._stored, self.on_step)
+                place = self._placement.next()
+                self.zones[given.zone] = ZoneHandle(given, place, self._stored, self.on_step)
             else:
                 self.zones[given.zone].tell(given)
 
@@ -195,6 +198,6 @@ class Service:
         for writer in self.writers:
             writer.put_entry(now, entry)
 
-    def _record_result(self, zone: Zone, step: Step) -> None:
+    def _record_result(self, zone: ZoneHandle, step: Step, _: Sequence[Sighting]) -> None:
         for writer in self.writers:
             writer.put_result(step.result)

@@ -70,7 +70,7 @@ class Teacher:
                 )
         lesson = Lesson(label, end - length, end, request.blocked)
         to_come = (lesson.end - service.clock()) / SECOND + 1 / settings.rate + settings.deadline
-        service.zones[zone].collect(lesson, to_come + _LAST_EVENT)
+        lesson = service.zones[zone].collect(lesson, to_come + _LAST_EVENT)
         settings, views = self._state(zone)
         if label == EMPTY and settings.kind == "objects":
             return self._teach_backgrounds(zone, views, lesson)

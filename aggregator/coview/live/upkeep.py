@@ -1,15 +1,16 @@
 """The slow work that must not hold up results: tuning, and saving what the stream taught."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
+from coview.live.desk import Standing
+from coview.live.zone_handle import ZoneHandle
 from coview.live.zones import LiveZones
 from coview.teaching.ledger import Ledger
 from coview.types.entries import Tuned
-from coview.types.examples import Tuning
-from coview.types.moments import Step
-from coview.zone.zone import Zone
+from coview.types.moments import Sighting, Step
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND
 
@@ -18,47 +19,50 @@ _SAVE_EVERY = 10 * SECOND
 log = logging.getLogger(__name__)
 
 
+class _Saved(NamedTuple):
+    zone: ZoneHandle
+    standing: Standing | None  # None if the saving failed
+    tick: int
+
+
 class Upkeep:
     def __init__(self, zones: LiveZones, ledger: Ledger) -> None:
         self._zones, self._ledger = zones, ledger
         self._worker = ThreadPoolExecutor(1, "upkeep")
-        self._saved: dict[str, tuple[int, int]] = {}  # the zone's revision, and when
+        self._saved: dict[str, _Saved] = {}
         self._busy: set[str] = set()
         self.problem = ""
 
-    def consider(self, zone: Zone, step: Step) -> None:
-        """On the zone's thread."""
-        name, now = zone.name, step.moment.tick
+    def consider(self, zone: ZoneHandle, step: Step, _: Sequence[Sighting]) -> None:
+        name, now = zone.name, _Saved(zone, zone.standing, step.moment.tick)
         if name in self._busy:
             return
-        job = zone.tuning_job() if zone.is_due_for_tuning(now) else None
-        revision, then = self._saved.setdefault(name, (zone.revision, now))
-        if job or (revision != zone.revision and now - then >= _SAVE_EVERY):
+        last = self._saved.setdefault(name, now)
+        changed = last.standing is not now.standing and now.tick - last.tick >= _SAVE_EVERY
+        if zone.due_for_tuning or changed:
             self._busy.add(name)
-            self._saved[name] = (zone.revision, now)
-            self._worker.submit(self._run, name, job)
+            self._saved[name] = now
+            self._worker.submit(self._run, zone, zone.due_for_tuning)
 
     def close(self) -> None:
         """Call it once the service has stopped, and its zones have caught up."""
         self._worker.shutdown(cancel_futures=True)
-        for name in self._zones.names():
-            if name in self._saved and self._zones.ask(name, self._is_unsaved):
-                self._run(name, None)
+        for name, (zone, standing, _) in self._saved.items():
+            if name in self._busy or standing is not zone.standing:
+                self._run(zone, tune=False)
 
-    def _is_unsaved(self, zone: Zone) -> bool:
-        return zone.name in self._busy or zone.revision != self._saved[zone.name][0]
-
-    def _run(self, name: str, job: Callable[[], Tuning] | None) -> None:
+    def _run(self, zone: ZoneHandle, tune: bool) -> None:
+        name = zone.name
         try:
-            if job:
-                self._zones.revise(Tuned(zone=name, tuning=job()))
+            if tune and (tuning := zone.tune()):
+                self._zones.revise(Tuned(zone=name, tuning=tuning))
             self._ledger.remember(name)
             self.problem = ""
         except InputError as error:
             if not self.problem:
                 log.error("cannot save what the stream taught: %s", error)
             self.problem = f"what the stream taught is not being saved: {error}"
-            self._saved[name] = (-1, self._saved[name][1])
+            self._saved[name] = self._saved[name]._replace(standing=None)
         except Exception:
             log.exception("zone %s could not be tuned", name)
         finally:

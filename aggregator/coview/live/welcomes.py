@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from coview.ingest.ingest import Ingest
 from coview.ingest.sessions import Session
 from coview.live.gateway import Gateway
-from coview.live.zone_thread import ZoneThread
+from coview.live.zone_handle import ZoneHandle
 from coview_shared.messages import EDITION, PROTOCOL, SECOND, Welcome
 
 _AT_MOST_EVERY = SECOND // 2
 
 
 class Welcomes:
-    def __init__(self, gateway: Gateway, ingest: Ingest, zones: Mapping[str, ZoneThread]) -> None:
+    def __init__(self, gateway: Gateway, ingest: Ingest, zones: Mapping[str, ZoneHandle]) -> None:
         self._gateway, self._ingest, self._zones = gateway, ingest, zones
         self._sent: dict[int, int] = {}  # when, by boot id
 

@@ -19,7 +19,7 @@ class Scores:
     def of(self, zone: str) -> list[AccuracyReport]:
         with self._turn:
             known: Restored
-            known, settings = self._ask(zone, lambda own: (own.recall(), own.settings))
+            known, settings = self._ask(zone, Zone.knowledge)
             basis = known.examples, known.tuning, known.views, settings
             if zone not in self._kept or self._kept[zone][0] != basis:
                 answers = held_out_answers(known, settings)

@@ -17,6 +17,7 @@ from coview.types.limits import MOST_EXAMPLES
 from coview.types.reports import FolderReport
 from coview.types.requests import InZone, pick_zone
 from coview.web.uploads import Upload, as_folder
+from coview.zone.zone import Zone
 from coview_shared.errors import InputError
 from coview_shared.names import printable
 
@@ -73,7 +74,6 @@ def add_long_routes(
 
         name = pick_zone(request.zone if request else None, zones.names())
         with jobs.turn("giving advice"), jobs.stage("trying settings") as show:
-            settings, views, examples = zones.ask(
-                name, lambda own: (own.settings, dict(own.views), list(own.examples.values()))
-            )
-            return advise_running(settings, views, examples, shelves, show)
+            known, settings = zones.ask(name, Zone.knowledge)
+            views = {view.name: view for view in known.views}
+            return advise_running(settings, views, list(known.examples), shelves, show)

@@ -116,6 +116,9 @@ class Zone:
         """As they would be given if the input ended now."""
         return self._written_up(self._progress.logbook.accounts)
 
+    def unfinished_sightings(self) -> list[Sighting]:
+        return [self.sighting(visit) for visit in self.unfinished_visits()]
+
     def sighting(self, visit: Visit) -> Sighting:
         """For a visit that has just been given."""
         account = self._last_given[visit]
@@ -131,6 +134,10 @@ class Zone:
             tuning=self.model.tuning,
             ignored=tuple(sorted(self.ignored)),
         )
+
+    def knowledge(self) -> tuple[Restored, ZoneSettings]:
+        """What a twin can be `restored` from."""
+        return self.recall(), self.settings
 
     def snapshot(self) -> Restored:
         """With the visit in progress, so that a zone restored from it goes on as this one does."""

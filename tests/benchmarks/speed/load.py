@@ -1,6 +1,7 @@
 """Made-up zones, full to N = 500, and a node that keeps all their views changing."""
 
 import heapq
+import itertools
 import sys
 import time
 from contextlib import closing
@@ -24,7 +25,7 @@ from coview_shared.messages import (
 )
 from tests.support.rig import USUAL, hello, view_info
 
-LENGTH, CLASSES = 270, 10
+LENGTH, CLASSES, RECENT = 270, 10, 128
 LAYOUT = Layout(name="load", version=1, blocks=(Block(name="all", length=LENGTH, spread=1.4e6),))
 RNG = np.random.default_rng(0)
 LOOKS = RNG.uniform(40, 215, (40, CLASSES, LENGTH))  # by view and class
@@ -67,6 +68,10 @@ def known(zone, views=4, examples=300, window=200):
         Memory(id=i, time=0, anchor=i % CLASSES, readings=readings(i % CLASSES))
         for i in range(window)
     ]
+    seen += [
+        Memory(id=window + i, time=0, recent=True, readings=readings(i % CLASSES))
+        for i in range(min(window, RECENT))
+    ]
     return Restored(
         zone=zone,
         views=infos(zone, views),
@@ -82,7 +87,10 @@ def fill(home, zones):
         for zone in range(zones):
             given = known(f"z{zone}")
             added = store.add(given.zone, [[example] for example in given.examples], given.views)
-            memories = [m.model_copy(update={"anchor": added[m.anchor].id}) for m in given.memories]
+            memories = [
+                m if m.recent else m.model_copy(update={"anchor": added[m.anchor].id})
+                for m in given.memories
+            ]
             store.remember(given.model_copy(update={"memories": memories}))
 
 
@@ -112,8 +120,24 @@ def observations(boot, view, rate=5, lead=0):
             )
 
 
-def main(port, zones, rate, in_step):
-    """One node a zone, each view in its own phase. If `in_step`, all visits begin together."""
+def unchanging(boot, view, rate, empty):
+    """As `observations`, of one thing that stays, or of nothing."""
+    message, descriptor = None, packed(sight(view, boot % CLASSES))
+    for sequence in itertools.count(1):
+        stamp = yield message
+        age = max(0, sequence - 25)  # the first may be sent before the link is up
+        said = {"content": Content.NEW, "hints": USUAL.pack(), "descriptor": descriptor}
+        if empty or age:
+            said = {"content": Content.NOTHING} if empty else {"content": Content.SAME, "age": age}
+        message = encode(
+            Observation(
+                boot=boot, view=view, sequence=sequence, stamp=stamp, period=1000 // rate, **said
+            )
+        )
+
+
+def main(port, zones, rate, scene):
+    """One node a zone, each view in its own phase. Each zone's visits begin at their own times."""
     context, poller, nodes, due = zmq.Context(), zmq.Poller(), {}, []
     for boot in range(zones):
         control, out = context.socket(zmq.DEALER), context.socket(zmq.PUB)
@@ -121,9 +145,12 @@ def main(port, zones, rate, in_step):
         control.send(encode(hello(boot, *infos(f"z{boot}", 4), node=f"n{boot}")))
         poller.register(control, zmq.POLLIN)
         nodes[control] = (boot, out)
-        began, lead = time.monotonic() + 1, 0 if in_step else int(RNG.integers(10))
+        began, lead = time.monotonic() + 1, int(RNG.integers(10))
         for view in range(4):
-            next(stream := observations(boot, view, rate, lead))
+            stream = observations(boot, view, rate, lead)
+            if scene != "busy":
+                stream = unchanging(boot, view, rate, scene == "empty")
+            next(stream)
             heapq.heappush(due, (began + RNG.uniform(0, 1 / rate), boot, view, out, stream))
     while True:
         for control, _ in poller.poll(max(0, due[0][0] - time.monotonic()) * 1000 + 1):
@@ -141,4 +168,4 @@ def main(port, zones, rate, in_step):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:4]), sys.argv[4])

@@ -1,11 +1,15 @@
-"""One live aggregator, held to one core, under many zones."""
+"""One live aggregator under many zones: held to one core, and then with workers."""
 
 import json
 import os
+import signal
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import zmq
@@ -13,9 +17,27 @@ import zmq
 from coview import Client
 from tests.benchmarks.speed.load import fill
 from tests.benchmarks.speed.node import peak_memory
-from tests.support.processes import Process, Site, until
+from tests.support.processes import Process, Site, descendants, until
 
-SECONDS = 15
+SECONDS, RATE = 12, 5
+CORES = sorted(os.sched_getaffinity(0))
+LATE = 0.4  # seconds from capture to result: a tick, and the deadline
+
+
+class Carried(NamedTuple):
+    shares: list[float]  # of a core: the aggregator's own process, and then each worker
+    ages: list[float]
+    lacking: int  # results without every view
+    memory: float
+
+    def __str__(self):
+        usual, worst = 1000 * np.quantile(self.ages, [0.5, 0.99])
+        late = sum(age > LATE for age in self.ages) + self.lacking
+        return (
+            f"{' + '.join(f'{share:.0%}' for share in self.shares)} of a core, "
+            f"{self.memory:.0f} MB; results take {usual:.0f} ms, and the 99th percentile "
+            f"{worst:.0f}; {late} of {len(self.ages)} are late or lack a view"
+        )
 
 
 def cpu_seconds(pid):
@@ -23,65 +45,92 @@ def cpu_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def carry(zones, rate, in_step=False):
+@contextmanager
+def loaded(zones, scene="busy", cores=1):
+    """Gives the site, the aggregator, and a function that collects results for some seconds."""
     with (
         tempfile.TemporaryDirectory() as folder,
         zmq.Context() as context,
         context.socket(zmq.SUB) as results,
     ):
-        site, cores = Site(Path(folder), Process), sorted(os.sched_getaffinity(0))
+
+        def listen(seconds):
+            """Each result, with the time of its coming."""
+            while results.poll(0):
+                results.recv_multipart()
+            heard, end = [], time.time() + seconds
+            while time.time() < end:
+                if results.poll(100):
+                    heard.append((time.time(), json.loads(results.recv_multipart()[1])))
+            return heard
+
+        site = Site(Path(folder), Process)
         fill(site.home, zones)
-        site.prefix = ["taskset", "-c", str(cores[0])]
-        aggregator = site.aggregator("serve", f"--set=every_zone.rate={rate}")
+        site.prefix = ["taskset", "-c", ",".join(map(str, CORES[:cores]))]
+        aggregator = site.aggregator("serve", f"--set=every_zone.rate={RATE}")
         until(lambda: aggregator.said, 120)
-        numbers = (site.ports["node"], zones, rate, int(in_step))
-        load = ["-m", "tests.benchmarks.speed.load", *map(str, numbers)]
-        nodes = Process(["taskset", "-c", str(cores[-1]), sys.executable, *load])
-        aggregator.awaits(zone=f"z{zones - 1}", seconds=120, v0="clean")
-        time.sleep(10)
-        results.subscribe("")
-        results.connect(f"tcp://127.0.0.1:{site.ports['results']}")
-        began, spent, ages, whole = time.time(), cpu_seconds(aggregator.pid), [], []
-        while time.time() < began + SECONDS:
-            result = json.loads(results.recv_multipart()[1])
-            ages.append(time.time() - result["time"])
-            whole.append(all(view["state"] != "missing" for view in result["views"].values()))
-        share = (cpu_seconds(aggregator.pid) - spent) / SECONDS
-        late = max(view.late for zone in Client(site.url).status().zones for view in zone.views)
-        memory = peak_memory(aggregator.pid)
-        nodes.end(9)
-        aggregator.end(15)
-    return (
-        share,
-        ages,
-        f"{len(whole) - sum(whole)} of {len(whole)} results lack a view; {late:.0%} late",
-        memory,
+        words = ["tests.benchmarks.speed.load", site.ports["node"], zones, RATE, scene]
+        nodes = Process(["taskset", "-c", str(CORES[-1]), sys.executable, "-m", *map(str, words)])
+        try:
+            results.subscribe("")
+            results.connect(f"tcp://127.0.0.1:{site.ports['results']}")
+            # Each zone fits its model at its first tick, and then has to catch up.
+            for _ in range(30):
+                fresh = [r["zone"] for came, r in listen(1) if came - r["time"] < LATE]
+                if len(fresh) >= zones * (RATE - 0.2):
+                    break
+            listen(6)
+            yield site, aggregator, listen
+        finally:
+            nodes.end(9)
+            aggregator.end(15)
+
+
+def carry(aggregator, listen):
+    pids = [aggregator.pid, *descendants(aggregator.pid)]
+    before, heard = np.array([*map(cpu_seconds, pids)]), listen(SECONDS)
+    return Carried(
+        ((np.array([*map(cpu_seconds, pids)]) - before) / SECONDS).tolist(),
+        [came - result["time"] for came, result in heard],
+        sum(any(v["state"] == "missing" for v in r["views"].values()) for _, r in heard),
+        sum(map(peak_memory, pids)),
+    )
+
+
+def on_one_core(zones, scene="busy"):
+    with loaded(zones, scene) as (_, aggregator, listen):
+        return carry(aggregator, listen)
+
+
+def with_workers(zones):
+    with loaded(zones, cores=2) as (site, aggregator, listen):
+        yield f"{zones} busy zones on two cores", str(carry(aggregator, listen)), "", ""
+        os.kill(descendants(aggregator.pid)[0], signal.SIGKILL)
+        began, heard = time.time(), listen(2 * SECONDS)
+        problems = Client(site.url).status().problems
+    lost = {problem.split()[1] for problem in problems if "restarted" in problem}
+    back, times = {}, {}
+    for came, result in heard:
+        times.setdefault(result["zone"], []).append(result["time"])
+        if result["time"] > began and result["label"]:
+            back.setdefault(result["zone"], came - began)
+    gap = max(b - a for zone in times.keys() - lost for a, b in pairwise(times[zone]))
+    yield (
+        f"a worker with {len(lost)} of them is killed",
+        f"the last is back after {max(back.get(zone, np.inf) for zone in lost):.1f} s",
+        "the others' longest step from result to result",
+        f"{gap * RATE:.1f} ticks",
     )
 
 
 def rows():
-    for visits, in_step in (("at their own times", False), ("all at once", True)):
-        share, ages, lateness, memory = carry(32, 5, in_step)
-        yield (
-            f"32 zones of 4 views at 5 Hz, N = 500; visits begin {visits}",
-            f"{share:.0%} of a core, {memory:.0f} MB; {lateness}",
-            "",
-            "",
-        )
-        usual, worst = np.quantile(ages, [0.5, 0.99])
-        yield (
-            "there, newest capture to result, median and 99th percentile",
-            f"{usual * 1000:.0f} and {worst * 1000:.0f} ms",
-            "a tick, 200 ms",
-            f"{worst / 0.2:.2f} ticks",
-        )
-    # A full core would hide the cost, so these run at a rate at which 64 zones fit.
-    first = carry(16, 2)[0]
-    for zones in (32, 64):
-        share, _, lateness, memory = carry(zones, 2)
-        yield (
-            f"{zones} zones at 2 Hz",
-            f"{share:.0%} of a core, {memory:.0f} MB; {lateness}",
-            f"16 zones, {first:.0%}",
-            f"{share / zones / (first / 16):.2f} times the CPU a zone",
-        )
+    busy = on_one_core(32)
+    yield "32 busy zones of 4 views at 5 Hz, N = 500, on one core", str(busy), "", ""
+    for scene in ("still", "empty"):
+        quiet = on_one_core(32, scene)
+        ratio = f"{quiet.shares[0] / busy.shares[0]:.2f} times the CPU"
+        yield f"32 {scene} zones", str(quiet), "32 busy ones", ratio
+    for zones in (48, 64):
+        yield f"{zones} busy zones on one core", str(on_one_core(zones)), "", ""
+    for zones in (16, 64):
+        yield from with_workers(zones)

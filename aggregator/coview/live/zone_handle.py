@@ -1,0 +1,227 @@
+"""A live zone as others see it, wherever it runs. They tell it things, or ask it for them.
+
+If the zone fails or its process dies, the handle opens it again from the store.
+"""
+
+import itertools
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from coview.live.desk import Desk, Report, Standing
+from coview.live.hall import Fault, Hall, Job, Then
+from coview.live.worker import Worker
+from coview.types.entries import Restored, Revised
+from coview.types.examples import Tuning
+from coview.types.inputs import Input, Joined, Opened, Tick
+from coview.types.moments import Sighting, Step
+from coview.types.results import Result
+from coview.zone.lessons import Lesson
+from coview.zone.summary import Summary
+from coview.zone.zone import Zone
+from coview_shared.errors import InputError
+from coview_shared.messages import ViewInfo
+
+PATIENCE = 60.0  # seconds, after which a zone counts as stuck
+_LONGEST_REST = 30.0  # seconds between restarts, for a fault that keeps coming back
+_REPORTED_FOR = 600.0  # seconds
+_READ_AGAIN = 5.0  # seconds, if the store cannot be read
+
+Answer = TypeVar("Answer")
+Listener = Callable[["ZoneHandle", Step, Sequence[Sighting]], None]
+
+log = logging.getLogger(__name__)
+
+
+class _Pending(NamedTuple):
+    job: Job
+    then: Then
+    since: float
+    lasting: bool = False  # it is a question, which the zone is asked again after a restart
+
+
+class ZoneHandle:
+    """Any thread may use it. Listeners are called in order, on a thread of the zone's place."""
+
+    def __init__(
+        self,
+        opened: Opened,
+        place: Hall | Worker,
+        stored: Callable[[str], Restored],
+        listeners: Sequence[Listener],
+    ) -> None:
+        self.name, self.settings, self._last_visit = opened
+        self.views: dict[str, ViewInfo] = {}
+        self.standing = Standing(Summary.of(Zone(*opened)))
+        self.result: Result | None = None
+        self.due_for_tuning = False
+        self._place, self._stored, self._listeners = place, stored, listeners
+        self._lock, self._numbers = threading.Lock(), itertools.count()
+        self._pending: dict[int, _Pending] = {}  # in the order of giving
+        self._lessons: dict[int, Future[Lesson]] = {}
+        self._restarts, self._down, self._closed = 0, False, False
+        self._fault, self._faulted, self._rest = "", -_REPORTED_FOR, 0.0
+        if isinstance(place, Worker):
+            place.on_loss.append(self._restart)
+        self._give(Job(self.name, Desk.open, (opened, ())), self._opened)
+
+    @property
+    def summary(self) -> Summary:
+        return self.standing.summary
+
+    @property
+    def behind(self) -> float:
+        """Seconds for which the oldest job has waited."""
+        with self._lock:
+            oldest = next((each for each in self._pending.values() if not each.job.aside), None)
+        return time.monotonic() - oldest.since if oldest else 0
+
+    @property
+    def problem(self) -> str:
+        return self._fault if time.monotonic() - self._faulted < _REPORTED_FOR else ""
+
+    def tell(self, given: Input) -> None:
+        if isinstance(given, Tick):
+            if self._down or time.monotonic() < self._faulted + self._rest:
+                return
+        else:
+            self._follow(given)
+        self._give(Job(self.name, Desk.take, (given,)), partial(self._taken, given))
+
+    def submit(self, question: Callable[[Zone], Answer]) -> Future[Answer]:
+        """It is asked after all that the zone has been told so far. It must allow pickling."""
+        return self._submit(Job(self.name, Desk.answer, (question,)))
+
+    def ask(self, question: Callable[[Zone], Answer]) -> Answer:
+        return self._awaited(self.submit(question))
+
+    def catch_up(self) -> None:
+        """Wait until it has taken all that it was told, unless it is stuck."""
+        wait([self.submit(bool)], PATIENCE)
+
+    def tune(self) -> Tuning | None:
+        """It takes long, and the zone goes on meanwhile."""
+        self.due_for_tuning = False
+        tuning: Future[Tuning | None] = self._submit(Job(self.name, Desk.tuning_job, aside=True))
+        return tuning.result()
+
+    def collect(self, lesson: Lesson, seconds: float) -> Lesson:
+        """Returns it with the zone's moments, once it is complete or after this long."""
+        done = self._lessons[key := next(self._numbers)] = Future()
+        self._give(Job(self.name, Desk.begin, (key, lesson)), self._noted)
+        if not wait([done], seconds).done:
+            self._give(Job(self.name, Desk.end, (key,)), self._noted)
+        return self._awaited(done)
+
+    def abandon_lessons(self, cause: str) -> None:
+        for key in list(self._lessons):
+            if done := self._lessons.pop(key, None):
+                done.set_exception(InputError(f"nothing was taught: {cause}"))
+
+    def close(self) -> None:
+        self.catch_up()
+        self._closed = True
+
+    def _follow(self, given: Input) -> None:
+        """Keep what a restart cannot read from the store."""
+        if isinstance(given, Joined):
+            self.views = self.views | {given.view.name: given.view}
+        elif isinstance(given, Revised):
+            self.views = {k: v for k, v in self.views.items() if k not in given.dropped_views}
+            self.settings = self.settings.model_copy(
+                update={"kind": given.kind or self.settings.kind}
+            )
+
+    def _submit(self, job: Job) -> Future[Any]:
+        future: Future[Any] = Future()
+
+        def settle(answer: Any) -> None:
+            if isinstance(answer, Fault):
+                future.set_exception(RuntimeError(f"zone {self.name} failed:\n{answer.trace}"))
+            else:
+                future.set_result(answer)
+
+        self._give(job, settle, lasting=True)
+        return future
+
+    def _awaited(self, future: Future[Answer]) -> Answer:
+        try:
+            return future.result(PATIENCE)
+        except TimeoutError:
+            raise InputError(f"zone {self.name} has not answered for {PATIENCE:g} s") from None
+
+    def _give(self, job: Job, then: Then, lasting: bool = False) -> None:
+        with self._lock:
+            key = next(self._numbers)
+            self._pending[key] = _Pending(job, then, time.monotonic(), lasting)
+            if not self._down:
+                self._place.run(job, partial(self._done, self._restarts, key))
+
+    def _done(self, restarts: int, key: int, answer: Any) -> None:
+        """What a zone answers after a fault, and before its restart, counts for nothing."""
+        with self._lock:
+            pending = self._pending.pop(key) if restarts == self._restarts else None
+        try:
+            if pending:
+                pending.then(answer)
+        except Exception:
+            log.exception("an answer of zone %s could not be passed on", self.name)
+
+    def _taken(self, given: Input, report: Report | Fault) -> None:
+        self._noted(report)
+        if isinstance(given, Tick) and isinstance(report, Report) and (result := report.result):
+            self.due_for_tuning |= report.due_for_tuning
+            self._last_visit = result.visits[-1].id if result.visits else self._last_visit
+            for listener in self._listeners:
+                listener(self, Step(given.moment, result), report.sightings)
+
+    def _noted(self, report: Report | Fault) -> None:
+        if isinstance(report, Fault):
+            log.error("zone %s failed, and restarts from its store\n%s", self.name, report.trace)
+            self._restart(f"a fault ({report.cause}). See the log")
+            return
+        self.result, self.standing = report.result, report.standing or self.standing
+        for key, lesson in report.lessons.items():
+            if done := self._lessons.pop(key, None):
+                done.set_result(lesson)
+
+    def _opened(self, report: Report | Fault) -> None:
+        if isinstance(report, Fault):
+            log.error("zone %s could not be read from its store\n%s", self.name, report.trace)
+        else:
+            self._noted(report)
+
+    def _restart(self, cause: str) -> None:
+        """It goes on at once, unless it has only just restarted."""
+        again = time.monotonic() - self._faulted < 2 * _LONGEST_REST
+        self._rest = min(2 * self._rest + 1, _LONGEST_REST) if again else 0
+        self._fault, self._faulted = f"zone {self.name} restarted after {cause}.", time.monotonic()
+        with self._lock:  # a change is in the store before the zone is told of it
+            self._restarts, self._down = self._restarts + 1, True
+            self._pending = {key: each for key, each in self._pending.items() if each.lasting}
+        self.abandon_lessons("the zone restarted. Try again.")
+        self._open_again(self._restarts)
+
+    def _open_again(self, restarts: int) -> None:
+        try:
+            known = self._stored(self.name)
+        except InputError as error:
+            log.error("zone %s could not be read from its store: %s", self.name, error)
+            if not self._closed:
+                (later := threading.Timer(_READ_AGAIN, self._open_again, [restarts])).daemon = True
+                later.start()
+            return
+        with self._lock:
+            if restarts != self._restarts:
+                return
+            opened = Opened(self.name, self.settings, self._last_visit)
+            views = [Joined(self.name, view, afresh=True) for view in self.views.values()]
+            job = Job(self.name, Desk.open, (opened, [*views, known]))
+            first = _Pending(job, self._opened, self._faulted)
+            self._pending, self._down = {next(self._numbers): first} | self._pending, False
+            for key, each in self._pending.items():
+                self._place.run(each.job, partial(self._done, restarts, key))
