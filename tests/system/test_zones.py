@@ -129,7 +129,7 @@ def test_a_zone_that_an_import_makes_has_the_files_views_and_their_rules(site):
 def test_an_edit_that_comes_as_the_aggregator_stops_is_not_undone_by_the_last_save(
     site, monkeypatch
 ):
-    def stop(until):
+    def stop(until, rest):
         raise KeyboardInterrupt
 
     site.home.mkdir()

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -51,6 +52,7 @@ from coview.web.server import listen, serving
 from coview.zone.summary import Summary
 from coview.zone.zone import Zone
 from coview_shared.errors import InputError
+from coview_shared.messages import SECOND
 from coview_shared.recording import Recorder
 from coview_shared.settings import Settings
 
@@ -74,6 +76,7 @@ class Aggregator:
     def results(self, seconds: float) -> list[Result]:
         """Wait this long for a result, and return all that there are."""
         results = []
+        time.sleep(self.service.rest / SECOND)
         with suppress(queue.Empty):
             results.append(self._results.get(timeout=seconds))
             while True:

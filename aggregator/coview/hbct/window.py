@@ -5,6 +5,7 @@ harm. Each class has a share that it cannot exceed, and gives up its most redund
 """
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -22,7 +23,11 @@ def share(size: int, classes: int) -> int:
 
 def is_new(points: Points, others: Sequence[Points], alike: dict[str, float]) -> bool:
     """Whether no sample that is held has all of these views, and nearly the same in each."""
-    return not others or bool(_apart([points], others, alike).min() > _NEAR_COPY)
+    for view, point in points.items():  # the first view mostly leaves none to compare
+        if others := [other for other in others if view in other]:
+            apart = np.array([other[view] for other in others]) - point
+            others = list(compress(others, np.vecdot(apart, apart) <= _NEAR_COPY * alike[view]))
+    return not others
 
 
 def most_redundant(

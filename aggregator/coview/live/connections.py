@@ -16,7 +16,8 @@ import zmq
 from zmq.utils.monitor import recv_monitor_message
 
 MOST_UNFINISHED = 2**20  # bytes
-_LOOK_EVERY = 0.05  # seconds
+_LOOK_EVERY, _SELDOM = 0.05, 0.5  # seconds
+_EACH = 0.005  # seconds for each connection, so that looking at many takes no more of the time
 _HEARTBEATS = 10  # bytes allowed at each look, for what never becomes a message
 _RECEIVED = struct.Struct("128xQ")  # tcp_info, as far as tcpi_bytes_received
 
@@ -59,7 +60,9 @@ class Connections:
 
     def cut_hoarders(self) -> int:
         """Returns how many there were."""
-        if time.monotonic() - self._looked < _LOOK_EVERY:
+        if time.monotonic() - self._looked < min(
+            max(_EACH * len(self._open), _LOOK_EVERY), _SELDOM
+        ):
             return 0
         self._looked = time.monotonic()
         self._follow()

@@ -1,12 +1,13 @@
 """The zones of one process. Each does its jobs in order, and a slow one holds up no other.
 
-Python runs one thread at a time, and threads that compete for it waste much of it. So the zones'
-threads take turns, unless one has had its turn for long.
+Python runs one thread at a time, and changing between threads costs more than a quiet tick does. So
+one thread serves all the zones, and another joins in only while a job is taking long.
 """
 
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 
 from coview.live.desk import Desk
 
-_LONGEST_TURN = 0.05  # seconds; far more than a tick takes
+_LONG = 0.1  # seconds; far more than a tick takes
 
 
 class Job(NamedTuple):
@@ -36,38 +37,77 @@ Then = Callable[[Any], None]
 
 class Hall:
     def __init__(self) -> None:
-        self._desks: dict[str, tuple[Desk, ThreadPoolExecutor]] = {}
+        self._desks: dict[str, Desk] = {}
+        self._jobs: dict[str, deque[tuple[Job, Then]]] = {}  # of each zone that has any to finish
+        self._ready: deque[str] = deque()  # those of them that no thread is serving
+        self._began: dict[str, float] = {}  # when, for the others
+        self._news, self._closed = threading.Condition(), False
+        self._idle = self._watching = 0  # threads that wait; of them, those that mind the time
         self._aside = ThreadPoolExecutor(1, "tuning")
-        self._turn, self._turn_began = threading.Lock(), 0.0
 
     def run(self, job: Job, then: Then) -> None:
         """`then` is given its answer or a `Fault`, before the zone's next job starts."""
-        if job.zone not in self._desks:
-            self._desks[job.zone] = Desk(), ThreadPoolExecutor(1, f"zone-{job.zone}")
-        desk, thread = self._desks[job.zone]
-        thread.submit(self._do, desk, job, then)
+        with self._news:
+            if job.zone not in self._jobs:
+                self._jobs[job.zone] = deque()
+                self._ready.append(job.zone)
+                if len(self._ready) == 1:
+                    self._call_a_thread()
+            self._jobs[job.zone].append((job, then))
 
     def close(self) -> None:
-        for _, thread in self._desks.values():
-            thread.shutdown()
+        """Jobs that have not begun are dropped."""
+        with self._news:
+            self._closed = True
+            self._news.notify_all()
         self._aside.shutdown()
 
-    def _do(self, desk: Desk, job: Job, then: Then) -> None:
-        turn = self._wait_for_turn()
-        answer = _outcome(partial(job.work, desk, *job.arguments))
-        turn.release()
-        if job.aside and not isinstance(answer, Fault):
-            self._aside.submit(lambda: then(_outcome(answer)))
+    def _call_a_thread(self) -> None:
+        """To do what is ready, or to see that it is not kept waiting."""
+        if self._began and self._watching:
+            return
+        if self._idle:
+            self._news.notify()
         else:
-            then(answer)
+            threading.Thread(target=self._serve, name="zones", daemon=True).start()
 
-    def _wait_for_turn(self) -> threading.Lock:
-        """One that has had it for too long is left with its lock, and the others get a new one."""
-        while not (turn := self._turn).acquire(timeout=_LONGEST_TURN):
-            if turn is self._turn and time.monotonic() - self._turn_began > _LONGEST_TURN:
-                self._turn = threading.Lock()
-        self._turn_began = time.monotonic()
-        return turn
+    def _serve(self) -> None:
+        zone = None
+        while turn := self._next(zone):
+            job, then = turn
+            desk = self._desks.setdefault(zone := job.zone, Desk())
+            answer = _outcome(partial(job.work, desk, *job.arguments))
+            if job.aside and not isinstance(answer, Fault):
+                self._aside.submit(_pass_on, answer, then)
+            else:
+                then(answer)
+
+    def _next(self, served: str | None) -> tuple[Job, Then] | None:
+        with self._news:
+            if served:
+                del self._began[served]
+                if self._jobs[served]:
+                    self._ready.append(served)
+                else:
+                    del self._jobs[served]
+            while not self._closed:
+                left = max(self._began.values(), default=-_LONG) + _LONG - time.monotonic()
+                if self._ready and left <= 0:
+                    self._began[zone := self._ready.popleft()] = time.monotonic()
+                    if self._ready:
+                        self._call_a_thread()
+                    return self._jobs[zone].popleft()
+                self._wait(left if self._ready and not self._watching else None)
+        return None
+
+    def _wait(self, seconds: float | None) -> None:
+        self._idle, self._watching = self._idle + 1, self._watching + bool(seconds)
+        self._news.wait(seconds)
+        self._idle, self._watching = self._idle - 1, self._watching - bool(seconds)
+
+
+def _pass_on(work: Callable[[], Any], then: Then) -> None:
+    then(_outcome(work))
 
 
 def _outcome(work: Callable[[], Any]) -> Any:

@@ -38,13 +38,19 @@ class Inbox:
         self.read_until = clock()  # all that came before has been given out
         self.refused, self.refusal = 0, ""
 
-    def read(self, until: int) -> list[Received]:
-        """Wait for messages, at most until this time. They come in order of arrival."""
+    def read(self, until: int, rest: int = 0) -> list[Received]:
+        """Wait for messages, at most until this time. They come in order of arrival.
+
+        Observations are left to gather for `rest`, as waking for each costs more than it does.
+        """
         ports, since = self._gateway.ports, self.read_until
+        if rest:
+            ports.let_gather(rest / SECOND)
+        planned = since + rest
         waited = not (arrivals := ports.receive(0))
         if waited:
             arrivals = ports.receive(max(0, until - self._clock()) / SECOND)
-        if self._clock() - (max(since, until) if waited else since) > _STALL:
+        if self._clock() - (max(planned, until) if waited else planned) > _STALL:
             waited = False
             for _ in range(_MOST_REFILLS):
                 time.sleep(_REFILL)

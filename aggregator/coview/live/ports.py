@@ -46,13 +46,19 @@ class Ports:
         )
         self.results_port = self._bind(self._results, "results_port", settings.results_port)
         self._results_bound = True
-        self._poller = zmq.Poller()
-        for socket in (self._authenticator, self._control, self._observations):
-            self._poller.register(socket, zmq.POLLIN)
+        self._poller, self._urgent = zmq.Poller(), zmq.Poller()
+        self._poller.register(self._observations, zmq.POLLIN)
+        self.wake_on(self._authenticator)
+        self.wake_on(self._control)
 
-    def wake_on(self, bell: Socket) -> None:
-        """`receive` will not wait while this is readable."""
-        self._poller.register(bell, zmq.POLLIN)
+    def wake_on(self, bell: "Socket | zmq.Socket[bytes]") -> None:
+        """Neither `receive` nor `let_gather` will wait while this is readable."""
+        for poller in (self._poller, self._urgent):
+            poller.register(bell, zmq.POLLIN)
+
+    def let_gather(self, seconds: float) -> None:
+        """Wait, for as long as nothing but observations comes."""
+        self._urgent.poll(int(seconds * 1000))
 
     def receive(self, seconds: float) -> list[Arrival]:
         arrivals: list[Arrival] = []

@@ -28,6 +28,7 @@ from coview_shared.recording import Recorder
 _CLOCK_EVERY = SECOND // 4
 _LONGEST_WAIT = SECOND // 20
 _FURTHEST_BEHIND = 5.0  # seconds; a zone that is further gets no new moments
+_REST_A_ZONE, _LONGEST_REST = SECOND // 1000, SECOND // 25
 _FROZEN = 5 * SECOND
 
 Answer = TypeVar("Answer")
@@ -72,6 +73,11 @@ class Service:
     @property
     def stopped(self) -> bool:
         return self._mailbox.closed
+
+    @property
+    def rest(self) -> int:
+        """For how long work may gather, so that many zones share one waking. One waits for none."""
+        return min(_REST_A_ZONE * max(len(self.zones) - 1, 0), _LONGEST_REST)
 
     def clock(self) -> int:
         return time.monotonic_ns() // 1000 + self.epoch
@@ -125,7 +131,7 @@ class Service:
         try:
             self.inbox.read_until = self.clock()
             while not stop.is_set():
-                for received in self.inbox.read(self._next_due()):
+                for received in self.inbox.read(self._next_due(), self.rest):
                     self._receive(received)
                 self._keep_time(self.inbox.read_until)
                 self.ingest.advance(self.inbox.read_until)

@@ -8,7 +8,6 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 from scipy.special import expit
 
 from coview.hbct.arrays import Array
@@ -52,7 +51,7 @@ class Decision:
     dissent: _Dissent | None = None
 
     def add(self, verdict: Verdict, time: int, sharpness: float) -> Choice:
-        now = verdict.guess if verdict.accepted or verdict.guess == self.index else None
+        now = guess if (guess := verdict.guess) == self.index or verdict.accepted else None
         if now == self.index:
             self.dissent = None
         else:
@@ -76,7 +75,7 @@ class Decision:
         self.scores = (
             scores if self.scores is None else self.scores + share * (scores - self.scores)
         )
-        stranger, excess = np.clip((stranger, stranger - limit), -_SUREST, _SUREST)
+        stranger, excess = (min(max(x, -_SUREST), _SUREST) for x in (stranger, stranger - limit))
         self.stranger += share * (stranger - self.stranger)
         self.excess += share * (excess - self.excess)
         if self.excess > (0 if first else _GIVE if self.index is not None else -_GIVE):

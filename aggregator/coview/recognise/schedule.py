@@ -14,6 +14,8 @@ class TuningSchedule:
     def __init__(self, taught: Taught, recent: Recent, tuned: bool) -> None:
         self._taught, self._recent = taught, recent
         self._revision, self._shown, self._step = taught.revision, recent.added, _FIRST
+        if tuned:  # for the samples that it has, so a restart need not go through the early steps
+            self._step = max(_FIRST, len(recent.samples))
         self._due: int | None = None if tuned else 0
 
     def is_due(self, now: int) -> bool:

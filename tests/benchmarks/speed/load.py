@@ -120,12 +120,12 @@ def observations(boot, view, rate=5, lead=0):
             )
 
 
-def unchanging(boot, view, rate, empty):
-    """As `observations`, of one thing that stays, or of nothing."""
-    message, descriptor = None, packed(sight(view, boot % CLASSES))
+def unchanging(boot, view, rate, empty, welcomed):
+    """As `observations`, of one thing that stays, or of nothing. `welcomed` says when."""
+    message, age, descriptor = None, 0, packed(sight(view, boot % CLASSES))
     for sequence in itertools.count(1):
         stamp = yield message
-        age = max(0, sequence - 25)  # the first may be sent before the link is up
+        age = age + 1 if time.monotonic() > welcomed.get(boot, np.inf) + 1 else 0
         said = {"content": Content.NEW, "hints": USUAL.pack(), "descriptor": descriptor}
         if empty or age:
             said = {"content": Content.NOTHING} if empty else {"content": Content.SAME, "age": age}
@@ -138,7 +138,7 @@ def unchanging(boot, view, rate, empty):
 
 def main(port, zones, rate, scene):
     """One node a zone, each view in its own phase. Each zone's visits begin at their own times."""
-    context, poller, nodes, due = zmq.Context(), zmq.Poller(), {}, []
+    context, poller, nodes, due, welcomed = zmq.Context(), zmq.Poller(), {}, [], {}
     for boot in range(zones):
         control, out = context.socket(zmq.DEALER), context.socket(zmq.PUB)
         control.connect(f"tcp://127.0.0.1:{port}")
@@ -149,7 +149,7 @@ def main(port, zones, rate, scene):
         for view in range(4):
             stream = observations(boot, view, rate, lead)
             if scene != "busy":
-                stream = unchanging(boot, view, rate, scene == "empty")
+                stream = unchanging(boot, view, rate, scene == "empty", welcomed)
             next(stream)
             heapq.heappush(due, (began + RNG.uniform(0, 1 / rate), boot, view, out, stream))
     while True:
@@ -160,7 +160,9 @@ def main(port, zones, rate, scene):
                     encode(Echo(boot=boot, sent=message.sent, stamp=time.monotonic_ns() // 1000))
                 )
             elif isinstance(message, Welcome):
-                out.connect(f"tcp://127.0.0.1:{message.port}")
+                if boot not in welcomed:
+                    out.connect(f"tcp://127.0.0.1:{message.port}")
+                welcomed[boot] = time.monotonic()
         while due[0][0] <= time.monotonic():
             at, boot, view, out, stream = due[0]
             out.send(stream.send(round(at * 1e6)))
