@@ -3,7 +3,8 @@
 import logging
 import sys
 import time
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,8 +18,8 @@ from coview_shared.messages import SECOND
 from coview_shared.options import Changes
 
 if TYPE_CHECKING:
-    from coview.outputs.terminal import Style
-    from coview.replay.player import Player
+    from coview.outputs.terminal import Printer, Style
+    from coview.replay.player import Ending, Player
     from coview.replay.scoring import Score
     from coview.replay.visit_scoring import VisitScore
 
@@ -56,15 +57,20 @@ def replay(
 
         from coview.recognise.advice import left_out
         from coview.replay.scoring import Score
+        from coview.replay.shares import workers_for
 
         player.recorder = stack.enter_context(closing(Recorder(record))) if record else None
         score = Score(true_spans, player.tape.origin / SECOND, strangers=True)
-        _play(player, score, speed, style, quiet=bool(truth and not speed and style == "text"))
-    if not any(zone.examples for zone in player.core.zones.values()):
+        if not (truth or speed or record) and (workers := workers_for(player)):
+            zones = _play_in_shares(player, workers, style).zones
+        else:
+            _play(player, score, speed, style, quiet=bool(truth and not speed and style == "text"))
+            zones = player.ending().zones
+    if not any(zone.examples for zone in zones.values()):
         log.info("Nothing was taught. Give --labels FILE, with the columns start,end,label.")
-    for name, zone in player.core.zones.items():
-        if zone.taught.retired:
-            log.warning("%s: %s", name, left_out(zone.taught.retired))
+    for name, zone in zones.items():
+        if zone.retired:
+            log.warning("%s: %s", name, left_out(zone.retired))
     if truth:
         score.finish(player.taught)
         score.warn_of_untaught(truth)
@@ -72,24 +78,30 @@ def replay(
         _print_score(score, of_visits, stderr=style != "text")
 
 
-def _play(
-    player: "Player", score: "Score", speed: float | None, style: "Style", quiet: bool
-) -> None:
+@contextmanager
+def _printing(
+    player: "Player", style: "Style", live: bool
+) -> Iterator[tuple["Printer", Callable[[int], None]]]:
+    """Also gives a function that shows how far a tick is through the tape."""
     from rich.progress import Progress
 
     from coview.outputs.tables import make_console
     from coview.outputs.terminal import Printer
 
-    console = make_console(stderr=True)
-    hidden = bool(speed) or not console.is_terminal
-    progress = Progress(
-        console=console, transient=True, disable=hidden, redirect_stdout=sys.stdout.isatty()
-    )
-    with ExitStack() as stack:
-        printer = stack.enter_context(Printer(style, live=bool(speed)))
-        if not hidden:
-            stack.enter_context(progress)
-        task, began = progress.add_task("Replaying", total=player.tape.seconds), time.monotonic()
+    console, tape = make_console(stderr=True), player.tape
+    with Printer(style, live) as printer:
+        if live or not console.is_terminal:
+            yield printer, lambda tick: None
+            return
+        with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+            task = bar.add_task("Replaying", total=tape.seconds)
+            yield printer, lambda tick: bar.update(task, completed=(tick - tape.origin) / SECOND)
+
+
+def _play(
+    player: "Player", score: "Score", speed: float | None, style: "Style", quiet: bool
+) -> None:
+    with _printing(player, style, live=bool(speed)) as (printer, reached), ExitStack() as stack:
         steps, pace = player.play(), Pace(speed or 1)
         if speed:
             from coview.app.showing import Showing
@@ -97,18 +109,29 @@ def _play(
             steps = (showing := Showing(player)).play()
             steps = chain(list(islice(steps, 1)), steps)  # there is a core to show only after this
             log.info("the console is at %s", stack.enter_context(showing.served()))
-            began = time.monotonic()
+        began = time.monotonic()
         for moment, result in steps:
             if speed:
                 period = player.core.ingest.places[result.zone].aligner.period
                 due = began + pace.due(moment.tick, period, player.core)
                 time.sleep(max(0, due - time.monotonic()))
-            elif not hidden:
-                progress.update(task, completed=(moment.tick - player.tape.origin) / SECOND)
+            reached(moment.tick)
             if not quiet:
                 printer.show(result)
             score.add(result, player.core.zones[result.zone])
         printer.show_visits(player.unfinished_visits())
+
+
+def _play_in_shares(player: "Player", workers: int, style: "Style") -> "Ending":
+    from coview.replay.shares import Shares
+
+    shares = Shares(player, workers)
+    with _printing(player, style, live=False) as (printer, reached):
+        for tick, result in shares.play():
+            reached(tick)
+            printer.show(result)
+        printer.show_visits(shares.ending().visits)
+    return shares.ending()
 
 
 def _print_score(score: "Score", visits: "VisitScore", stderr: bool) -> None:

@@ -1,9 +1,11 @@
 """Plays a tape through a core, teaching each labelled span as it ends."""
 
 import contextlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from operator import attrgetter
+from typing import NamedTuple
 
 from coview.recording.plots import Plots
 from coview.recording.records import to_record
@@ -15,9 +17,15 @@ from coview.types.entries import Entry, Restored, Revised, Started, Tuned
 from coview.types.moments import Step
 from coview.types.results import Visit
 from coview.zone.core import Core
+from coview.zone.summary import Summary
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.recording import Recorder
 from coview_shared.settings import Settings, ZoneSettings
+
+
+class Ending(NamedTuple):
+    visits: list[Visit]  # as `unfinished_visits` gives them
+    zones: dict[str, Summary]
 
 
 @dataclass
@@ -28,6 +36,7 @@ class Player:
     changes: Settings | None = None  # zone settings that were given override a recording's
     only: Collection[str] = ()  # if any are named, the other views are left out
     recorder: Recorder | None = None
+    owns: Callable[[str], bool] | None = None  # as for a `Core`
     taught: list[Span] = field(default_factory=list)  # in the time of results
     # By zone: the visits that were under way when the last recording ended.
     _cut: dict[str, tuple[Visit, ...]] = field(default_factory=dict)
@@ -62,7 +71,12 @@ class Player:
     def unfinished_visits(self) -> list[Visit]:
         """Those that the end of the input has cut short."""
         zones = self.core.zones.values() if self._started else ()
-        return [*chain(*self._cut.values(), *(zone.unfinished_visits() for zone in zones))]
+        visits = chain(*self._cut.values(), *(zone.unfinished_visits() for zone in zones))
+        return sorted(visits, key=attrgetter("zone"))
+
+    def ending(self) -> Ending:
+        zones = {name: Summary.of(zone) for name, zone in self.core.zones.items()}
+        return Ending(self.unfinished_visits(), zones)
 
     def _with_cut_visits(self, step: Step) -> Step:
         """Those that the next recording does not go on with have ended."""
@@ -81,7 +95,7 @@ class Player:
             self._cut[name] = self._cut.get(name, ()) + (cut := old.unfinished_visits())
             last[name] = max(last.get(name, 0), old.last_visit + len(cut))
         start, self._started = start.model_copy(update={"last_visits": last}), True
-        self.core = Core(start, time, self.only)
+        self.core = Core(start, time, self.only, self.owns)
         self._feed(start, time)
         for zone in sorted({known.zone for known in self.known} | self._labelling.examples.keys()):
             self._feed(self._restored(Restored(zone=zone)), time)

@@ -4,7 +4,7 @@ import argparse
 import os
 from importlib import import_module
 
-PARTS = ("solver", "node", "wire", "replay", "zones", "growth", "console", "peer")
+PARTS = ("solver", "node", "wire", "replay", "zones", "cores", "growth", "console", "peer")
 
 
 def main():

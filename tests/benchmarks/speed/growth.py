@@ -21,15 +21,17 @@ from tests.support.week import days
 USUAL = {"seconds": 200, "examples": 300, "views": 3}
 
 
-def record(path, seconds, examples, views):
-    recorder, streams = Recorder(path), [observations(0, view) for view in range(views)]
-    opening = [Started(every_zone=ZoneSettings(), zones={}), known("z", views, examples)]
-    for entry in (
-        *opening,
-        encode(hello(0, *infos("z", views))),
-        encode(Echo(boot=0, sent=0, stamp=0)),
-    ):
-        recorder.write(to_record(0, entry))
+def record(path, seconds, examples, views, zones=1):
+    recorder, streams = Recorder(path), []
+    recorder.write(to_record(0, Started(every_zone=ZoneSettings(), zones={})))
+    for boot in range(zones):
+        for entry in (
+            known(zone := f"z{boot}", views, examples),
+            encode(hello(boot, *infos(zone, views), node=zone)),
+            encode(Echo(boot=boot, sent=0, stamp=0)),
+        ):
+            recorder.write(to_record(0, entry))
+        streams += [observations(boot, view) for view in range(views)]
     list(map(next, streams))
     for stamp in range(0, seconds * 10**6, 200_000):
         for entry in (Clock(), *(stream.send(stamp) for stream in streams)):

@@ -1,0 +1,96 @@
+"""Zones in worker processes, behind the same ports and store."""
+
+import os
+import signal
+import threading
+from itertools import pairwise
+
+import httpx
+import pytest
+
+from coview import Client
+from coview.live import placement
+from coview.live.hall import Fault, Hall, Job
+from coview.live.placement import Placement
+from tests.support.processes import descendants, is_running, replayed, until
+
+ZONES = ("bench", "shed")
+
+
+@pytest.mark.slow
+def test_a_killed_workers_zone_comes_back_whole_and_the_other_misses_nothing(site, stage, tmp_path):
+    stage.thing, words = "disc", [f"--set={zone}.zone={zone}" for zone in ZONES]
+    options = ("--set=aggregator.workers=2", "--kind=states", "--record", tmp_path / "all.mcap")
+    aggregator, client = site.aggregator("serve", *options), Client(site.url)
+    site.node(*map(stage.source, ZONES), *words)
+    for zone in ZONES:
+        aggregator.awaits(zone=zone, **{zone: "clean"})
+        client.teach("disc", zone, seconds=0.4)
+        aggregator.awaits("disc", zone)
+    before, workers = client.classes(), descendants(aggregator.pid)
+    assert len(workers) == 2
+    assert httpx.get(f"{site.url}/api/accuracy?zone=shed", trust_env=False).json()
+
+    os.kill(workers[0], signal.SIGKILL)
+    [problem] = until(lambda: [p for p in client.status().problems if "restarted" in p])
+    assert "with status -9" in problem
+    [lost], [other] = ([zone for zone in ZONES if (zone in problem) == it] for it in (True, False))
+    aggregator.awaits("disc", lost)
+    assert client.classes() == before
+    stage.thing = "box"
+    until(lambda: aggregator.results(lost)[-1]["label"] != "disc" or client.doubts(lost))
+    assert client.teach("box", lost, seconds=0.4).examples
+    aggregator.awaits("box", lost)
+
+    os.kill(workers[1], signal.SIGTERM)  # as a service manager does, which must not cut a last save
+    workers = descendants(aggregator.pid)
+    assert aggregator.end(signal.SIGTERM) == 0
+    assert not any(map(is_running, workers))
+    assert sum("restart" in line for line in aggregator.said) == 1
+    live = aggregator.results(other)
+    again = [result for result in replayed(tmp_path / "all.mcap") if result["zone"] == other]
+    assert live == again[: len(live)]
+
+
+def test_workers_end_with_a_killed_aggregator(site):
+    aggregator = site.aggregator("serve", "--set=aggregator.workers=1", "--set=zones.a.rate=1")
+    [worker] = until(lambda: aggregator.said and descendants(aggregator.pid))
+    assert [zone.name for zone in Client(site.url).status().zones] == ["a"]
+    aggregator.end(signal.SIGKILL)
+    until(lambda: not is_running(worker))
+
+
+@pytest.mark.parametrize(
+    ("cores", "workers", "expected", "places"),
+    [
+        (4, None, 3, "..."),
+        (2, None, 0, "...0101"),
+        (4, None, 6, "012301"),
+        (1, None, 6, "......"),
+        (4, 0, 6, "......"),
+        (1, 2, 1, "010"),
+    ],
+)
+def test_where_zones_run(monkeypatch, cores, workers, expected, places):
+    """A dot is the aggregator's own process, and a digit is a worker."""
+    monkeypatch.setattr(placement, "cores", lambda: cores)
+    monkeypatch.setattr(placement, "Worker", iter("0123456789").__next__)
+    chosen = Placement(workers, expected)
+    assert "".join("." if isinstance(p := chosen.next(), Hall) else p for _ in places) == places
+
+
+def test_a_zones_jobs_keep_their_order_while_another_zone_is_stuck():
+    hall, free, done = Hall(), threading.Event(), []
+    hall.run(Job("stuck", lambda desk: free.wait(30)), done.append)
+    hall.run(Job("stuck", lambda desk: 1 / 0), done.append)
+    for number in range(200):
+        hall.run(Job(f"zone{number % 4}", lambda desk, n: n, (number,)), done.append)
+    until(lambda: len(done) == 200)
+    for zone in range(4):
+        assert all(a < b for a, b in pairwise(n for n in done if n % 4 == zone))
+    free.set()
+    until(lambda: len(done) == 202)
+    hall.close()
+    assert done[200] is True
+    assert isinstance(done[201], Fault)
+    assert "ZeroDivisionError" in done[201].trace
