@@ -12,6 +12,7 @@ from coview import Client
 from coview.live import placement
 from coview.live.hall import Fault, Hall, Job
 from coview.live.placement import Placement
+from tests.support.faults import goes_on
 from tests.support.processes import descendants, is_running, replayed, until
 
 ZONES = ("bench", "shed")
@@ -38,7 +39,7 @@ def test_a_killed_workers_zone_comes_back_whole_and_the_other_misses_nothing(sit
     aggregator.awaits("disc", lost)
     assert client.classes() == before
     stage.thing = "box"
-    until(lambda: aggregator.results(lost)[-1]["label"] != "disc" or client.doubts(lost))
+    goes_on(aggregator, 0.6)
     assert client.teach("box", lost, seconds=0.4).examples
     aggregator.awaits("box", lost)
 
