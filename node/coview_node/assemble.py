@@ -3,9 +3,8 @@
 import hashlib
 import json
 import shlex
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from coview_node.descriptors import REVISED, Descriptor, make_descriptor
@@ -13,7 +12,8 @@ from coview_node.descriptors.motion_map import MotionMap
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.focus.parts import Parts
 from coview_node.media import Sense, Source
-from coview_node.models import default_model
+from coview_node.models import default_model, int8_model
+from coview_node.models.runtimes import can_run_int8
 from coview_node.models.sound_encoder import is_sound_encoder
 from coview_node.parts.model import load_model
 from coview_node.sources import make_source
@@ -121,9 +121,12 @@ def make_recipe(
     zone = settings.zone(view.zone)
     view = view.model_copy(update={"rate": view.rate or zone.rate})
     try:
-        view = _with_parts(_with_model(_with_vocabulary(view), senses, settings.home))
-        make = partial(_recipe, name, view, senses, kinds.get(view.zone, zone.kind))
-        return _as_taught(make, [view.edition] if view.edition else range(newest, 0, -1), taught)
+        whole = _with_parts(_with_model(_with_vocabulary(view), senses, settings.home))
+        ways = [(whole, e) for e in ([view.edition] if view.edition else range(newest, 0, -1))]
+        if not (view.model or view.edition) and newest == EDITION:
+            ways[:0] = [(quick, newest) for quick in _with_int8(whole, settings.home)]
+        kind = kinds.get(view.zone, zone.kind)
+        return _as_taught((_recipe(name, way, senses, kind, e) for way, e in ways), taught)
     except InputError as error:
         raise InputError(f"view {name}: {error}") from None
 
@@ -132,15 +135,18 @@ def make_hello(node: str, boot: int, views: list[ViewInfo]) -> Hello:
     return Hello(protocol=PROTOCOL, boot=boot, node=node, version=__version__, views=tuple(views))
 
 
-def _as_taught(
-    make: Callable[[int], Recipe], editions: Sequence[int], taught: Collection[str]
-) -> Recipe:
-    """The first edition that can use examples of the view, or else the first."""
-    first = make(editions[0])
+def _as_taught(recipes: Iterator[Recipe], taught: Collection[str]) -> Recipe:
+    """The first that can use examples of the view, or else the first."""
+    first = next(recipes)
     if not taught or first.info.fingerprint in taught:
         return first
-    older = map(make, editions[1:])
-    return next((view for view in older if view.info.fingerprint in taught), first)
+    return next((older for older in recipes if older.info.fingerprint in taught), first)
+
+
+def _with_int8(view: ViewSettings, home: Path) -> list[ViewSettings]:
+    """The same with the default model's quicker form, if it has that model and can."""
+    usable = view.model == default_model(home) and int8_model(home).exists() and can_run_int8()
+    return [view.model_copy(update={"model": int8_model(home)})] if usable else []
 
 
 def _with_vocabulary(view: ViewSettings) -> ViewSettings:

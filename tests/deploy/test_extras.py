@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 def test_the_table_has_the_packages_of_each_extra():
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     for extra, modules in EXTRAS.items():
-        needs = declared["optional-dependencies"][extra]
+        needs = [need for need in declared["optional-dependencies"][extra] if ";" not in need]
         assert [re.match(r"[\w-]+", need)[0] for need in needs] == list(modules.values())
     assert advice_on_missing(*EXTRAS) == ""
 

@@ -14,10 +14,14 @@ import pytest
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 
+from coview_node import assemble
 from coview_node.descriptors.neural import Neural
-from coview_node.models import default_model, fetch
+from coview_node.models import default_model, fetch, int8_model
 from coview_node.models.dinov2 import convert
+from coview_node.models.network import Network
+from coview_node.models.runtimes import can_run_int8
 from coview_node.models.sound_encoder import is_sound_encoder
+from coview_shared.configure import configure
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
 from tests.support.processes import coview
@@ -108,10 +112,11 @@ def test_the_converted_graph_follows_the_equations(tmp_path, weights):
     np.testing.assert_allclose(patches[0], layers[2][1:], atol=1e-3)
 
 
-def test_it_leaves_one_usable_file_which_is_always_the_same(tmp_path, published):
-    model = fetch.fetch_model(tmp_path / "home")
-    assert list(model.parent.iterdir()) == [default_model(tmp_path / "home")]
+def test_it_leaves_two_usable_files_which_are_always_the_same(tmp_path, published):
+    model = fetch.fetch_model(home := tmp_path / "home")
+    assert set(model.parent.iterdir()) == {default_model(home), int8_model(home)}
     assert fetch.fetch_model(tmp_path / "offline", published).read_bytes() == model.read_bytes()
+    assert int8_model(tmp_path / "offline").read_bytes() == int8_model(home).read_bytes()
     blocks = Neural(ViewSettings(source="camera:0", model=model)).layout.blocks
     assert [block.name for block in blocks[:4]] == [
         "network1",
@@ -121,11 +126,47 @@ def test_it_leaves_one_usable_file_which_is_always_the_same(tmp_path, published)
     ]
 
 
+@pytest.mark.skipif(
+    not can_run_int8(), reason="needs onnxruntime, which has no wheel for this system"
+)
+class TestInt8:
+    def test_it_gives_nearly_what_the_float_model_does(self, tmp_path, weights):
+        small = {name: each / 4 if each.ndim == 2 else each for name, each in weights.items()}
+        picture = np.random.default_rng(1).uniform(0, 255, (8 * PATCH, 8 * PATCH, 3))
+        outputs = []
+        for int8 in (False, True):
+            onnx.checker.check_model(model := convert(small, int8=int8), full_check=True)
+            onnx.save(model, path := tmp_path / f"{int8}.onnx")
+            outputs.append(Network(ViewSettings(source="camera:0", model=path)).run(picture))
+        for exact, rough in zip(*outputs, strict=True):
+            assert 0 < (rough - exact).std() < 0.02 * exact.std()
+
+    def test_a_view_takes_it_unless_it_was_taught_with_the_other(
+        self, tmp_path, published, monkeypatch
+    ):
+        def recipe(*changes, taught=(), newest=2):
+            changes = ["cam.descriptor=neural", *changes]
+            settings = configure(sources=["cam=camera:0"], changes=changes, home=tmp_path)
+            return assemble.make_recipe(settings, "cam", ["pictures"], {}, taught, newest)
+
+        exact = fetch.fetch_model(tmp_path)
+        released = recipe(f"cam.model={exact}").info.fingerprint
+        assert recipe().settings.model == int8_model(tmp_path)
+        assert recipe().info.fingerprint != released
+        assert recipe(taught=[released]).info.fingerprint == released
+        assert recipe("cam.edition=2").info.fingerprint == released
+        assert recipe(newest=1).settings.model == exact
+        monkeypatch.setitem(sys.modules, "onnxruntime", None)
+        assert recipe().info.fingerprint == released
+        with pytest.raises(InputError, match="needs the package onnxruntime"):
+            recipe(f"cam.model={int8_model(tmp_path)}")
+
+
 def test_the_sound_model_is_kept_beside_the_other(tmp_path, published, monkeypatch):
     pictures = fetch.fetch_model(tmp_path / "home")
     copy = publish(tmp_path / "whisper.safetensors", whisper_weights(), "sound", monkeypatch)
     sound = fetch.fetch_model(tmp_path / "home", sense="sound")
-    assert sorted(sound.parent.iterdir()) == [pictures, default_model(tmp_path / "home", "sound")]
+    assert {pictures, default_model(tmp_path / "home", "sound")} < set(sound.parent.iterdir())
     assert (is_sound_encoder(pictures), is_sound_encoder(sound)) == (False, True)
     assert fetch.fetch_model(tmp_path / "offline", copy, "sound").read_bytes() == sound.read_bytes()
 

@@ -1,4 +1,4 @@
-"""Writes DINOv2's weights, as Hugging Face keeps them, into an ONNX graph that OpenCV can run.
+"""Writes DINOv2's weights, as Hugging Face keeps them, into an ONNX graph.
 
 The graph has two outputs. `embedding` is the last class token, which says what kind of thing
 this is. `patches` is the map three quarters of the way up, which keeps more of its surface.
@@ -11,15 +11,16 @@ import numpy as np
 from onnx import ModelProto
 
 from coview_node.descriptors.histograms import Array
-from coview_node.models.graph import Graph
+from coview_node.models.graph import Graph, Int8Graph
+from coview_node.models.runtimes import INT8_GRAPH
 
 _PROJECTION = "embeddings.patch_embeddings.projection"
 
 
-def convert(weights: Mapping[str, Array], side: int = 8) -> ModelProto:
+def convert(weights: Mapping[str, Array], side: int = 8, int8: bool = False) -> ModelProto:
     """`side` is in patches. The cost grows with its square."""
     width, *_, patch = weights[f"{_PROJECTION}.weight"].shape
-    graph = Graph(weights, side**2 + 1, width, epsilon=1e-6)
+    graph = (Int8Graph if int8 else Graph)(weights, side**2 + 1, width, epsilon=1e-6)
     depth = sum(name.endswith(".norm1.weight") for name in weights)
     states = [_embed(graph, "picture", side, patch)]
     for layer in range(depth):
@@ -33,7 +34,12 @@ def convert(weights: Mapping[str, Array], side: int = 8) -> ModelProto:
         tokens = graph.add("Slice", graph.norm(state, "layernorm"), [first], [end], [1])
         graph.add("Reshape", tokens, list(shape), output=name)
     shapes = {name: shape for name, (_, _, shape) in outputs.items()}
-    return graph.model("dinov2", {"picture": (1, 3, side * patch, side * patch)}, shapes)
+    picture = {"picture": (1, 3, side * patch, side * patch)}
+    return graph.model(INT8_GRAPH if int8 else "dinov2", picture, shapes)
+
+
+def convert_to_int8(weights: Mapping[str, Array]) -> ModelProto:
+    return convert(weights, int8=True)
 
 
 def _embed(graph: Graph, picture: str, side: int, patch: int) -> str:

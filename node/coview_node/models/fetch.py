@@ -4,12 +4,14 @@ import hashlib
 import logging
 import os
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from coview_node.media import Sense
-from coview_node.models import default_model
+from coview_node.models import default_model, int8_model
 from coview_shared.errors import InputError
 from coview_shared.extras import advice_on_missing
 
@@ -22,6 +24,7 @@ class Release:
     megabytes: int
     licence: str  # as its model card states it
     converter: str  # imported only when needed, since it needs the extra
+    int8_converter: str = ""
 
 
 RELEASES: dict[Sense, Release] = {
@@ -32,6 +35,7 @@ RELEASES: dict[Sense, Release] = {
         megabytes=88,
         licence="Apache-2.0",
         converter="coview_node.models.dinov2:convert",
+        int8_converter="coview_node.models.dinov2:convert_to_int8",
     ),
     "sound": Release(
         repository="openai/whisper-tiny",
@@ -57,12 +61,11 @@ def fetch_model(home: Path, weights: Path | None = None, sense: Sense = "picture
         # Beside the target, so that the last step is a rename, and no second copy is left behind.
         prefix = scratch_prefix(os.getpid())
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=prefix) as scratch:
-            draft = Path(scratch) / target.name
-            with draft.open("wb") as file:
-                file.write(_converted(release, weights or _download(release, Path(scratch))))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
+            tensors = _checked(release, weights or _download(release, Path(scratch)))
+            # The target comes last, since its being there says that all is done.
+            if release.int8_converter:
+                _write(release.int8_converter, tensors, Path(scratch), int8_model(home))
+            _write(release.converter, tensors, Path(scratch), target)
     except OSError as error:
         raise InputError(f"{error.filename or target}: {error.strerror}") from None
     return target
@@ -93,7 +96,7 @@ def _download(release: Release, folder: Path) -> Path:
     return Path(path)
 
 
-def _converted(release: Release, weights: Path) -> bytes:
+def _checked(release: Release, weights: Path) -> Mapping[str, Any]:
     from safetensors.numpy import load_file
 
     with weights.open("rb") as file:
@@ -103,5 +106,12 @@ def _converted(release: Release, weights: Path) -> bytes:
             f"{weights}: not the published weights of {release.repository}: "
             f"expected SHA-256 {release.sha256}, found {found}"
         )
-    convert = resolve_name(release.converter)
-    return bytes(convert(load_file(weights)).SerializeToString())
+    return load_file(weights)
+
+
+def _write(converter: str, tensors: Mapping[str, Any], scratch: Path, target: Path) -> None:
+    with (draft := scratch / target.name).open("wb") as file:
+        file.write(resolve_name(converter)(tensors).SerializeToString())
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(target)

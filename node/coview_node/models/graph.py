@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from coview_node.descriptors.histograms import Array
@@ -12,6 +13,7 @@ from coview_node.descriptors.histograms import Array
 Shapes = Mapping[str, tuple[int, ...]]
 
 _HEAD = 64  # channels in each attention head, at every size of DINOv2 and Whisper
+_LARGEST_WEIGHT = 63  # with more, sums overflow on processors that have AVX2 but not VNNI
 
 
 class Graph:
@@ -57,7 +59,7 @@ class Graph:
         return self.add("Mul", self.add("Mul", x, step), 0.5)
 
     def linear(self, x: str, name: str, scale: float | Array = 1) -> str:
-        y = self.add("MatMul", x, self.weights[f"{name}.weight"].T * scale)
+        y = self._product(x, self.weights[f"{name}.weight"].T * scale)
         bias = self.weights.get(f"{name}.bias")
         return y if bias is None else self.add("Add", y, bias * scale)
 
@@ -73,7 +75,26 @@ class Graph:
         # Fixed versions keep the file's hash the same under a newer onnx.
         return helper.make_model(body, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
 
-    def _constant(self, value: float | list[int] | Array) -> str:
-        array = np.asarray(value, np.int64 if isinstance(value, list) else np.float32)
+    def _product(self, x: str, matrix: Array) -> str:
+        return self.add("MatMul", x, matrix)
+
+    def _constant(self, value: float | list[int] | Array, dtype: DTypeLike = np.float32) -> str:
+        array = np.asarray(value, np.int64 if isinstance(value, list) else dtype)
         self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
         return str(self._constants[-1].name)
+
+
+class Int8Graph(Graph):
+    """Its linear layers multiply bytes. Each input is scaled to them as it comes."""
+
+    def _product(self, x: str, matrix: Array) -> str:
+        rounded, step, zero = (f"{x}-{part}" for part in ("bytes", "step", "zero"))
+        if not any(rounded in node.output for node in self._nodes):
+            self._nodes.append(
+                helper.make_node("DynamicQuantizeLinear", [x], [rounded, step, zero])
+            )
+        steps = abs(matrix).max(axis=0) / _LARGEST_WEIGHT + 1e-20
+        weights = self._constant(np.rint(matrix / steps), np.int8)
+        sums = self.add("MatMulInteger", rounded, weights, zero)
+        sums = self.add("Cast", sums, to=TensorProto.FLOAT)
+        return self.add("Mul", sums, self.add("Mul", step, steps))

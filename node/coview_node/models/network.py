@@ -1,13 +1,13 @@
-"""Runs an ONNX image model in OpenCV, whatever the layout of its input and outputs."""
+"""Runs an ONNX image model, whatever the layout of its input and outputs."""
 
 import math
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
 from coview_node.descriptors.histograms import Array
 from coview_node.models.opencv_errors import naming_the_model
+from coview_node.models.runtimes import load
 from coview_node.models.signature import FLOAT, FLOAT16, UINT8, read_signature
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
@@ -22,7 +22,7 @@ class Network:
             raise InputError("the neural descriptor needs a model")
         self.path = settings.model
         signature = read_signature(self.path)
-        self.files, self._outputs = signature.files, signature.outputs
+        self.files = signature.files
         for file in self.files:
             if not file.is_file():
                 raise InputError(f"{self.path}: its weights should be in {file}, which is missing")
@@ -38,8 +38,7 @@ class Network:
         self._reversed = settings.model_channels == "rgb"
         self._mean = 255 * np.array(settings.model_mean, np.float32)
         self._std = 255 * np.array(settings.model_std, np.float32)
-        with naming_the_model(self.path, "load it"):
-            self._net = cv2.dnn.readNetFromONNX(str(self.path))
+        self._forward = load(self.path, signature)
 
     @property
     def blank(self) -> Array:
@@ -58,8 +57,9 @@ class Network:
         if self._channels_first:
             values = values.transpose(2, 0, 1)
         batch = np.repeat(values[None], self._batch, axis=0)
-        self._net.setInput(np.ascontiguousarray(batch, np.uint8 if self._bytes else np.float32))
-        outputs = self._net.forward(self._outputs)
+        outputs = self._forward(
+            np.ascontiguousarray(batch, np.uint8 if self._bytes else np.float32)
+        )
         return [found for output in outputs for found in self._maps(output)]
 
     def try_out(self, pictures: list[Array]) -> list[list[Array]]:

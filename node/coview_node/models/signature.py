@@ -26,6 +26,7 @@ class Signature:
     inputs: tuple[Input, ...]
     outputs: tuple[str, ...]
     files: tuple[Path, ...]  # the model, then any weights that it keeps beside it
+    name: str  # of its graph
 
 
 def read_signature(path: Path) -> Signature:
@@ -85,6 +86,7 @@ def _signature(path: Path, graph: _Message) -> Signature:
         inputs=tuple(_input(value) for value in graph.all(11) if value.text(1) not in constants),
         outputs=tuple(value.text(1) for value in graph.all(12)),
         files=(path, *(path.parent / place for place in sorted(places))),
+        name=graph.text(2),
     )
 
 

@@ -4,7 +4,20 @@ import argparse
 import os
 from importlib import import_module
 
-PARTS = ("solver", "node", "wire", "replay", "zones", "cores", "growth", "console", "peer")
+PARTS = (
+    "solver",
+    "node",
+    "decoding",
+    "neural",
+    "wire",
+    "replay",
+    "zones",
+    "cores",
+    "field",
+    "growth",
+    "console",
+    "peer",
+)
 
 
 def main():
