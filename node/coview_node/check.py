@@ -99,15 +99,17 @@ class _Trial(threading.Thread):
 
 
 def _try_link(settings: Settings) -> Iterator[Finding]:
-    address = settings.node.aggregator
     logging.getLogger(Link.__module__).disabled = True  # its complaints become findings
     with closing(Link(settings)) as link:
-        if cause := _why_closed(address):
+        if link.is_fixed and (cause := _why_closed(link.address)):
             mend = "Is `coview serve` running there, with aggregator.host set, and its port open?"
-            yield Finding(False, "link", f"cannot reach {address}: {cause}. {mend}")
+            yield Finding(False, "link", f"cannot reach {link.address}: {cause}. {mend}")
             return
         welcome = _greet(link, settings.node.name)
-        problem = welcome.problem if welcome else link.problem
+        problem, address = welcome.problem if welcome else link.problem, link.address
+    if not (welcome or link.is_fixed):
+        yield Finding(False, "link", problem)
+        return
     if problem or not welcome:
         yield Finding(True, "link", f"{address} answers")
         mute = "no welcome came. Is that the aggregator's node_port, and its version the same?"
@@ -145,7 +147,7 @@ def _why_closed(address: str) -> str:
 def _greet(link: Link, name: str) -> Welcome | None:
     """A first round trip may be a slow one, so that earns a second hello."""
     hello, first = make_hello(name, secrets.randbits(32), []), None
-    deadline = time.monotonic() + _LINK_PATIENCE
+    deadline = time.monotonic() + _LINK_PATIENCE * (1 if link.is_fixed else 3)
     while time.monotonic() < deadline:
         match message := link.receive(0.1):
             case Probe():

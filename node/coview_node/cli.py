@@ -32,7 +32,9 @@ Arguments = Annotated[
 Aggregator = Annotated[
     str,
     typer.Option(
-        metavar="HOST[:PORT]", help="Where the aggregator runs.", show_default="127.0.0.1"
+        metavar="HOST[:PORT]",
+        help="Where the aggregator runs: one address, several with commas, or nomad://SERVICE.",
+        show_default="127.0.0.1",
     ),
 ]
 

@@ -1,7 +1,6 @@
 """The node's sockets. Nothing here ever waits for the aggregator."""
 
 import contextlib
-import ipaddress
 import logging
 import sys
 import threading
@@ -10,6 +9,7 @@ import time
 import zmq
 
 from coview_node.handshake import why_no_handshake
+from coview_node.whereabouts import Candidate, Whereabouts
 from coview_shared.errors import InputError, ProtocolError
 from coview_shared.messages import Message, Observation, Welcome, decode, encode
 from coview_shared.settings import Settings
@@ -34,28 +34,35 @@ class Link:
     """`publish` may be called from any thread; the rest belongs to one."""
 
     def __init__(self, settings: Settings) -> None:
-        self._address, self._key = settings.node.aggregator, settings.key
-        self._host = self._address.rpartition(":")[0]
-        if not self._key and not _is_loopback(self._host):
+        self._key, self._said = settings.key, set[str]()
+        self._whereabouts = Whereabouts(settings.node.aggregator, self._complain)
+        if not self._key and (host := self._whereabouts.elsewhere()):
             raise InputError(
-                f"node.aggregator: {self._host} is another machine, which needs a key. "
+                f"node.aggregator: {host} is another machine, which needs a key. "
                 "Run `coview enroll NAME` there, and give this node the file."
             )
         self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         self._lock = threading.Lock()
         # A connection for each view, since TCP holds up all that follows a lost packet.
         self._observations: list[zmq.Socket[bytes]] = []
+        self.is_fixed = self._whereabouts.is_fixed  # it has one address, and no more
         self._views = len(settings.views)
         self._port = 0
-        self._ipv6, self._turn = self._host.startswith("["), False  # to try the other family
+        self._at = Candidate(settings.node.aggregator, False)
         self._failures, self._greeting = 0, False  # handshakes in a row; one is under way
         self._logged_invalid = False  # since the last handshake
         self.owes_hello = False  # it has newly connected
         self._unreachable = (
-            f"cannot reach {self._address}. Is `coview serve` running, with aggregator.host set?"
+            f"cannot reach {settings.node.aggregator}. "
+            "Is `coview serve` running, with aggregator.host set?"
         )
-        self.problem, self._said = self._unreachable, ""
+        self.problem = self._unreachable
         self._connect()
+
+    @property
+    def address(self) -> str:
+        """The one that it has reached, or is trying."""
+        return self._at.address
 
     def publish(self, observation: Observation) -> None:
         data = encode(observation)
@@ -74,7 +81,7 @@ class Link:
                 port,
             )
             for socket in self._observations:
-                socket.connect(f"tcp://{self._host}:{port}")
+                socket.connect(f"tcp://{self._at.host}:{port}")
 
     def send(self, message: Message) -> None:
         with contextlib.suppress(zmq.Again):
@@ -96,11 +103,11 @@ class Link:
                     )
                 self._logged_invalid = True
         elif time.monotonic() > self._give_up:
-            self._complain(self.problem or self._unreachable)
+            if not self._whereabouts.has_more:
+                self._complain(self.problem or self._unreachable)
             self._control.disable_monitor()
             self._monitor.close()
             self._control.close()
-            self._ipv6, self._turn = self._ipv6 != self._turn, False
             self._connect()
         return None
 
@@ -111,11 +118,11 @@ class Link:
 
     def _heed(self, message: Message) -> Message | None:
         if isinstance(message, Welcome) and message.problem:
-            self._complain(f"{self._address} refused this node: {message.problem}")
+            self._complain(f"{self.address} refused this node: {message.problem}")
             return None
         if self.problem:
-            log.info("connected to %s", self._address)
-        self.problem = self._said = ""
+            log.info("connected to %s", self.address)
+        self.problem, self._said = "", set()
         return message
 
     def _notice(self, event: int) -> None:
@@ -123,31 +130,31 @@ class Link:
         if event == zmq.Event.HANDSHAKE_SUCCEEDED:
             # The other socket may have been refused, or have backed off, in the meantime.
             self.owes_hello, self._port, self._logged_invalid = True, 0, False
-            self._give_up, self._failures, self._turn = time.monotonic() + _SILENCE, 0, False
+            self._give_up, self._failures = time.monotonic() + _SILENCE, 0
             return
         if event == zmq.Event.CONNECT_RETRIED:
-            # ZeroMQ tries one family of a name's addresses, and the aggregator may have the other.
-            if not _is_name(self._host):
+            if not self._whereabouts.has_others:
                 return
-            self._turn = True
         elif event == zmq.Event.HANDSHAKE_FAILED_AUTH:
-            self._complain(_REFUSED.format(self._address))
+            self._complain(_REFUSED.format(self.address))
         elif event == zmq.Event.DISCONNECTED and was_greeting:
             self._failures += 1
             if self._failures == _SURE or not self._failures % _AGAIN:
-                self._complain(why_no_handshake(self._address, bool(self._key)))
+                self._complain(why_no_handshake(self.address, bool(self._key)))
         else:
             return
-        self._give_up = min(self._give_up, time.monotonic() + _RETRY)
+        wait = 0 if self._whereabouts.has_more else _RETRY
+        self._give_up = min(self._give_up, time.monotonic() + wait)
 
     def _complain(self, problem: str) -> None:
-        if problem != self._said:
+        if problem not in self._said:
             log.warning("%s", problem)
-        self.problem = self._said = problem
+            self._said.add(problem)
+        self.problem = problem
 
     def _socket(self, kind: int) -> "zmq.Socket[bytes]":
         socket = make_socket(self._context, kind)
-        socket.ipv6 = self._ipv6
+        socket.ipv6 = self._at.ipv6
         if self._key:
             socket.curve_secretkey = secret = self._key.secret.encode()
             socket.curve_publickey = zmq.curve_public(secret)
@@ -155,23 +162,17 @@ class Link:
         return socket
 
     def _connect(self) -> None:
+        before, candidate = self.address, self._whereabouts.next()
+        self._at, self._greeting = candidate or self._at, False
+        if self.address != before:  # so that the new one is logged
+            self.problem = self.problem or self._unreachable
         self._control = self._socket(zmq.DEALER)
         self._monitor = self._control.get_monitor_socket(
             _EVENTS, f"inproc://monitor-{time.monotonic_ns()}"
         )
-        self._control.connect(f"tcp://{self._address}")
+        if candidate:
+            self._control.connect(f"tcp://{self.address}")
         self._poller = zmq.Poller()
         self._poller.register(self._control, zmq.POLLIN)
         self._poller.register(self._monitor, zmq.POLLIN)
-        self._give_up = time.monotonic() + _SILENCE
-
-
-def _is_name(host: str) -> bool:
-    return not host.startswith("[") and not host.replace(".", "").isdecimal()
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
+        self._give_up = time.monotonic() + (_SILENCE if candidate else _RETRY)

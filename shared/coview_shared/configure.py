@@ -137,7 +137,7 @@ def _change(word: str, tree: Tree) -> tuple[list[str], object]:
         raise InputError(f"--set {shown(word)}: expected VIEW.KEY=VALUE or zones.ZONE.KEY=VALUE")
     if path[0] not in _SECTIONS:
         raise InputError(f"--set {key}: no view is named {path[0]!r}. {nearest(path[0], views)}")
-    if not text.startswith(("[", '"', "'")) or _IPV6.fullmatch(text):
+    if not text.startswith(("[", '"', "'")) or _IPV6.fullmatch(text.partition(",")[0]):
         return path, text
     try:
         return path, tomllib.loads(f"value = {text}")["value"]

@@ -22,6 +22,8 @@ from coview_shared.messages import EDITION, Box, Kind
 from coview_shared.names import DEFAULT_ZONE, Name
 
 NODE_PORT = 7410
+NOMAD = "nomad://"  # and the name of a service
+_MOST_AGGREGATORS = 64
 
 
 def default_home() -> Path:
@@ -70,7 +72,7 @@ def _quarter_turn(degrees: int) -> int:
     return degrees % 360
 
 
-def _host_and_port(address: str) -> str:
+def host_and_port(address: str) -> str:
     with suppress(ValueError):
         address = f"[{ipaddress.IPv6Address(address)}]"
     ipv6 = r"\[[0-9a-fA-F:.]+(?:%[\w.-]+)?\]"
@@ -78,6 +80,19 @@ def _host_and_port(address: str) -> str:
     if not match or not 0 < int(match[2] or NODE_PORT) < 65_536:
         raise ValueError("give HOST or HOST:PORT, with an IPv6 address as [ADDRESS]:PORT")
     return f"{match[1]}:{match[2] or NODE_PORT}"
+
+
+def _joined(value: object) -> object:
+    is_list = isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
+    return ",".join(value) if isinstance(value, list | tuple) and is_list else value
+
+
+def _aggregators(addresses: str) -> str:
+    if len(given := [each.strip() for each in addresses.split(",")]) > _MOST_AGGREGATORS:
+        raise ValueError(f"give at most {_MOST_AGGREGATORS} addresses")
+    if any(a.startswith(NOMAD) and not re.fullmatch(rf"{NOMAD}[a-zA-Z0-9-]+", a) for a in given):
+        raise ValueError(f"give {NOMAD}SERVICE, and the address of Nomad itself in NOMAD_ADDR")
+    return ",".join(each if each.startswith(NOMAD) else host_and_port(each) for each in given)
 
 
 def _curve_key(key: str) -> str:
@@ -98,6 +113,7 @@ def _host_name() -> str:
 File = Annotated[Path, AfterValidator(_beside_file)]
 Port = Annotated[int, Field(ge=0, le=65_535)]
 Address = Annotated[str, AfterValidator(lambda text: str(ipaddress.ip_address(text.strip("[]"))))]
+Aggregators = Annotated[str, BeforeValidator(_joined), AfterValidator(_aggregators)]
 CurveKey = Annotated[str, AfterValidator(_curve_key)]
 Topic = Annotated[str, Field(pattern=r"^[A-Za-z0-9_/-]{1,100}$")]
 Rate = Annotated[float, Field(ge=0.1, le=30)]
@@ -162,7 +178,7 @@ class ZoneSettings(Section):
 
 class NodeSettings(Section):
     name: Name = Field(default_factory=_host_name)
-    aggregator: Annotated[str, AfterValidator(_host_and_port)] = f"127.0.0.1:{NODE_PORT}"
+    aggregator: Aggregators = f"127.0.0.1:{NODE_PORT}"
     previews: bool = False
     enrolment: File | None = None
     lessons_mb: float = Field(default=256, ge=0)  # for what lessons showed; 0 keeps none

@@ -179,11 +179,11 @@ def test_the_command_checks_weights_against_the_model_asked_for(tmp_path, publis
 
 def test_an_altered_download_is_refused_and_the_old_model_stays(tmp_path, published):
     model = fetch.fetch_model(tmp_path / "home")
-    before = model.read_bytes()
+    before = {file: file.read_bytes() for file in model.parent.iterdir()}
     published.write_bytes(published.read_bytes()[:-1])
     with pytest.raises(InputError, match="expected SHA-256"):
         fetch.fetch_model(tmp_path / "home")
-    assert [file.read_bytes() for file in model.parent.iterdir()] == [before]
+    assert {file: file.read_bytes() for file in model.parent.iterdir()} == before
 
 
 def test_a_failed_download_says_what_else_to_do(tmp_path, monkeypatch):

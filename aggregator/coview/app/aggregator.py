@@ -72,6 +72,7 @@ class Aggregator:
     access: Access
     _results: queue.Queue[Result]
     _loop: Future[None]
+    _lock: HomeLock
 
     def results(self, seconds: float) -> list[Result]:
         """Wait this long for a result, and return all that there are."""
@@ -83,6 +84,7 @@ class Aggregator:
                 results.append(self._results.get_nowait())
         if self._loop.done():
             self._loop.result()  # raises what stopped it
+        self._lock.check()
         return results
 
 
@@ -96,13 +98,13 @@ def running(
     home, own = settings.home, settings.aggregator
     with ExitStack() as stack:
         lock = stack.enter_context(HomeLock(home))
-        store = stack.enter_context(closing(Store(home / FILE_NAME)))
+        store = stack.enter_context(closing(Store(home / FILE_NAME, guard=lock.check)))
         keyring = Keyring(home) if own.needs_keys else None
         ports = stack.enter_context(closing(Ports(own, keyring)))
         listener = stack.enter_context(listen(own.http_host, own.http_port))
         access = Access.of(own, listener.getsockname()[1], home)
         past = home / history_file.FILE_NAME
-        history = stack.enter_context(closing(History(past, own.visits_mb)))
+        history = stack.enter_context(closing(History(past, own.visits_mb, lock.check)))
         recorder = Recorder(record, own.record_mb) if record else None
         start = _start(settings, store, history)
         expected = len({*start.zones, *store.zones(), *(v.zone for v in settings.views.values())})
@@ -187,7 +189,7 @@ def running(
             joins.callback(helper.start(stop).join)
         archive.resume(own.record)
         lock.announce(access.url)
-        yield Aggregator(service, zones, teacher, access, results, loop)
+        yield Aggregator(service, zones, teacher, access, results, loop, lock)
 
 
 def _mqtt(settings: Settings, service: Service, history: History) -> Mqtt | None:

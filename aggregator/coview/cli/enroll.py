@@ -25,7 +25,7 @@ def enroll(
         str,
         typer.Option(
             metavar="HOST[:PORT]",
-            help="Where the node reaches this machine.",
+            help="Where the node reaches this aggregator, as for its --aggregator.",
             show_default="its name",
         ),
     ] = "",

@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import threading
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from coview.outputs import history_file
@@ -21,8 +21,11 @@ log = logging.getLogger(__name__)
 class History:
     """Writes on its own thread. If that fails, recognition goes on without it."""
 
-    def __init__(self, path: Path, megabytes: float = 0) -> None:
-        """`megabytes` is the room for visits' samples."""
+    def __init__(
+        self, path: Path, megabytes: float = 0, guard: Callable[[], None] = lambda: None
+    ) -> None:
+        """`megabytes` is the room for visits' samples. `guard` raises if it may no longer write."""
+        self._guard = guard
         self._path, self._room, self.problem = path, round(megabytes * 2**20), ""
         self.stretches = Stretches()
         self.last_visits: dict[str, int] = {}  # by zone, the id of the last before this run
@@ -82,6 +85,7 @@ class History:
             ]
             try:
                 if unsaved:
+                    self._guard()
                     history_file.append(self._path, unsaved, self._room)
                     unsaved, self.problem = [], ""
             except (sqlite3.Error, InputError) as error:

@@ -3,7 +3,9 @@
 import fcntl
 import logging
 import os
+import secrets
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -21,7 +23,11 @@ class HomeInUse(InputError):
 
 
 class HomeLock:
-    """The kernel releases it when the process ends, however that happens."""
+    """The kernel releases it when the process ends, however that happens.
+
+    A network file system also takes it from a machine that was out of reach, and does not tell. So
+    each holder leaves its mark, and an earlier one `check`s that before it writes.
+    """
 
     def __init__(self, folder: Path) -> None:
         try:
@@ -37,6 +43,20 @@ class HomeLock:
                 raise HomeInUse(folder, url)
             time.sleep(0.02)
         self._file.truncate(0)
+        self._owner = folder / "aggregator.owner"
+        with suppress(OSError):  # a full disk must not keep it from recognising
+            self._owner.write_text(secrets.token_hex(8))
+        self._mark = self._latest_mark()
+
+    def check(self) -> None:
+        if self._latest_mark() not in (self._mark, b""):
+            raise InputError(f"another aggregator has taken over {self._owner.parent}")
+
+    def _latest_mark(self) -> bytes:
+        try:
+            return self._owner.read_bytes()
+        except OSError:
+            return b""
 
     def _take(self) -> bool:
         try:

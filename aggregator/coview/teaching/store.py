@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -71,8 +71,11 @@ CREATE TABLE IF NOT EXISTS first_readings (
 
 
 class Store:
-    def __init__(self, path: Path, read_only: bool = False) -> None:
-        self.path = path
+    def __init__(
+        self, path: Path, read_only: bool = False, guard: Callable[[], None] = lambda: None
+    ) -> None:
+        """`guard` raises if the file may no longer be used."""
+        self.path, self._guard = path, guard
         self._lock, self._nested = threading.RLock(), False
         if not (read_only or path.exists()):
             _create(path)
@@ -112,6 +115,7 @@ class Store:
             try:
                 with self._db:
                     yield self._db
+                    self._guard()
             except InputError:
                 raise
             except (sqlite3.Error, ValueError, msgpack.UnpackException) as error:

@@ -13,6 +13,7 @@ PARTS = (
     "replay",
     "zones",
     "cores",
+    "failover",
     "field",
     "growth",
     "console",
