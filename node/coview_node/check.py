@@ -22,6 +22,7 @@ from coview_shared.settings import Settings, scheme_of
 
 _SOURCE_PATIENCE, _LINK_PATIENCE = 12.0, 5.0  # seconds
 _LISTEN = 1.0  # seconds of each source
+_AMPLE = 1280  # pixels across
 _QUICK_TRIP = SECOND // 100
 _LOCAL = (
     "`coview-node devices` lists what is here. A running node may hold it, "
@@ -83,6 +84,8 @@ class _Trial(threading.Thread):
                 elif "pictures" not in seen:
                     rows, columns = item.read().shape[:2]
                     seen["pictures"] = f"pictures of {columns}x{rows}"
+                    if columns > _AMPLE and scheme_of(self._group.settings.source) in SCHEMES:
+                        seen["pictures"] += ". The camera's sub-stream would take far less CPU"
                 began = item.time if began is None else began
                 if item.time - began >= _LISTEN and seen.keys() >= self._senses:
                     break

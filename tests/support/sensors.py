@@ -34,6 +34,7 @@ class RtspCamera:
         self.server = self._start([need("mediamtx"), "mediamtx.yml"], cwd=self._folder)
         until(lambda: accepts(self.port))
         encode = "-c:v libx264 -preset ultrafast -tune zerolatency -pix_fmt yuv420p"
+        encode = "" if "copy" in self._encoding else encode
         send = f"{self._encoding} -f rtsp -rtsp_transport {self._transport}"
         words = [
             "-v",

@@ -59,16 +59,20 @@ class Decoder:
         self._time, self._count, self._guess = 0.0, 0, guessed_rate(container)
 
     def decode(self, packet: "av.Packet[Any]") -> Iterator[Frame | Sound]:
-        try:
-            frames = packet.decode()
-        except av.InvalidDataError:
-            return
-        for frame in frames:
+        for frame in _decoded(packet):
             if isinstance(frame, av.AudioFrame):
                 for sound in self._resampler.convert(frame):
                     yield Sound(sound.time - self._start, sound.samples)
             elif isinstance(frame, av.VideoFrame):
-                yield Frame(self._time_of(frame), partial(_upright, frame, self._reformatter))
+                yield Frame(self._time_of(frame), partial(self.picture, frame))
+
+    def video_frames(self, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
+        """For a caller that does the timing."""
+        return [frame for frame in _decoded(packet) if isinstance(frame, av.VideoFrame)]
+
+    def picture(self, frame: av.VideoFrame) -> Picture:
+        picture = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
 
     def _time_of(self, frame: av.VideoFrame) -> float:
         if self._fps:
@@ -85,6 +89,8 @@ def guessed_rate(container: InputContainer) -> float:
     return float(next((s.guessed_rate for s in container.streams.video), None) or 25)
 
 
-def _upright(frame: av.VideoFrame, reformatter: VideoReformatter) -> Picture:
-    picture = reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
-    return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
+def _decoded(packet: "av.Packet[Any]") -> list[Any]:
+    try:
+        return list(packet.decode())
+    except av.InvalidDataError:
+        return []

@@ -11,6 +11,12 @@ from coview_node.sources.pump import Pump
 
 START, _SCAN, _END = b"\xff\xd8\xff", b"\xff\xda", b"\xff\xd9"
 LARGEST = 32 << 20  # bytes
+_MODES = {
+    1: cv2.IMREAD_COLOR,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+}
 
 
 class JpegSplitter:
@@ -36,15 +42,27 @@ class JpegSplitter:
         return end + 2 if end >= 0 else 0
 
 
-def newest_frames(jpegs: Pump[bytes]) -> Iterator[Frame]:
-    """A picture that has been overtaken is dropped, and only a wanted one is decoded."""
+def newest_frames(jpegs: Pump[bytes], size: tuple[int, int] | None = None) -> Iterator[Frame]:
+    """A picture that has been overtaken is dropped, and only a wanted one is decoded.
+
+    With a `size`, they are decoded at the smallest of JPEG's scales that gives at least that.
+    """
+    decode = JpegDecoder(size)
     for arrival, later in jpegs:
         if not later:
-            yield Frame(arrival.time, partial(_decode, arrival.item))
+            yield Frame(arrival.time, partial(decode, arrival.item))
 
 
-def _decode(jpeg: bytes) -> Picture:
-    picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if jpeg else None
-    if picture is None:
-        raise BadFrame
-    return picture
+class JpegDecoder:
+    def __init__(self, size: tuple[int, int] | None) -> None:
+        self._size, self._scale = size, 1
+
+    def __call__(self, jpeg: bytes) -> Picture:
+        data = np.frombuffer(jpeg, np.uint8)
+        if (picture := cv2.imdecode(data, _MODES[self._scale]) if jpeg else None) is None:
+            raise BadFrame
+        if size := self._size:  # the first picture shows how large they are
+            spare = max(1, min(picture.shape[1] / size[0], picture.shape[0] / size[1]))
+            self._size, self._scale = None, max(scale for scale in _MODES if scale <= spare)
+            return self(jpeg)
+        return picture

@@ -30,7 +30,7 @@ class NetworkCamera:
             self._camera = RtspCamera(self._address, trust, self._catching_up)
         else:
             rate = settings.given_fps or settings.rate or settings.fps
-            self._camera = WebCamera(self._address, trust, self._catching_up, rate)
+            self._camera = WebCamera(self._address, trust, self._catching_up, rate, settings.size)
 
     @property
     def notice(self) -> str:

@@ -14,6 +14,7 @@ from av.container import InputContainer
 
 from coview_node.media import Frame, Sense, Sound, SourceError
 from coview_node.sources.decoding import Decoder, open_container, tracks
+from coview_node.sources.network.skipping import Skipping
 from coview_node.sources.pump import Arrival, Pump
 from coview_node.sources.sample_clock import SampleClock
 
@@ -47,7 +48,7 @@ class CatchingUp:
             container.close()
             raise SourceError(f"the stream has no {lacking.pop()}")
         decoder, clock = Decoder(container), SampleClock()
-        last, broken = 0.0, False
+        skipping, last, broken = Skipping(decoder), 0.0, False
         with Pump(container.demux([found[s] for s in sorted(senses)]), container.close) as pump:
             for arrival, later in pump:
                 packet = arrival.item
@@ -58,12 +59,12 @@ class CatchingUp:
                     broken &= not packet.is_keyframe and captured < last + LONGEST_GAP
                     if broken := broken or self._drops(arrival, captured, own):
                         continue
-                for item in decoder.decode(packet):
-                    if isinstance(item, Sound):
-                        yield clock.stamp(item.samples, captured)
-                    else:
+                    for read in skipping.take(packet, captured):
                         last = max(captured, last + 1e-6)
-                        yield Frame(last, item.read)
+                        yield Frame(last, read)
+                else:
+                    sounds = (item for item in decoder.decode(packet) if isinstance(item, Sound))
+                    yield from (clock.stamp(sound.samples, captured) for sound in sounds)
 
     def _drops(
         self, arrival: Arrival["av.Packet[Any]"], captured: float, later: Iterable[Arrival[Any]]

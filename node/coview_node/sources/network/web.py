@@ -20,9 +20,18 @@ _PLAYLISTS = (b"#EXTM3U", b"<?xml", b"<MPD")
 
 class WebCamera:
     def __init__(
-        self, address: CameraAddress, trust: Trust, catching_up: CatchingUp, rate: float
+        self,
+        address: CameraAddress,
+        trust: Trust,
+        catching_up: CatchingUp,
+        rate: float,
+        size: tuple[int, int] | None,
     ) -> None:
-        """`rate` is how often a second to ask, if a request gives one picture."""
+        """`rate` is how often a second to ask, if a request gives one picture.
+
+        `size` is the least at which JPEGs are decoded.
+        """
+        self._size = size
         self._address, self._trust, self._catching_up = address, trust, catching_up
         self._period = min(1 / rate, LONGEST_GAP)
         self._login = None if address.user is None else Login(address.user, address.password)
@@ -37,7 +46,7 @@ class WebCamera:
                 response.close()
                 raise SourceError("the stream has no sound")
             with Pump(self._pictures(opener, response), response.close) as pump:
-                yield from newest_frames(pump)
+                yield from newest_frames(pump, self._size)
         elif kind == "text/html":
             response.close()
             raise SourceError("it gives a web page. Use the address of the stream on that page.")

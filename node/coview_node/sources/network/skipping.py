@@ -1,0 +1,81 @@
+"""Leaves out the frames of a live stream that no wanted frame builds on.
+
+A frame needs all those since the last key frame. So if the next key frame should come before the
+next frame is wanted, those until then are set aside. Should one be wanted after all, it is decoded
+then, so views get the very pictures that they would have got anyway.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import av
+from av.video.frame import PictureType
+
+from coview_node.media import BadFrame, Picture
+from coview_node.sources.decoding import Decoder
+
+_MOST_ASIDE = 500  # packets
+_JITTER = 0.1  # seconds
+
+
+class Skipping:
+    def __init__(self, decoder: Decoder) -> None:
+        self._decoder = decoder
+        self._aside: list[av.Packet[Any]] = []
+        self._keys, self._reads = _Beat(), _Beat()
+        self._latest: av.VideoFrame | None = None
+        self._whole_keys = False  # they stand alone, and are not just where a refresh begins
+        self._in_order = True  # each packet has given its own frame at once
+
+    def take(self, packet: "av.Packet[Any]", time: float) -> Iterator[Callable[[], Picture]]:
+        """For each frame, a function that gives it, until the next packet is taken."""
+        if packet.is_keyframe:
+            self._keys.note(time)
+            self._aside = []
+        may_wait = self._whole_keys and self._in_order and len(self._aside) < _MOST_ASIDE
+        self._aside.append(packet)
+        if may_wait and self._should_wait(time):
+            yield partial(self._read, None, time)
+        else:
+            yield from (partial(self._read, frame, time) for frame in self._catch_up())
+
+    def _should_wait(self, time: float) -> bool:
+        """A wrong guess delays a frame by all that were set aside, unless those are always few."""
+        key, read = self._keys.next, self._reads.next
+        return time - _JITTER < key and (key < read - _JITTER or self._keys.gap < _JITTER)
+
+    def _read(self, frame: av.VideoFrame | None, time: float) -> Picture:
+        self._reads.note(time)
+        if not frame:
+            self._catch_up()
+        if not (frame := frame or self._latest):
+            raise BadFrame
+        return self._decoder.picture(frame)
+
+    def _catch_up(self) -> list[av.VideoFrame]:
+        """Returns the frames that the last packet gave."""
+        packets, self._aside, frames = self._aside, [], []
+        for packet in packets:
+            frames = self._decoder.video_frames(packet)
+            self._latest = frames[-1] if frames else None
+            if packet.is_keyframe:
+                self._whole_keys = any(frame.pict_type == PictureType.I for frame in frames)
+            self._in_order &= all(frame.pts == packet.pts for frame in frames)
+        return frames
+
+
+class _Beat:
+    """When something should happen next. That is NaN until it has happened twice."""
+
+    def __init__(self) -> None:
+        self._last, self.gap = math.nan, math.nan
+
+    @property
+    def next(self) -> float:
+        return self._last + self.gap
+
+    def note(self, time: float) -> None:
+        if time != self._last:
+            self._last, self.gap = time, time - self._last
