@@ -103,7 +103,8 @@ class Changes:
         """Whether its outline is in the empty scene and not in the frame, so something has left."""
         outlines = cv2.findContours(patch.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
         points = outlines[0][:, 0] + (patch.box[1].start, patch.box[0].start)
-        along = (np.roll(points, -2, axis=0) - np.roll(points, 2, axis=0))[::2]
+        places = np.arange(0, len(points), 2)
+        along = points.take(places + 2, 0, mode="wrap") - points.take(places - 2, 0, mode="wrap")
         across = np.rint(along[:, ::-1] * (0.6, -0.6)).astype(int)  # two or three pixels
         last = np.array(self.changed.shape[::-1]) - 1
         x, y = np.minimum(np.maximum([points[::2] + across, points[::2] - across], 0), last).T

@@ -1,6 +1,7 @@
 """A part of a picture."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -35,11 +36,11 @@ class Region:
     def whole(cls, picture: Picture) -> Self:
         return cls(np.full(picture.shape[:2], 255, np.uint8))
 
-    @property
+    @cached_property
     def fill(self) -> float:
         return cv2.countNonZero(self.mask) / self.mask.size
 
-    @property
+    @cached_property
     def border(self) -> float:
         """Share of the picture's border that it touches. What blocks a view comes from outside."""
         mask = self.mask

@@ -3,6 +3,7 @@
 import itertools
 import math
 from dataclasses import dataclass, field
+from statistics import median
 
 import cv2
 import numpy as np
@@ -36,7 +37,7 @@ class Track:
 
     @property
     def length(self) -> float:
-        return float((self.edges[1] - self.edges[0]).max())
+        return max(_sides(self.edges))
 
     @property
     def has_travelled(self) -> bool:
@@ -108,7 +109,7 @@ class Tracks:
             else:
                 track.patches = []
         speeds = [track.velocity for track in found if track.has_travelled]
-        present = np.median(speeds, axis=0) if speeds else np.zeros(2)
+        present = np.array([*map(median, zip(*speeds, strict=True))] or (0.0, 0.0))
         if math.hypot(*present) > math.hypot(*self._usual) * _SLOWING:
             self._usual = present
         self._tracks = known
@@ -146,7 +147,7 @@ def _leapt(lost: list[Track], group: list[Patch], time: float, size: Picture) ->
     edges = _around(group)
     if lingering := _owner({track: track.edges for track in lost}, edges):  # such as its shadow
         return lingering
-    length = float((edges[1] - edges[0]).max())
+    length = max(_sides(edges))
     strides = {
         track: math.dist(centre, edges.mean(axis=0)) / max(track.length, length)
         for track in lost
@@ -157,8 +158,8 @@ def _leapt(lost: list[Track], group: list[Patch], time: float, size: Picture) ->
 
 
 def _around(patches: list[Patch]) -> Edges:
-    boxes = np.array([patch.bounds for patch in patches], float)
-    return np.array([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+    lefts, tops, rights, bottoms = zip(*(patch.bounds for patch in patches), strict=True)
+    return np.array([(min(lefts), min(tops)), (max(rights), max(bottoms))], float)
 
 
 def _inside(edges: Edges, size: Picture) -> Picture:
@@ -172,12 +173,19 @@ def _overlap(a: Edges, b: Edges) -> float:
 
 
 def _shared(a: Edges, b: Edges) -> float:
-    return float((np.minimum(a[1], b[1]) - np.maximum(a[0], b[0])).clip(0).prod())
+    (left, top), (right, bottom) = a.tolist()  # so few numbers are far quicker without NumPy
+    (x0, y0), (x1, y1) = b.tolist()
+    return float(max(min(right, x1) - max(left, x0), 0) * max(min(bottom, y1) - max(top, y0), 0))
 
 
 def _area(*boxes: Edges) -> float:
     """Of the smallest."""
-    return min(float((box[1] - box[0]).prod()) for box in boxes)
+    return float(min(math.prod(_sides(box)) for box in boxes))
+
+
+def _sides(box: Edges) -> tuple[float, float]:
+    (left, top), (right, bottom) = box.tolist()
+    return right - left, bottom - top
 
 
 def _grouped(patches: list[Patch], reach: float) -> list[list[Patch]]:
@@ -192,7 +200,7 @@ def _grouped(patches: list[Patch], reach: float) -> list[list[Patch]]:
 def _are_near(some: list[Patch], others: list[Patch], reach: float) -> bool:
     """Whether their outlines come within this share of the longer one's length."""
     a, b = _around(some), _around(others)
-    limit = round(reach * max(np.ptp(a, axis=0).max(), np.ptp(b, axis=0).max())) + 1
+    limit = round(reach * max(*_sides(a), *_sides(b))) + 1
     if max((a[0] - b[1]).max(), (b[0] - a[1]).max()) >= limit:
         return False
     shape = np.maximum(a[1], b[1]).astype(int)[::-1] + 4
