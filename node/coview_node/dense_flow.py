@@ -1,6 +1,7 @@
 """How every part of a picture moves between frames."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -45,7 +46,7 @@ def flow_between(before: Array, after: Array, seconds: float) -> Flow:
         return still
     shifts: Array = np.zeros((rows, columns, 2), np.float32)
     shifts = cv2.calcOpticalFlowFarneback(before, after, shifts, 0.5, 2, 7, 2, 5, 1.1, 0)
-    places = np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))).astype(np.float32)
+    places = _places(rows, columns)
     back = cv2.remap(after, places + shifts, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     left = _difference(before, back)
     moving = (change > _NOISE) & (left < _UNEXPLAINED * change)
@@ -58,6 +59,11 @@ def flow_between(before: Array, after: Array, seconds: float) -> Flow:
         cv2.resize(ways, still.cells.shape[1::-1], interpolation=cv2.INTER_AREA),
         float(np.sort(np.hypot(field[..., 0], field[..., 1]), axis=None)[-_FASTEST]),
     )
+
+
+@lru_cache(maxsize=32)
+def _places(rows: int, columns: int) -> Array:
+    return np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))).astype(np.float32)
 
 
 def _difference(a: Array, b: Array) -> Array:

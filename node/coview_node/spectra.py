@@ -19,7 +19,8 @@ SILENCE = 1e-12  # a band's power under the rounding of 16-bit samples
 
 def powers(samples: Samples) -> Array:
     """Power (frames, frequencies) of each whole window. A row adds up to its window's variance."""
-    samples = np.pad(samples, (0, max(0, WINDOW - len(samples))))
+    if len(samples) < WINDOW:
+        samples = np.pad(samples, (0, WINDOW - len(samples)))
     frames = np.lib.stride_tricks.sliding_window_view(samples, WINDOW)[::HOP]
     spectra = np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * _TAPER)
     return np.asarray((spectra.real**2 + spectra.imag**2) * (2 / WINDOW / (_TAPER @ _TAPER)))

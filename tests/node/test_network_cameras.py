@@ -174,14 +174,14 @@ def test_the_digest_is_that_of_rfc_7616(monkeypatch):
 
 
 def test_a_slow_decoder_drops_the_backlog_and_says_so(monkeypatch):
-    decode, decoded = Decoder.decode, []
+    decode, decoded = Decoder.video_frames, []
 
     def slowly(self, packet):
         time.sleep(0.1)
         decoded.append(packet.pts * packet.time_base)
         return decode(self, packet)
 
-    monkeypatch.setattr(Decoder, "decode", slowly)
+    monkeypatch.setattr(Decoder, "video_frames", slowly)
     with WebCamera(transport_stream) as camera:
         source = make_source(ViewSettings(source=camera.address))
         with closing(source.stream({"pictures"})) as stream:
@@ -192,8 +192,8 @@ def test_a_slow_decoder_drops_the_backlog_and_says_so(monkeypatch):
 
 
 def test_what_a_stall_held_up_is_not_taken_for_new(monkeypatch):
-    decode, decoded = Decoder.decode, []
-    monkeypatch.setattr(Decoder, "decode", lambda *a: decoded.append(a[1].pts) or decode(*a))
+    decode, decoded = Decoder.video_frames, []
+    monkeypatch.setattr(Decoder, "video_frames", lambda *a: decoded.append(a[1].pts) or decode(*a))
     with (
         WebCamera(lambda: transport_stream(stalled=range(30, 80))) as camera,
         frames(camera.address) as stream,

@@ -17,16 +17,15 @@ class Room:
         self.floor: Array = np.full(
             BANDS, _QUIETEST
         )  # the power that a band exceeds 80% of the time
-        self._recent = np.zeros((_MEMORY, BANDS))
+        self._recent = np.zeros((BANDS, _MEMORY))  # each band in a row, which sorts far faster
         self._count = 0
 
     def add(self, bands: Array) -> bool:
         """Take one step's powers, and say whether they stand out."""
-        self._recent[self._count % _MEMORY] = bands
+        self._recent[:, self._count % _MEMORY] = bands
         self._count += 1
         if self._count % _EVERY == 0 or self._count < _EVERY:
-            recent = self._recent[: self._count]
-            rank = len(recent) // 5
-            self.floor = np.partition(recent, rank, axis=0)[rank] + _QUIETEST
+            rank = min(self._count, _MEMORY) // 5
+            self.floor = np.partition(self._recent[:, : self._count], rank)[:, rank] + _QUIETEST
         rises = np.sort(bands / self.floor)[-_FEW:]
         return self._count >= _EVERY and bool(rises.prod() > 10 ** (_FEW * _RISE / 10))
