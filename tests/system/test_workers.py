@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+from contextlib import closing
 from itertools import pairwise
 
 import httpx
@@ -12,8 +13,15 @@ from coview import Client
 from coview.live import placement
 from coview.live.hall import Fault, Hall, Job
 from coview.live.placement import Placement
+from coview.live.zone_handle import ZoneHandle
+from coview.types.entries import Restored, Revised
+from coview.types.examples import Memory
+from coview.types.inputs import Joined, Opened
+from coview_shared.settings import ZoneSettings
+from tests.support.editing import example
 from tests.support.faults import goes_on
 from tests.support.processes import descendants, is_running, replayed, until
+from tests.support.rig import view_info
 
 ZONES = ("bench", "shed")
 
@@ -95,3 +103,22 @@ def test_a_zones_jobs_keep_their_order_while_another_zone_is_stuck():
     assert done[200] is True
     assert isinstance(done[201], Fault)
     assert "ZeroDivisionError" in done[201].trace
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_memories_that_are_sent_once_stay_those_of_the_zone(workers):
+    def doubt(key, sightings=1):
+        readings = example("mug").readings
+        return Memory(id=key, time=key, readings=readings, sightings=sightings)
+
+    with closing(Placement(workers, 1)) as places:
+        zone = ZoneHandle(Opened("a", ZoneSettings()), places.next(), None, [])
+        zone.tell(Joined("a", view_info("cam"), afresh=True))
+        for change, sightings in (
+            (Restored(zone="a", memories=[doubt(1), doubt(2)]), [1, 1]),
+            (Revised(zone="a", dismissed=[1]), [1]),
+            (Restored(zone="a", memories=[doubt(2, sightings=5), doubt(3)]), [5, 1]),
+        ):
+            zone.tell(change)
+            assert zone.recall(examples=False) == zone.recall(examples=True)
+            assert [memory.sightings for memory in zone.recall(False).memories] == sightings

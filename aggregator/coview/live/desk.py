@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
-from coview.types.examples import Tuning
+from coview.types.entries import Restored
+from coview.types.examples import Memory, Tuning
 from coview.types.inputs import Input, Opened
 from coview.types.moments import Sighting
 from coview.types.results import Result
@@ -34,6 +35,7 @@ class Desk:
         """The first job, and the next after a fault."""
         self._zone, self._reported, self._spoiled = Zone(*opened), -1, False
         self._lessons: dict[Lesson, int] = {}
+        self._given: dict[int, Memory] = {}
         for given in known:
             self._zone.take(given)
         return self._report()
@@ -54,6 +56,13 @@ class Desk:
 
     def answer(self, question: Callable[[Zone], Answer]) -> Answer:
         return question(self._zone)
+
+    def news(self) -> tuple[Restored, list[int]]:
+        """All but the examples, with only the memories that are new. Then the ids of them all."""
+        known, before = self._zone.recall(examples=False), self._given
+        self._given = {memory.id: memory for memory in known.memories}
+        new = tuple(memory for memory in known.memories if before.get(memory.id) is not memory)
+        return known.model_copy(update={"memories": new}), list(self._given)
 
     def begin(self, key: int, lesson: Lesson) -> Report:
         self._lessons[lesson] = key

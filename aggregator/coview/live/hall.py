@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from coview.live.desk import Desk
 
 _LONG = 0.1  # seconds; far more than a tick takes
+_SPARE = 2  # idle threads: one to work, and one to mind the time
 
 
 class Job(NamedTuple):
@@ -97,6 +98,8 @@ class Hall:
                     if self._ready:
                         self._call_a_thread()
                     return self._jobs[zone].popleft()
+                if self._idle >= _SPARE:
+                    break
                 self._wait(left if self._ready and not self._watching else None)
         return None
 

@@ -16,7 +16,7 @@ from coview.live.desk import Desk, Report, Standing
 from coview.live.hall import Fault, Hall, Job, Then
 from coview.live.worker import Worker
 from coview.types.entries import Restored, Revised
-from coview.types.examples import Tuning
+from coview.types.examples import Memory, Tuning
 from coview.types.inputs import Input, Joined, Opened, Tick
 from coview.types.moments import Sighting, Step
 from coview.types.results import Result
@@ -63,6 +63,7 @@ class ZoneHandle:
         self._lock, self._numbers = threading.Lock(), itertools.count()
         self._pending: dict[int, _Pending] = {}  # in the order of giving
         self._lessons: dict[int, Future[Lesson]] = {}
+        self._memories: dict[int, Memory] = {}
         self._restarts, self._down, self._closed = 0, False, False
         self._fault, self._faulted, self._rest = "", -_REPORTED_FOR, 0.0
         if isinstance(place, Worker):
@@ -98,6 +99,12 @@ class ZoneHandle:
 
     def ask(self, question: Callable[[Zone], Answer]) -> Answer:
         return self._awaited(self.submit(question))
+
+    def recall(self, examples: bool) -> Restored:
+        """Memories are saved often and change little, so each is sent here only once."""
+        if examples:
+            return self.ask(Zone.recall)
+        return self._awaited(self._submit(Job(self.name, Desk.news), self._completed))
 
     def catch_up(self) -> None:
         """Wait until it has taken all that it was told, unless it is stuck."""
@@ -136,14 +143,22 @@ class ZoneHandle:
                 update={"kind": given.kind or self.settings.kind}
             )
 
-    def _submit(self, job: Job) -> Future[Any]:
+    def _completed(self, news: tuple[Restored, list[int]]) -> Restored:
+        known, ids = news
+        held = self._memories | {memory.id: memory for memory in known.memories}
+        self._memories = {key: held[key] for key in ids}
+        return known.model_copy(update={"memories": tuple(self._memories.values())})
+
+    def _submit(
+        self, job: Job, finish: Callable[[Any], Any] = lambda answer: answer
+    ) -> Future[Any]:
         future: Future[Any] = Future()
 
         def settle(answer: Any) -> None:
             if isinstance(answer, Fault):
                 future.set_exception(RuntimeError(f"zone {self.name} failed:\n{answer.trace}"))
             else:
-                future.set_result(answer)
+                future.set_result(finish(answer))
 
         self._give(job, settle, lasting=True)
         return future

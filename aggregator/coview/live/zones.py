@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import partial
 from typing import TypeVar
 
 from coview.live.mailbox import Stopping
@@ -35,7 +34,7 @@ class LiveZones:
     def recall(self, zone: str, examples: bool = True) -> Restored:
         if zone not in self._service.zones:
             return Restored(zone=zone)
-        return self.ask(zone, partial(Zone.recall, examples=examples))
+        return self._service.zones[zone].recall(examples)
 
     def revise(self, change: Revised | Restored | Tuned) -> None:
         """Returns once the zone has taken it in."""

@@ -77,6 +77,7 @@ class Store:
         """`guard` raises if the file may no longer be used."""
         self.path, self._guard = path, guard
         self._lock, self._nested = threading.RLock(), False
+        self._packed: dict[str, dict[int, tuple[Memory, bytes]]] = {}
         if not (read_only or path.exists()):
             _create(path)
         if path.is_file() and not path.stat().st_size:
@@ -200,9 +201,21 @@ class Store:
             rows = db.execute("SELECT label FROM ignored WHERE zone = ? ORDER BY label", [zone])
             return tuple(label for (label,) in rows)
 
+    def _bodies(self, known: Restored) -> dict[int, bytes]:
+        """Of its memories, by id. Most are the very objects that were packed the last time."""
+        last, packed = self._packed.get(known.zone, {}), {}
+        for memory in known.memories:
+            old, body = last.get(memory.id, (None, b""))
+            packed[memory.id] = (
+                memory,
+                body if old is memory else msgpack.packb(memory.model_dump()),
+            )
+        self._packed[known.zone] = packed
+        return {key: body for key, (_, body) in packed.items()}
+
     def remember(self, known: Restored) -> None:
         """Save a zone's window, doubts and tuning, writing only the rows that differ."""
-        bodies = {memory.id: msgpack.packb(memory.model_dump()) for memory in known.memories}
+        bodies = self._bodies(known)
         with self.transaction() as db:
             self.save_views(known.zone, known.views)
             saved = dict(db.execute("SELECT id, body FROM memories WHERE zone = ?", [known.zone]))
