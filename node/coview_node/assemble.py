@@ -123,8 +123,9 @@ def make_recipe(
     try:
         whole = _with_parts(_with_model(_with_vocabulary(view), senses, settings.home))
         ways = [(whole, e) for e in ([view.edition] if view.edition else range(newest, 0, -1))]
-        if not (view.model or view.edition) and newest == EDITION:
-            ways[:0] = [(quick, newest) for quick in _with_int8(whole, settings.home)]
+        if not view.model and (view.edition or newest) == EDITION:
+            quick = [(way, EDITION) for way in _with_int8(whole, settings.home)]
+            ways = ways + quick if view.edition else quick + ways  # a set edition keeps its numbers
         kind = kinds.get(view.zone, zone.kind)
         return _as_taught((_recipe(name, way, senses, kind, e) for way, e in ways), taught)
     except InputError as error:

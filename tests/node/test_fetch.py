@@ -155,6 +155,8 @@ class TestInt8:
         assert recipe().info.fingerprint != released
         assert recipe(taught=[released]).info.fingerprint == released
         assert recipe("cam.edition=2").info.fingerprint == released
+        quick = recipe().info.fingerprint
+        assert recipe("cam.edition=2", taught=[quick]).info.fingerprint == quick
         assert recipe(newest=1).settings.model == exact
         monkeypatch.setitem(sys.modules, "onnxruntime", None)
         assert recipe().info.fingerprint == released

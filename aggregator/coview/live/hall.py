@@ -98,9 +98,12 @@ class Hall:
                     if self._ready:
                         self._call_a_thread()
                     return self._jobs[zone].popleft()
-                if self._idle >= _SPARE:
+                if self._ready and not self._watching:
+                    self._wait(left)
+                elif self._idle < _SPARE:
+                    self._wait(None)
+                else:
                     break
-                self._wait(left if self._ready and not self._watching else None)
         return None
 
     def _wait(self, seconds: float | None) -> None:

@@ -104,7 +104,8 @@ class ZoneHandle:
         """Memories are saved often and change little, so each is sent here only once."""
         if examples:
             return self.ask(Zone.recall)
-        return self._awaited(self._submit(Job(self.name, Desk.news), self._completed))
+        news: Future[Restored] = self._submit(Job(self.name, Desk.news), self._completed)
+        return self._awaited(news)
 
     def catch_up(self) -> None:
         """Wait until it has taken all that it was told, unless it is stuck."""
