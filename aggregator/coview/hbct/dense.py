@@ -25,8 +25,12 @@ def inverse(matrix: Array) -> Array:
 
 def inverse_among(matrix: Array, present: Array) -> Array:
     """Of the rows and columns that are `present`. The others are zero."""
-    both, count, result = present & present[:, None], present.sum(), np.zeros(matrix.shape)
-    result[both] = inverse(matrix[both].reshape(count, count)).ravel()
+    count, result = present.sum(), np.zeros(matrix.shape)
+    if present[:count].all():  # as is usual, and far quicker to pick
+        result[:count, :count] = inverse(matrix[:count, :count])
+    else:
+        both = present & present[:, None]
+        result[both] = inverse(matrix[both].reshape(count, count)).ravel()
     return result
 
 

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import ClassVar, Protocol
 
 import numpy as np
-from scipy.spatial.distance import cdist, pdist, squareform
 
 from coview.hbct.arrays import Array
 
@@ -75,6 +74,8 @@ class PyramidMatch:
 
     def compare(self, a: Array, b: Array) -> Array:
         """The lesser of two numbers is half of their sum less their difference."""
+        from scipy.spatial.distance import cdist, pdist, squareform  # slow, and seldom needed
+
         sums = a.sum(axis=1)[:, None] + b.sum(axis=1)
         apart = squareform(pdist(a, "cityblock")) if a is b else cdist(a, b, "cityblock")
         return np.asarray(np.maximum(sums - apart, 0) / 2)

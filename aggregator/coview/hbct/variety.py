@@ -5,7 +5,6 @@ from functools import reduce
 from itertools import chain, islice, zip_longest
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from coview.hbct.arrays import Array
 from coview.hbct.kernels import squared_distance
@@ -26,7 +25,7 @@ def distances(samples: Sequence[Mapping[str, Array]]) -> Array:
         has = np.array([view in sample for sample in samples])
         own = (has[:, None] != has).astype(float)
         x = np.array([sample[view] for sample in samples if view in sample])
-        own[has[:, None] & has] = cdist(x, x, "sqeuclidean").ravel()
+        own[has[:, None] & has] = np.ravel([np.vecdot(step := x - row, step) for row in x])
         np.maximum(apart, own, out=apart)
     return apart
 

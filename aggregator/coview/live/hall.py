@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from coview.live.desk import Desk
 
-_LONG = 0.1  # seconds; far more than a tick takes
+_LONG, _LONGEST = 0.1, 2.0  # seconds; the first is far more than a tick takes
 _SPARE = 2  # idle threads: one to work, and one to mind the time
 
 
@@ -92,7 +92,7 @@ class Hall:
                 else:
                     del self._jobs[served]
             while not self._closed:
-                left = max(self._began.values(), default=-_LONG) + _LONG - time.monotonic()
+                left = self._patience()
                 if self._ready and left <= 0:
                     self._began[zone := self._ready.popleft()] = time.monotonic()
                     if self._ready:
@@ -105,6 +105,13 @@ class Hall:
                 else:
                     break
         return None
+
+    def _patience(self) -> float:
+        """Seconds until another job may begin. It grows, as each slows the others down."""
+        if not self._began:
+            return 0
+        longest = min(_LONG * 3.0 ** (len(self._began) - 1), _LONGEST)
+        return max(self._began.values()) + longest - time.monotonic()
 
     def _wait(self, seconds: float | None) -> None:
         self._idle, self._watching = self._idle + 1, self._watching + bool(seconds)

@@ -19,7 +19,7 @@ from tests.benchmarks.speed.load import fill
 from tests.benchmarks.speed.node import peak_memory
 from tests.support.processes import Process, Site, descendants, until
 
-SECONDS, RATE = 12, 5
+SECONDS, RATE, SOME = 12, 5, 24
 CORES = sorted(os.sched_getaffinity(0))
 LATE = 0.4  # seconds from capture to result: a tick, and the deadline
 
@@ -30,13 +30,16 @@ class Carried(NamedTuple):
     lacking: int  # results without every view
     memory: float
 
+    @property
+    def late(self):
+        return sum(age > LATE for age in self.ages) + self.lacking
+
     def __str__(self):
         usual, worst = 1000 * np.quantile(self.ages, [0.5, 0.99])
-        late = sum(age > LATE for age in self.ages) + self.lacking
         return (
             f"{' + '.join(f'{share:.0%}' for share in self.shares)} of a core, "
             f"{self.memory:.0f} MB; results take {usual:.0f} ms, and the 99th percentile "
-            f"{worst:.0f}; {late} of {len(self.ages)} are late or lack a view"
+            f"{worst:.0f}; {self.late} of {len(self.ages)} are late or lack a view"
         )
 
 
@@ -106,7 +109,7 @@ def with_workers(zones):
     with loaded(zones, cores=2) as (site, aggregator, listen):
         yield f"{zones} busy zones on two cores", str(carry(aggregator, listen)), "", ""
         os.kill(descendants(aggregator.pid)[0], signal.SIGKILL)
-        began, heard = time.time(), listen(2 * SECONDS)
+        began, heard = time.time(), listen(SECONDS + zones / 4)
         problems = Client(site.url).status().problems
     lost = {problem.split()[1] for problem in problems if "restarted" in problem}
     back, times = {}, {}
@@ -124,13 +127,15 @@ def with_workers(zones):
 
 
 def rows():
-    busy = on_one_core(32)
-    yield "32 busy zones of 4 views at 5 Hz, N = 500, on one core", str(busy), "", ""
+    busy = on_one_core(SOME)
+    yield f"{SOME} busy zones of 4 views at 5 Hz, N = 500, on one core", str(busy), "", ""
     for scene in ("still", "empty"):
-        quiet = on_one_core(32, scene)
+        quiet = on_one_core(SOME, scene)
         ratio = f"{quiet.shares[0] / busy.shares[0]:.2f} times the CPU"
-        yield f"32 {scene} zones", str(quiet), "32 busy ones", ratio
-    for zones in (48, 64):
-        yield f"{zones} busy zones on one core", str(on_one_core(zones)), "", ""
-    for zones in (16, 64):
+        yield f"{SOME} {scene} zones", str(quiet), f"{SOME} busy ones", ratio
+    zones = SOME
+    while not busy.late:  # until it is too many
+        busy = on_one_core(zones := zones + 4)
+        yield f"{zones} busy zones on one core", str(busy), "", ""
+    for zones in (16, 32):
         yield from with_workers(zones)
