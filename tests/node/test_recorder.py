@@ -2,10 +2,13 @@
 
 import signal
 
+import pytest
+
 from coview_shared.recording import WIRE, read_recording
 from tests.support.processes import until
 
 
+@pytest.mark.slow
 def test_at_its_cap_the_recording_ends_whole_and_the_node_goes_on(site, stage, tmp_path):
     path, stage.restless = tmp_path / "node.mcap", True
     aggregator = site.aggregator("serve")

@@ -107,6 +107,7 @@ def test_a_fit_that_fails_loses_nothing(tmp_path, monkeypatch, source, out, dept
     assert Path("old.npz").read_bytes() == b"old"
 
 
+@pytest.mark.slow
 def test_a_fitted_vocabulary_tells_things_apart(tmp_path):
     things = [None, "disc", "wedge", "box", "wedge", "disc", "box"]
     view, file = f"cam={film(tmp_path / 'a.mp4', things)}", tmp_path / "words.npz"

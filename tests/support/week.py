@@ -17,7 +17,7 @@ def days(count):
             rig.steps.clear()
             thing = rig.rng.choice([*THINGS, f"stranger {rig.now}"])
             rig.show(thing, ticks=3, left=rig.rng.choice([thing] * 7 + ["hand", "lost", "dark"]))
-            rig.show(None, ticks=1)
+            rig.show(None, ticks=7)
             if rig.zone.is_due_for_tuning(rig.now):
                 rig.feed(Tuned(zone="default", tuning=rig.zone.tuning_job()()))
         yield rig

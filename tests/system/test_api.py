@@ -253,6 +253,7 @@ def test_beyond_loopback_it_demands_a_token_and_a_plain_node_sends_no_pictures(s
     assert b"node.previews=true" in refusal.value.read()
 
 
+@pytest.mark.slow
 def test_a_replay_in_real_time_has_a_console_that_only_looks(start, tmp_path):
     video = film(tmp_path / "a.mp4", [None, *["disc"] * 30])
     labels = write_spans(tmp_path / "l.csv", [(1, 1.5, "disc")])

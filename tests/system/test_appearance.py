@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 
 from tests.support.media import backdrop, noisy, write_spans
 from tests.support.processes import replayed
@@ -31,6 +32,7 @@ def bench(part, rng, turn=0, shadow=False, lamp=False, hand=0):
     return picture
 
 
+@pytest.mark.slow
 def test_parts_are_known_turned_shadowed_relit_and_placed_by_hand(tmp_path):
     rng, frames, spans = np.random.default_rng(0), [backdrop()] * 3, []
 

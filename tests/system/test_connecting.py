@@ -69,6 +69,7 @@ def test_only_a_fault_of_keys_is_blamed_on_keys(site, stage, start):
     assert "key" not in "".join(node.said)
 
 
+@pytest.mark.slow
 def test_a_node_follows_its_home_through_a_list_of_addresses(site, stage, start, tmp_path):
     """Another aggregator, which is first in the list, is passed over by its key."""
     stranger, moved = Site(tmp_path / "stranger", start), Site(tmp_path, start)

@@ -22,6 +22,7 @@ def views(site):
     return {view.name: view for zone in Client(site.url).status().zones for view in zone.views}
 
 
+@pytest.mark.slow
 def test_a_view_keeps_the_edition_of_its_examples_until_it_is_switched(site, stage):
     site.home.mkdir()
     shutil.copy(GOLDEN / "store-1.sqlite", site.home / "store.sqlite")

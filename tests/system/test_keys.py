@@ -180,6 +180,7 @@ def test_a_node_will_not_talk_to_another_machine_without_a_key():
     assert "needs a key" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_cameras_password_reaches_no_log_recording_or_status(site, tmp_path):
     address = f"rtsp://admin:hunter 2@127.0.0.1:{free_ports()[0]}/live?key=hunter2"
     up = site.aggregator("up", f"cam={address}", "--record", tmp_path / "a.mcap")

@@ -113,6 +113,7 @@ def test_up_leaves_no_process_behind(site, stage, how):
     until(lambda: not any(map(is_running, children)))
 
 
+@pytest.mark.slow
 def test_up_plays_a_file_in_real_time_and_ends_with_it(site, tmp_path):
     up = site.aggregator("up", f"cam={film(tmp_path / 'a.mp4', [None, None, 'disc'])}")
     assert up.end() == 0

@@ -26,6 +26,7 @@ def assert_unbroken(results, view):
     assert len(results) <= 5 * (results[-1]["time"] - results[0]["time"]) + 3
 
 
+@pytest.mark.slow
 def test_a_node_supplies_what_happened_while_the_aggregator_was_down(site, stage, tmp_path):
     first, second, own = (tmp_path / f"{name}.mcap" for name in ("first", "second", "node"))
     aggregator = site.aggregator("serve", "--record", first)

@@ -11,6 +11,7 @@ import pytest
 from tests.support.processes import command, coview, until
 
 
+@pytest.mark.slow
 def test_a_nodes_complaint_is_not_drawn_over_by_the_panel(tmp_path):
     ports = [f"--set=aggregator.{name}_port=0" for name in ("node", "observation", "http")]
     words = command("coview", "up", "cam=camera:/dev/null", *ports, "--home", tmp_path)

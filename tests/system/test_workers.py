@@ -61,6 +61,7 @@ def test_a_killed_workers_zone_comes_back_whole_and_the_other_misses_nothing(sit
     assert live == again[: len(live)]
 
 
+@pytest.mark.slow
 def test_workers_end_with_a_killed_aggregator(site):
     aggregator = site.aggregator("serve", "--set=aggregator.workers=1", "--set=zones.a.rate=1")
     [worker] = until(lambda: aggregator.said and descendants(aggregator.pid))

@@ -38,7 +38,7 @@ def client(site, stage, tmp_path):
         client = Client(site.url)
         for zone in ("bench", "shed"):
             awaits(client, zone, lambda r: {v.state for v in r.views.values()} == {"clean"})
-            client.teach("disc", zone, seconds=0.4)
+            client.teach("disc", zone, seconds=1)  # this process may pause, and its camera with it
             awaits(client, zone, lambda result: result.label == "disc")
         yield client
 
