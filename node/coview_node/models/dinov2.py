@@ -24,7 +24,10 @@ def convert(weights: Mapping[str, Array], side: int = 8, int8: bool = False) -> 
     depth = sum(name.endswith(".norm1.weight") for name in weights)
     states = [_embed(graph, "picture", side, patch)]
     for layer in range(depth):
-        states.append(_block(graph, states[-1], f"encoder.layer.{layer}"))
+        state = _attend(graph, states[-1], name := f"encoder.layer.{layer}")
+        if int8 and layer == depth - 1:  # of the last layer, only the class token is used
+            state = graph.add("Slice", state, [0], [1], [1])
+        states.append(_feed_forward(graph, state, name))
     outputs = {
         "embedding": (states[-1], 0, (1, width)),
         "patches": (states[math.ceil(depth * 3 / 4)], 1, (1, side**2, width)),
@@ -55,11 +58,14 @@ def _embed(graph: Graph, picture: str, side: int, patch: int) -> str:
     return graph.add("Concat", graph.weights["embeddings.cls_token"] + places[0], x, axis=1)
 
 
-def _block(graph: Graph, x: str, name: str) -> str:
+def _attend(graph: Graph, x: str, name: str) -> str:
     parts = (f"{name}.attention.attention.{part}" for part in ("query", "key", "value"))
     y = graph.attend(graph.norm(x, f"{name}.norm1"), *parts)
     scale = graph.weights[f"{name}.layer_scale1.lambda1"]
-    x = graph.add("Add", x, graph.linear(y, f"{name}.attention.output.dense", scale))
+    return graph.add("Add", x, graph.linear(y, f"{name}.attention.output.dense", scale))
+
+
+def _feed_forward(graph: Graph, x: str, name: str) -> str:
     y = graph.gelu(graph.linear(graph.norm(x, f"{name}.norm2"), f"{name}.mlp.fc1"))
     scale = graph.weights[f"{name}.layer_scale2.lambda1"]
     return graph.add("Add", x, graph.linear(y, f"{name}.mlp.fc2", scale))
