@@ -71,7 +71,7 @@ def _for_source(settings: Settings, names: Sequence[str]) -> ViewSettings:
     """The first view's settings, with what the others ask of the source that they share."""
     views = [settings.views[name] for name in names]
     shared: dict[str, object] = {"rate": max(v.rate or settings.zone(v.zone).rate for v in views)}
-    for key in ("size", "fps", "full_view", "certificate"):
+    for key in ("size", "fps", "full_view", "certificate", "doze"):
         given = {getattr(view, key) for view in views if key in view.model_fields_set}
         if len(given) > 1:
             raise InputError(

@@ -169,4 +169,4 @@ class SourceReader(threading.Thread):
 
 def _converted(frame: Frame) -> Frame:
     picture = frame.read()
-    return Frame(frame.time, lambda: picture)
+    return frame._replace(read=lambda: picture)

@@ -20,6 +20,10 @@ class Frame(NamedTuple):
     read: Callable[[], Picture]
 
 
+class Repeat(Frame):
+    """An earlier picture in place of a frame that was not decoded. It lacks the sensor's noise."""
+
+
 class Sound(NamedTuple):
     time: float  # of the first sample
     samples: Samples

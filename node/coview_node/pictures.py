@@ -71,3 +71,12 @@ def strongest_channel(picture: Picture) -> Picture:
 
 def halved(picture: Picture) -> Picture:
     return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def changed_share(now: Picture, then: Picture) -> float:
+    """Of a small picture, by more than noise. A stray pixel or two is none."""
+    if now.shape != then.shape:
+        return 1.0
+    noise = min(9.0, 4 + cv2.mean(now)[1] / 16)
+    count = np.count_nonzero(strongest_channel(cv2.absdiff(now, then)) > noise)
+    return int(count) * 3 / now.size if count > 4 else 0.0

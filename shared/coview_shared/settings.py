@@ -158,6 +158,7 @@ class ViewSettings(Section):
     size: Size | None = None
     full_view: bool = True
     certificate: File | None = None
+    doze: bool = False
 
     @property
     def given_fps(self) -> float | None:

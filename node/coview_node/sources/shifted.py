@@ -72,4 +72,4 @@ class ShiftedSensor:
 
 def _kept(frame: Frame) -> Frame:
     picture = frame.read()
-    return Frame(frame.time, lambda: picture)
+    return frame._replace(read=lambda: picture)

@@ -12,7 +12,7 @@ from coview_node.focus.parts import Parts
 from coview_node.focus.region import Region
 from coview_node.media import Frame, Picture, Sound
 from coview_node.optics import measure_optics
-from coview_node.pictures import framed, strongest_channel, working_copy
+from coview_node.pictures import changed_share, framed, halved, working_copy
 from coview_node.views.picture_view import PictureView
 from coview_shared.hints import Hints
 from coview_shared.messages import Content, Flag, Observation, ViewInfo
@@ -80,7 +80,7 @@ class CameraView(PictureView):
     def observe(self, item: Frame | Sound) -> Iterator[Observation]:
         assert isinstance(item, Frame)
         time, whole = item.time, item.read()
-        if self._liveness.has_frozen(whole, time):
+        if self._has_frozen(item, whole):
             self._stale = True
             yield self._observation(time, Content.NOTHING, flags=int(Flag.DARK))
             return
@@ -88,8 +88,8 @@ class CameraView(PictureView):
         small = working_copy(picture)
         focus = self._backgrounds.focus_for(small, time) if self._backgrounds else None
         self._moved = self._flooded_since is not None and time - self._flooded_since > _LASTING
-        tiny = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        change = _change(tiny, self._last[0]) if self._last else 0.0
+        tiny = halved(small)
+        change = changed_share(tiny, self._last[0]) if self._last else 0.0
         unchanged = self._last[1] if self._last and not change and not self._stale else None
         if unchanged and not (isinstance(focus, AdaptiveForeground) and focus.is_due(time)):
             yield self._repeat(time, unchanged)
@@ -148,12 +148,3 @@ def _is_same_place(box: Sequence[float] | None, other: Sequence[float] | None) -
     if box is None or other is None:
         return box is other
     return max(abs(a - b) for a, b in zip(box, other, strict=True)) < 0.05
-
-
-def _change(now: Picture, then: Picture) -> float:
-    """Share of the picture that differs by more than noise. A stray pixel or two is none."""
-    if now.shape != then.shape:
-        return 1.0
-    noise = min(9.0, 4 + cv2.mean(now)[1] / 16)
-    count = np.count_nonzero(strongest_channel(cv2.absdiff(now, then)) > noise)
-    return int(count) * 3 / now.size if count > 4 else 0.0

@@ -57,7 +57,7 @@ class FlowEventsView(PictureView):
             yield self._describe(time, episode, level)
         if self._is_due(time) and not episodes:
             dark = level < _DARK and self._info.kind == "objects"
-            dark |= self._liveness.has_frozen(whole, time)
+            dark |= self._has_frozen(item, whole)
             flags = (self._episodes.busy and Flag.BUSY) | (dark and Flag.DARK)
             yield self._observation(time, Content.NOTHING, flags=int(flags))
 

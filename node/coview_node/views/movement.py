@@ -58,7 +58,7 @@ class MovementView(PictureView):
             yield self._describe(time, event, level)
         if self._is_due(time) and not event:
             dark = level < _DARK and self._info.kind == "objects"
-            dark |= self._liveness.has_frozen(whole, time)
+            dark |= self._has_frozen(item, whole)
             flags = (self._onsets.busy and Flag.BUSY) | (dark and Flag.DARK)
             yield self._observation(time, Content.NOTHING, flags=int(flags))
 

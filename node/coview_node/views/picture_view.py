@@ -3,6 +3,7 @@
 It then flags itself as dark, and so has no say, not even that the zone is empty.
 """
 
+from coview_node.media import Frame, Picture, Repeat
 from coview_node.views.liveness import Liveness
 from coview_node.views.view import View
 from coview_shared.messages import ViewInfo
@@ -20,3 +21,8 @@ class PictureView(View):
         if self._liveness.frozen:
             return self._info.model_copy(update={"problem": _FROZEN})
         return self._info
+
+    def _has_frozen(self, frame: Frame, picture: Picture) -> bool:
+        if isinstance(frame, Repeat):  # nor do the few frames between these show the usual noise
+            self._liveness = Liveness()
+        return self._liveness.has_frozen(picture, frame.time)

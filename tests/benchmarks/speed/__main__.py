@@ -8,6 +8,7 @@ PARTS = (
     "solver",
     "node",
     "decoding",
+    "dozing",
     "neural",
     "wire",
     "replay",

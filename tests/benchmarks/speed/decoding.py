@@ -37,18 +37,16 @@ SCENES = {
 }
 
 
-def film(folder, scene, size):
-    bits = "4M" if size[1] > 720 else "512k"
-    filters = f"{SCENES[scene]},scale={size[0]}:{size[1]},fps=25,noise=c0s=4:c0f=t"
-    encoding = f"-c:v libx264 -preset superfast -bf 0 -g 50 -crf 26 -maxrate {bits} -bufsize {bits}"
-    source, path = data_folder() / "video/people-one-by-one.mp4", folder / f"{scene}{size[1]}.mp4"
-    if not path.exists():
-        words = ["-v", "error", "-i", source, "-vf", filters, "-t", "8", *encoding.split(), path]
-        subprocess.run(["ffmpeg", *words], check=True)
+def film(source, folder, scene, size, bits, seconds):
+    """`scene` is a filter, and `bits` has the encoder's options for the bit rate."""
+    filters = f"{scene},scale={size[0]}:{size[1]},fps=25,noise=c0s=4:c0f=t"
+    encoding = f"-an -t {seconds} -c:v libx264 -preset superfast -bf 0 -g 50 {bits}"
+    words = ["-y", "-v", "error", "-i", source, "-vf", filters, *encoding.split()]
+    subprocess.run(["ffmpeg", *words, path := folder / "film.mp4"], check=True)
     return path
 
 
-def shares(folder, video, *settings):
+def shares(folder, video, rate, dozes):
     """Of a core, at the same time: the node's, and the reader's. Then of results with a thing."""
     with ExitStack() as stack:
 
@@ -58,8 +56,8 @@ def shares(folder, video, *settings):
 
         camera = RtspCamera(folder, start, video, encoding="-c:v copy")
         site = Site(Path(tempfile.mkdtemp(dir=folder)), start)
-        aggregator = site.aggregator("serve", *settings)
-        node = site.node(f"cam={camera.address}", *settings)
+        aggregator = site.aggregator("serve", rated := f"--set=every_zone.rate={rate}")
+        node = site.node(f"cam={camera.address}", rated, f"--set=cam.doze={dozes}")
         reader = start([sys.executable, "-c", READER, camera.address])
         aggregator.awaits(cam="clean")
         until(lambda: reader.lines)
@@ -75,18 +73,23 @@ def shares(folder, video, *settings):
 
 
 def rows():
+    source = data_folder() / "video/people-one-by-one.mp4"
     with tempfile.TemporaryDirectory() as name:
-        for scene, size, rate in (
-            ("still", (1920, 1080), 5),
-            ("busy", (1920, 1080), 5),
-            ("still", (1920, 1080), 0.2),
-            ("still", (640, 360), 5),
-            ("busy", (640, 360), 5),
+        for scene, size, rate, dozes in (
+            ("still", (1920, 1080), 5, "true"),
+            ("busy", (1920, 1080), 5, "true"),
+            ("still", (1920, 1080), 5, "false"),
+            ("busy", (1920, 1080), 5, "false"),
+            ("still", (1920, 1080), 0.2, "false"),
+            ("still", (640, 360), 5, "false"),
+            ("busy", (640, 360), 5, "false"),
         ):
-            video = film(folder := Path(name), scene, size)
-            ours, theirs, seen = shares(folder, video, f"--set=every_zone.rate={rate}")
+            most = "4M" if size[1] > 720 else "512k"
+            bits = f"-crf 26 -maxrate {most} -bufsize {most}"
+            video = film(source, folder := Path(name), SCENES[scene], size, bits, 8)
+            ours, theirs, seen = shares(folder, video, rate, dozes)
             yield (
-                f"a node at {rate} Hz on H.264 of {size[1]}p25, {scene}: a thing in {seen:.0%}",
+                f"{rate} Hz on {size[1]}p25, {scene}, doze={dozes}: a thing in {seen:.0%}",
                 f"{ours:.1%} of a core",
                 f"OpenCV reading every frame, {theirs:.1%}",
                 f"{ours / theirs:.2f} times the CPU",

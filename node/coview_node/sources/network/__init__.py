@@ -23,7 +23,8 @@ class NetworkCamera:
     patience = 4 * LONGEST_GAP  # it may have to be opened in several ways
 
     def __init__(self, settings: ViewSettings) -> None:
-        self._address, self._catching_up = CameraAddress.parse(settings.source), CatchingUp()
+        self._address = CameraAddress.parse(settings.source)
+        self._catching_up = CatchingUp(settings.doze)
         trust = Trust(self._address, settings.certificate)
         self._camera: RtspCamera | WebCamera
         if self._address.scheme.startswith("rtsp"):

@@ -34,8 +34,8 @@ def open_live(source: Any, options: dict[str, str]) -> InputContainer:
 
 
 class CatchingUp:
-    def __init__(self) -> None:
-        self._spell, self._thrifty_until = 0.0, -math.inf
+    def __init__(self, dozes: bool) -> None:
+        self._dozes, self._spell, self._thrifty_until = dozes, 0.0, -math.inf
 
     @property
     def notice(self) -> str:
@@ -48,7 +48,7 @@ class CatchingUp:
             container.close()
             raise SourceError(f"the stream has no {lacking.pop()}")
         decoder, clock = Decoder(container), SampleClock()
-        skipping, last, broken = Skipping(decoder), 0.0, False
+        skipping, last, broken = Skipping(decoder, self._dozes), 0.0, False
         with Pump(container.demux([found[s] for s in sorted(senses)]), container.close) as pump:
             for arrival, later in pump:
                 packet = arrival.item
@@ -57,20 +57,25 @@ class CatchingUp:
                 if packet.stream is found.get("pictures"):
                     # Once a frame is dropped, those that build on it cannot be decoded.
                     broken &= not packet.is_keyframe and captured < last + LONGEST_GAP
-                    if broken := broken or self._drops(arrival, captured, own):
+                    if broken := broken or self._drops(arrival, captured, own, skipping.has_dozed):
                         continue
-                    for read in skipping.take(packet, captured):
+                    for frame in skipping.take(packet, captured):
                         last = max(captured, last + 1e-6)
-                        yield Frame(last, read)
+                        yield frame._replace(time=last)
                 else:
                     sounds = (item for item in decoder.decode(packet) if isinstance(item, Sound))
                     yield from (clock.stamp(sound.samples, captured) for sound in sounds)
 
     def _drops(
-        self, arrival: Arrival["av.Packet[Any]"], captured: float, later: Iterable[Arrival[Any]]
+        self,
+        arrival: Arrival["av.Packet[Any]"],
+        captured: float,
+        later: Iterable[Arrival[Any]],
+        dozed: bool,
     ) -> bool:
+        """A decoder that has `dozed` falls behind when it wakes, without being too slow."""
         now = time.monotonic()
-        if now - arrival.time > _BEHIND and now > self._thrifty_until:
+        if now - arrival.time > _BEHIND and now > self._thrifty_until and not dozed:
             again = now < self._thrifty_until + _REPORTED
             self._spell = min(2 * self._spell, _SPELLS[1]) if again else _SPELLS[0]
             self._thrifty_until = now + self._spell

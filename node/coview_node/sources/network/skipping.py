@@ -6,40 +6,46 @@ then, so views get the very pictures that they would have got anyway.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import av
 from av.video.frame import PictureType
 
-from coview_node.media import BadFrame, Picture
+from coview_node.media import BadFrame, Frame, Picture, Repeat
 from coview_node.sources.decoding import Decoder
+from coview_node.sources.network.dozing import Dozing
 
 _MOST_ASIDE = 500  # packets
 _JITTER = 0.1  # seconds
 
 
 class Skipping:
-    def __init__(self, decoder: Decoder) -> None:
-        self._decoder = decoder
+    def __init__(self, decoder: Decoder, dozes: bool = False) -> None:
+        """If it `dozes`, frames that seem to show nothing new are left out too, though wanted."""
+        self._decoder, self._dozing = decoder, Dozing() if dozes else None
+        self.has_dozed = False  # since the last key frame
         self._aside: list[av.Packet[Any]] = []
         self._keys, self._reads = _Beat(), _Beat()
         self._latest: av.VideoFrame | None = None
         self._whole_keys = False  # they stand alone, and are not just where a refresh begins
         self._in_order = True  # each packet has given its own frame at once
 
-    def take(self, packet: "av.Packet[Any]", time: float) -> Iterator[Callable[[], Picture]]:
-        """For each frame, a function that gives it, until the next packet is taken."""
+    def take(self, packet: "av.Packet[Any]", time: float) -> Iterator[Frame]:
+        """Each can be read until the next packet is taken."""
         if packet.is_keyframe:
             self._keys.note(time)
-            self._aside = []
+            self._aside, self.has_dozed = [], False
         may_wait = self._whole_keys and self._in_order and len(self._aside) < _MOST_ASIDE
         self._aside.append(packet)
-        if may_wait and self._should_wait(time):
-            yield partial(self._read, None, time)
+        if self._dozing and (still := self._dozing.stand_in(packet)) is not None and may_wait:
+            self.has_dozed = True
+            yield Repeat(time, partial(self._repeat, still, time))
+        elif may_wait and self._should_wait(time):
+            yield Frame(time, partial(self._read, None, time))
         else:
-            yield from (partial(self._read, frame, time) for frame in self._catch_up())
+            yield from (Frame(time, partial(self._read, f, time)) for f in self._catch_up())
 
     def _should_wait(self, time: float) -> bool:
         """A wrong guess delays a frame by all that were set aside, unless those are always few."""
@@ -52,7 +58,14 @@ class Skipping:
             self._catch_up()
         if not (frame := frame or self._latest):
             raise BadFrame
-        return self._decoder.picture(frame)
+        picture = self._decoder.picture(frame)
+        if self._dozing:
+            self._dozing.see(picture)
+        return picture
+
+    def _repeat(self, picture: Picture, time: float) -> Picture:
+        self._reads.note(time)
+        return picture
 
     def _catch_up(self) -> list[av.VideoFrame]:
         """Returns the frames that the last packet gave."""
