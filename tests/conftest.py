@@ -8,10 +8,12 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 import pytest
 from hypothesis import settings
 
+from coview_shared.program import prepare_for_arrays
 from tests.support.namespaces import Network
 from tests.support.processes import Process, Site
 from tests.support.stage import Stage
 
+prepare_for_arrays()
 pytest.register_assert_rewrite("tests.support.console")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

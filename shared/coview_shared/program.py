@@ -29,10 +29,17 @@ class _ToStderr(logging.Handler):
         print(self.format(record), file=sys.stderr, flush=True)
 
 
-def run_program(name: str, command: Callable[[], object]) -> None:
-    """Bad input ends with status 2 and one line. SIGTERM stops as cleanly as Ctrl-C."""
+def prepare_for_arrays() -> None:
     # A second BLAS thread costs more than it gives at Coview's sizes. NumPy reads this on import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # glibc gives freed memory back to the kernel, so each frame's arrays would fault in anew. Once
+    # it has freed one large block, it keeps up to twice that much. See mallopt(3).
+    bytes(16 * 2**20)
+
+
+def run_program(name: str, command: Callable[[], object]) -> None:
+    """Bad input ends with status 2 and one line. SIGTERM stops as cleanly as Ctrl-C."""
+    prepare_for_arrays()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may lie outside the locale's alphabet
         sys.stdout.reconfigure(errors="backslashreplace")
     if isinstance(sys.stdin, io.TextIOWrapper):  # it carries only jobs, which are JSON

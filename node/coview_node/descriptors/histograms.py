@@ -29,8 +29,9 @@ def gradients(grey: Array) -> tuple[Array, Array]:
 
 def edge_grid(strength: Array, direction: Array, bins: int, rows: int, columns: int) -> Array:
     """Edge strength (rows, columns, bins) by place and orientation. Bin 0 is upright edges."""
-    steps = (direction * (FINE / np.pi)).astype(np.int32) % FINE
-    votes = _orientations(bins).take(steps, axis=0) * strength[..., None]
+    steps = (direction * (FINE / np.pi)).astype(np.intp)
+    votes = _orientations(bins).take(steps, axis=0, mode="wrap")
+    votes *= cv2.merge([strength] * bins)  # NumPy is slow to broadcast along so short an axis
     by_row = sharing(len(votes), rows) @ votes.reshape(len(votes), -1)
     return np.asarray(sharing(votes.shape[1], columns) @ by_row.reshape(rows, -1, bins))
 

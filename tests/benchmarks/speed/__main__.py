@@ -1,8 +1,9 @@
 """Prints the tables of docs/performance.md: python -m tests.benchmarks.speed [PART...]"""
 
 import argparse
-import os
 from importlib import import_module
+
+from coview_shared.program import prepare_for_arrays
 
 PARTS = (
     "solver",
@@ -25,7 +26,7 @@ PARTS = (
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    prepare_for_arrays()
     print("| What | Coview | Beside | Ratio |\n|---|---|---|---|")
     for part in parser.parse_args().parts:
         for row in import_module(f"{__package__}.{part}").rows():

@@ -44,7 +44,7 @@ def rows():
         delays, passed = [], []
         for name, start in ((name, start) for name, own in STARTS.items() for start in own):
             held = STILL + 0.25 * len(delays)  # so that changes come at all times between keys
-            scene = f"trim=start={start},setpts=PTS-STARTPTS,tpad=start_mode=clone:start_duration={held}"
+            scene = f"trim={start},setpts=PTS-STARTPTS,tpad=start_mode=clone:start_duration={held}"
             with tempfile.TemporaryDirectory() as folder:
                 source = data_folder() / f"video/{name}.mp4"
                 path = film(source, Path(folder), f"{scene},{shrunk}", (640, 360), bits, STILL + 8)
