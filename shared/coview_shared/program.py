@@ -55,3 +55,5 @@ def run_program(name: str, command: Callable[[], object]) -> None:
     except InputError as error:
         logging.error("%s", error)
         sys.exit(2)
+    except KeyboardInterrupt:  # before the command could handle it, as while modules load
+        sys.exit(130)

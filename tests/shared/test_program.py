@@ -1,0 +1,18 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+_STOPPED_WHILE_LOADING = """
+import signal, sys
+from coview_shared.program import run_program
+run_program("coview", lambda: signal.raise_signal(int(sys.argv[1])))
+"""
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_a_program_that_is_stopped_while_it_starts_says_nothing(sent):
+    words = [sys.executable, "-c", _STOPPED_WHILE_LOADING, str(sent.value)]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=60, check=False)
+    assert (done.returncode, done.stderr) == (130, "")
