@@ -46,7 +46,7 @@ def film(source, folder, scene, size, bits, seconds):
     return path
 
 
-def shares(folder, video, rate, dozes):
+def shares(folder, video, rate, settings):
     """Of a core, at the same time: the node's, and the reader's. Then of results with a thing."""
     with ExitStack() as stack:
 
@@ -57,7 +57,7 @@ def shares(folder, video, rate, dozes):
         camera = RtspCamera(folder, start, video, encoding="-c:v copy")
         site = Site(Path(tempfile.mkdtemp(dir=folder)), start)
         aggregator = site.aggregator("serve", rated := f"--set=every_zone.rate={rate}")
-        node = site.node(f"cam={camera.address}", rated, f"--set=cam.doze={dozes}")
+        node = site.node(f"cam={camera.address}", rated, *(f"--set={s}" for s in settings))
         reader = start([sys.executable, "-c", READER, camera.address])
         aggregator.awaits(cam="clean")
         until(lambda: reader.lines)
@@ -75,21 +75,22 @@ def shares(folder, video, rate, dozes):
 def rows():
     source = data_folder() / "video/people-one-by-one.mp4"
     with tempfile.TemporaryDirectory() as name:
-        for scene, size, rate, dozes in (
-            ("still", (1920, 1080), 5, "true"),
-            ("busy", (1920, 1080), 5, "true"),
-            ("still", (1920, 1080), 5, "false"),
-            ("busy", (1920, 1080), 5, "false"),
-            ("still", (1920, 1080), 0.2, "false"),
-            ("still", (640, 360), 5, "false"),
-            ("busy", (640, 360), 5, "false"),
+        for scene, size, rate, *settings in (
+            ("still", (1920, 1080), 5, "cam.doze=true"),
+            ("still", (1920, 1080), 5),
+            ("still", (1920, 1080), 0.2),
+            ("busy", (1920, 1080), 5),
+            ("busy", (1920, 1080), 5, "cam.doze=true"),
+            ("busy", (1920, 1080), 5, "node.lessons_mb=0"),
+            ("still", (640, 360), 5),
+            ("busy", (640, 360), 5),
         ):
             most = "4M" if size[1] > 720 else "512k"
             bits = f"-crf 26 -maxrate {most} -bufsize {most}"
             video = film(source, folder := Path(name), SCENES[scene], size, bits, 8)
-            ours, theirs, seen = shares(folder, video, rate, dozes)
+            ours, theirs, seen = shares(folder, video, rate, settings)
             yield (
-                f"{rate} Hz on {size[1]}p25, {scene}, doze={dozes}: a thing in {seen:.0%}",
+                f"{rate} Hz, {size[1]}p25, {', '.join([scene, *settings])}: a thing in {seen:.0%}",
                 f"{ours:.1%} of a core",
                 f"OpenCV reading every frame, {theirs:.1%}",
                 f"{ours / theirs:.2f} times the CPU",
