@@ -10,7 +10,7 @@ import av
 import cv2
 import pytest
 
-from coview_node.media import SourceError, Unauthorised
+from coview_node.media import Repeat, SourceError, Unauthorised
 from coview_node.sources import make_source
 from coview_node.sources.decoding import Decoder
 from coview_node.sources.network.login import Login
@@ -157,6 +157,13 @@ def test_rtsp_with_frames_seconds_apart(tmp_path, start):
     with frames(camera.address) as stream:
         times = [next(stream).time for _ in range(4)]
     assert times[-1] - times[-2] > 2
+
+
+@pytest.mark.parametrize("doze", [True, False])
+def test_a_still_stream_is_passed_over_only_on_request(doze):
+    with WebCamera(transport_stream) as camera, frames(camera.address, doze=doze) as stream:
+        given = [(type(frame), frame.read()) for frame in itertools.islice(stream, 45)]
+    assert any(kind is Repeat for kind, _ in given) == doze
 
 
 def test_the_digest_is_that_of_rfc_7616(monkeypatch):
