@@ -51,7 +51,7 @@ def start():
 
 @pytest.fixture
 def site(tmp_path, start):
-    return Site(tmp_path, start)
+    return Site(tmp_path, start, forks=True)
 
 
 @pytest.fixture

@@ -44,6 +44,7 @@ class Fork:
             target=_become, args=(program, self.args, cwd or Path.cwd(), {**os.environ}, writers)
         )
         self._process.start()
+        self.pid = self._process.pid
         self._lock = threading.Lock()  # the exit status can be read only once
         self.stdout, self.stderr = (os.fdopen(os.dup(reader.fileno())) for reader in readers)
         for end in (*readers, *writers):
@@ -60,7 +61,7 @@ class Fork:
 
     def send_signal(self, number):
         if self.poll() is None:
-            os.kill(self._process.pid, number)
+            os.kill(self.pid, number)
 
     def kill(self):
         self.send_signal(signal.SIGKILL)

@@ -150,26 +150,29 @@ class Forked(_Watched, Fork):
 class Site:
     """One aggregator's folder and ports, and the processes around it."""
 
-    def __init__(self, folder, start):
-        self.home, self._start = folder / "home", start
+    def __init__(self, folder, start, forks=False):
+        """Unless it `forks`, each program gets a new interpreter."""
+        self.home, self._start, self.forks = folder / "home", start, forks
         self.prefix = []  # such as a command that enters a namespace
         self.ports = dict(
             zip(("node", "observation", "http", "results"), free_ports(4), strict=True)
         )
         self.url = f"http://127.0.0.1:{self.ports['http']}"
 
-    def aggregator(self, *words, forked=False):
+    def aggregator(self, *words):
         ports = [f"--set=aggregator.{name}_port={port}" for name, port in self.ports.items()]
-        words = [*words, *ports, "--home", self.home, "--json"]
-        if forked:
-            return self._start("coview", words, kind=Forked)
-        return self._start(self.prefix + command("coview", *words))
+        return self._run("coview", [*words, *ports, "--home", self.home, "--json"], self.prefix)
 
     def node(self, *words):
         address = f"127.0.0.1:{self.ports['node']}"
-        return self._start(
-            command("coview-node", "run", *words, "--aggregator", address, "--home", self.home)
+        return self._run(
+            "coview-node", ["run", *words, "--aggregator", address, "--home", self.home]
         )
+
+    def _run(self, program, words, prefix=()):
+        if self.forks and not prefix:
+            return self._start(program, words, kind=Forked)
+        return self._start([*prefix, *command(program, *words)])
 
     def enrol(self, name, *words, host="127.0.0.1"):
         file = self.home.parent / f"{name}-{time.monotonic_ns()}.toml"

@@ -270,7 +270,7 @@ def test_a_replay_in_real_time_has_a_console_that_only_looks(start, tmp_path):
 def test_a_recording_that_grows_is_sent_as_long_as_it_was_and_cameras_can_be_forbidden(site):
     (file := site.home / "recordings/run.mcap").parent.mkdir(parents=True)
     file.write_bytes(bytes(30_000_001))
-    aggregator = site.aggregator("serve", "--set=aggregator.add_cameras=false", forked=True)
+    aggregator = site.aggregator("serve", "--set=aggregator.add_cameras=false")
     until(lambda: aggregator.said)
     address = f"{site.url}/api/recordings/file?name=run.mcap"
     with urllib.request.urlopen(address) as response, file.open("ab", buffering=0) as growing:

@@ -53,7 +53,7 @@ def test_a_name_that_has_only_an_ipv6_address(site, stage, start, tmp_path):
 
 
 def test_only_a_fault_of_keys_is_blamed_on_keys(site, stage, start):
-    aggregator = site.aggregator("serve", forked=True)
+    aggregator = site.aggregator("serve")
     until(lambda: aggregator.said)
 
     def cause(port, has_key=False):
@@ -72,13 +72,13 @@ def test_only_a_fault_of_keys_is_blamed_on_keys(site, stage, start):
 @pytest.mark.slow
 def test_a_node_follows_its_home_through_a_list_of_addresses(site, stage, start, tmp_path):
     """Another aggregator, which is first in the list, is passed over by its key."""
-    stranger, moved = Site(tmp_path / "stranger", start), Site(tmp_path, start)
+    stranger, moved = (Site(at, start, forks=True) for at in (tmp_path / "stranger", tmp_path))
     addresses = [f"127.0.0.1:{each.ports['node']}" for each in (stranger, moved, site)]
     words = (site.enrol("shed"), stage.source("cam"), "--aggregator", ",".join(addresses))
-    other = stranger.aggregator("serve", "--set=aggregator.keys=true", forked=True)
+    other = stranger.aggregator("serve", "--set=aggregator.keys=true")
     node = start(command("coview-node", "run", *words, "--home", site.home))
     for place in (site, moved):
-        aggregator = place.aggregator("serve", "--set=aggregator.keys=true", forked=True)
+        aggregator = place.aggregator("serve", "--set=aggregator.keys=true")
         aggregator.awaits(cam="clean")
         if place is moved:
             checked = coview("check", words[0], *words[2:], program="coview-node").stdout
@@ -91,7 +91,7 @@ def test_a_node_follows_its_home_through_a_list_of_addresses(site, stage, start,
 
 def test_an_aggregator_whose_lock_was_taken_away_writes_nothing_more(site):
     """Deleting the file stands in for a network file system that gives the lock to another."""
-    first = site.aggregator("serve", forked=True)
+    first = site.aggregator("serve")
     until(lambda: first.said)
     (site.home / "aggregator.lock").unlink()
     with HomeLock(site.home):

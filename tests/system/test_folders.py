@@ -50,7 +50,7 @@ def test_views_are_paired_by_name_in_a_home_where_nothing_has_run(tmp_path):
 @pytest.mark.slow
 def test_a_running_view_is_taught_in_its_own_settings_as_one_change(site, stage, tmp_path):
     settings = ["--set=cam.rotation=90", "--set=cam.roi=0,0.1,1,0.8"]
-    up = site.aggregator("up", stage.source("cam"), *settings, forked=True)
+    up = site.aggregator("up", stage.source("cam"), *settings)
     folder = frames(tmp_path / "in", seed=len("cam"))
     up.awaits("empty")
     done = site.coview("teach", "--from-folder", folder)

@@ -26,7 +26,7 @@ GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0")
 
 @pytest.fixture
 def serve(site):
-    aggregator = site.aggregator("serve", forked=True)
+    aggregator = site.aggregator("serve")
     until(lambda: aggregator.said)
     return aggregator
 
@@ -101,7 +101,7 @@ def test_a_burst_of_event_streams_gets_just_64_served(site, serve):
 
 def test_a_recording_ends_whole_at_its_cap_and_the_aggregator_goes_on(site, tmp_path):
     file = tmp_path / "a.mcap"
-    site.aggregator("serve", "--record", file, "--set=aggregator.record_mb=0.0005", forked=True)
+    site.aggregator("serve", "--record", file, "--set=aggregator.record_mb=0.0005")
     until(lambda: file.exists() and b"MCAP" in file.read_bytes()[-8:] and file.stat().st_size > 500)
     assert "size cap" in Client(site.url).status().problems[0]
     assert json.loads(coview("info", file, "--json").stdout)["state"] == "whole"
@@ -142,7 +142,7 @@ def test_a_clients_results_end_when_the_aggregator_is_killed(site):
     site.home.mkdir()
     with closing(Store(site.home / "store.sqlite")) as store:
         store.add("default", [], [view_info("cam")])
-    aggregator = site.aggregator("serve", forked=True)
+    aggregator = site.aggregator("serve")
     until(lambda: aggregator.said)
     results = Client(site.url).results()
     assert next(results).views["cam"].state == "missing"

@@ -13,6 +13,13 @@ from tests.support.media import film, hiss, tone, write_sound
 from tests.support.processes import coview, descendants, is_running, replayed, until
 
 
+@pytest.fixture
+def site(site):
+    """These start each program as a user does."""
+    site.forks = False
+    return site
+
+
 def teach(site, stage, aggregator, *things):
     for thing in things:
         stage.thing = None

@@ -81,7 +81,7 @@ def test_fifty_kills_while_teaching_lose_nothing_that_was_acknowledged(site, sta
 
     for round_ in range(50):
         recording, label = tmp_path / f"{round_}.mcap", f"class {round_}"
-        aggregator = site.aggregator("serve", "--kind=states", "--record", recording, forked=True)
+        aggregator = site.aggregator("serve", "--kind=states", "--record", recording)
         aggregator.awaits(cam="clean")
         teachers = [
             threading.Thread(target=keep_teaching, args=(aggregator, label)) for _ in range(2)
