@@ -26,9 +26,8 @@ class Placement:
             self._kept_here = max(self._kept_here - 1, 0)
             return self._hall
         shares = self._shares
-        if len(shares) < self._usual or (
-            len(shares) < self._most and min(shares.values()) >= _SHARE
-        ):
+        all_full = all(share >= _SHARE for share in shares.values())
+        if len(shares) < (self._most if all_full else self._usual):
             shares[Worker()] = 0
         shares[worker := min(shares, key=shares.__getitem__)] += 1
         return worker
