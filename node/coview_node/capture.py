@@ -13,7 +13,16 @@ from contextlib import closing
 
 from coview_node.assemble import ViewGroup
 from coview_node.lessons.footage import Footage
-from coview_node.media import SAMPLE_RATE, BadFrame, Frame, Sense, Sound, SourceError, Unauthorised
+from coview_node.media import (
+    SAMPLE_RATE,
+    BadFrame,
+    Frame,
+    Sense,
+    Sound,
+    SourceError,
+    Unauthorised,
+    converted,
+)
 from coview_node.previews import Previews
 from coview_node.views.view import View
 from coview_shared.addresses import shown
@@ -131,7 +140,7 @@ class SourceReader(threading.Thread):
                 takers = [describer for describer in self._describers if describer.view.wants(item)]
                 if takers and isinstance(item, Frame):
                     try:
-                        item, bad_frames = _converted(item), 0
+                        item, bad_frames = converted(item), 0
                     except BadFrame:
                         if (bad_frames := bad_frames + 1) > _MOST_BAD_FRAMES:
                             raise
@@ -165,8 +174,3 @@ class SourceReader(threading.Thread):
         finally:
             items.close()
             self._began = time.monotonic()
-
-
-def _converted(frame: Frame) -> Frame:
-    picture = frame.read()
-    return frame._replace(read=lambda: picture)

@@ -29,6 +29,12 @@ class Sound(NamedTuple):
     samples: Samples
 
 
+def converted(frame: Frame) -> Frame:
+    """One that can still be read after the next has been drawn."""
+    picture = frame.read()
+    return frame._replace(read=lambda: picture)
+
+
 def end_of(item: Frame | Sound) -> float:
     """When all of it has been captured."""
     return item.time + (len(item.samples) / SAMPLE_RATE if isinstance(item, Sound) else 0)

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 
-from coview_node.media import SAMPLE_RATE, Frame, Sense, Sound, Source, end_of
+from coview_node.media import SAMPLE_RATE, Frame, Sense, Sound, Source, converted, end_of
 from coview_shared.errors import InputError
 from coview_shared.settings import ViewSettings
 
@@ -60,7 +60,7 @@ class ShiftedSensor:
                 if self._offset < 0:
                     yield item
                     continue
-                held.append(_kept(item) if isinstance(item, Frame) else item)
+                held.append(converted(item) if isinstance(item, Frame) else item)
                 # Waiting for no longer than the sensor just did leaves its buffer empty.
                 now = time.monotonic()
                 until = now + min(now - ready, self._offset)
@@ -68,8 +68,3 @@ class ShiftedSensor:
                     time.sleep(max(0, end_of(held[0]) - time.monotonic()))
                     yield held.popleft()
                 ready = now
-
-
-def _kept(frame: Frame) -> Frame:
-    picture = frame.read()
-    return frame._replace(read=lambda: picture)
