@@ -5,69 +5,20 @@ import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgpack
 
+from coview.teaching import store_file
 from coview.types.entries import Restored, Revised
 from coview.types.examples import Example, Memory, Reading, Tuning
 from coview_shared.errors import InputError
 from coview_shared.messages import Kind, ViewInfo
 
-FORMAT = 1
 FILE_NAME = "store.sqlite"
-_APPLICATION = 0x436F7677  # "Covw"
 _OF_NO_EXAMPLE = "time NOT IN (SELECT time FROM examples)"
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE views (zone TEXT, name TEXT, info TEXT NOT NULL, PRIMARY KEY (zone, name));
-CREATE TABLE lessons (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    zone TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, blocked INTEGER NOT NULL
-);
-CREATE TABLE examples (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    lesson INTEGER NOT NULL REFERENCES lessons, label TEXT NOT NULL, time REAL NOT NULL
-);
-CREATE INDEX examples_by_time ON examples (time);
-CREATE TABLE readings (
-    example INTEGER REFERENCES examples ON DELETE CASCADE, view TEXT,
-    fingerprint TEXT NOT NULL, descriptor BLOB NOT NULL, hints BLOB NOT NULL,
-    flags INTEGER NOT NULL,
-    PRIMARY KEY (example, view)
-);
-CREATE TABLE memories (
-    zone TEXT, id INTEGER, anchor INTEGER REFERENCES examples ON DELETE CASCADE, body BLOB NOT NULL,
-    PRIMARY KEY (zone, id)
-);
-CREATE INDEX memories_by_anchor ON memories (anchor);
-CREATE TABLE kinds (zone TEXT PRIMARY KEY, kind TEXT NOT NULL);
-CREATE TABLE thumbnails (zone TEXT, time REAL, jpeg BLOB NOT NULL, PRIMARY KEY (zone, time));
-CREATE TABLE tunings (zone TEXT PRIMARY KEY, tuning TEXT NOT NULL);
-PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-# These are made when they are first needed.
-_IGNORED = "CREATE TABLE IF NOT EXISTS ignored (zone TEXT, label TEXT)"
-_FACTS = """
-CREATE TABLE IF NOT EXISTS facts (zone TEXT, name TEXT, value TEXT, PRIMARY KEY (zone, name))
-"""
-_REGIONS = """
-CREATE TABLE IF NOT EXISTS regions (
-    zone TEXT, view TEXT, fingerprint TEXT, roi TEXT NOT NULL, PRIMARY KEY (zone, view, fingerprint)
-)
-"""
-_FIRST_READINGS = """
-CREATE TABLE IF NOT EXISTS first_readings (
-    example INTEGER REFERENCES examples ON DELETE CASCADE, view TEXT,
-    fingerprint TEXT NOT NULL, descriptor BLOB NOT NULL, hints BLOB NOT NULL,
-    flags INTEGER NOT NULL,
-    PRIMARY KEY (example, view)
-)
-"""
 
 
 class Store:
@@ -79,7 +30,7 @@ class Store:
         self._lock, self._nested = threading.RLock(), False
         self._packed: dict[str, dict[int, tuple[Memory, bytes]]] = {}
         if not (read_only or path.exists()):
-            _create(path)
+            store_file.create(path)
         if path.is_file() and not path.stat().st_size:
             raise InputError(
                 f"{path}: it has 0 bytes, so what was taught is gone. "
@@ -92,14 +43,7 @@ class Store:
             raise InputError(f"{path}: {error}") from None
         with self.transaction() as db:
             db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA;")
-            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-                raise InputError(f"{path}: not a file of Coview examples")
-            if (version := db.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
-                raise InputError(
-                    f"{path}: expected format {FORMAT}, got {version}. Upgrade Coview."
-                )
-            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(f"damaged: {verdict}")
+            store_file.check(db, path)
 
     def close(self) -> None:
         with self._lock:
@@ -144,7 +88,7 @@ class Store:
                 "ON CONFLICT DO UPDATE SET info = excluded.info WHERE info != excluded.info",
                 rows,
             )
-            db.execute(_REGIONS)
+            db.execute(store_file.REGIONS)
             db.executemany(
                 "INSERT OR IGNORE INTO regions VALUES (?, ?, ?, ?)",
                 [(zone, view.name, view.fingerprint, json.dumps(view.roi)) for view in views],
@@ -173,7 +117,7 @@ class Store:
 
     def set_fact(self, zone: str, name: str, value: str | None) -> None:
         with self.transaction() as db:
-            db.execute(_FACTS)
+            db.execute(store_file.FACTS)
             db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", (zone, name, value))
 
     def restore(self, zone: str, examples: bool = True) -> Restored:
@@ -310,7 +254,7 @@ class Store:
             if change.kind:
                 db.execute("INSERT OR REPLACE INTO kinds VALUES (?, ?)", (change.zone, change.kind))
             if change.ignored is not None:
-                db.execute(_IGNORED)
+                db.execute(store_file.IGNORED)
                 db.execute("DELETE FROM ignored WHERE zone = ?", [change.zone])
                 marks = [(change.zone, label) for label in change.ignored]
                 db.executemany("INSERT INTO ignored VALUES (?, ?)", marks)
@@ -326,7 +270,7 @@ class Store:
     def replace_readings(self, view: ViewInfo, readings: Mapping[int, Reading]) -> None:
         """The one that each example was taught with is put by."""
         with self.transaction() as db:
-            db.execute(_FIRST_READINGS)
+            db.execute(store_file.FIRST_READINGS)
             self.save_views(view.zone, [view])
             db.executemany(
                 "INSERT OR IGNORE INTO first_readings "
@@ -399,18 +343,3 @@ class Store:
 
 def _reading(parts: Sequence[Any]) -> Reading:
     return Reading(**dict(zip(Reading.model_fields, parts, strict=True)))
-
-
-def _create(path: Path) -> None:
-    """It gets its name only when whole, so a store of 0 bytes is always one that was damaged."""
-    draft = path.with_name(f"{path.name}.new")
-    try:
-        for left_over in (draft, Path(f"{draft}-journal"), Path(f"{path}-journal")):
-            left_over.unlink(missing_ok=True)
-        with closing(sqlite3.connect(draft)) as db:
-            db.executescript(_SCHEMA)
-        draft.rename(path)
-    except (OSError, sqlite3.Error) as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise InputError(f"cannot create {path}: {getattr(error, 'strerror', error)}") from None
