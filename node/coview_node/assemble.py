@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from coview_node.descriptors import REVISED, Descriptor, make_descriptor
+from coview_node.descriptors import Descriptor, last_revised, make_descriptor
 from coview_node.descriptors.motion_map import MotionMap
 from coview_node.focus.backgrounds import Backgrounds
 from coview_node.focus.parts import Parts
@@ -123,8 +123,8 @@ def make_recipe(
     try:
         whole = _with_parts(_with_model(_with_vocabulary(view), senses, settings.home))
         ways = [(whole, e) for e in ([view.edition] if view.edition else range(newest, 0, -1))]
-        if not view.model and (view.edition or newest) == EDITION:
-            quick = [(way, EDITION) for way in _with_int8(whole, settings.home)]
+        if not view.model and (view.edition or newest) > 1:
+            quick = [(way, view.edition or newest) for way in _with_int8(whole, settings.home)]
             ways = ways + quick if view.edition else quick + ways  # a set edition keeps its numbers
         kind = kinds.get(view.zone, zone.kind)
         return _as_taught((_recipe(name, way, senses, kind, e) for way, e in ways), taught)
@@ -220,7 +220,7 @@ def _recipe(
     # What finds the thing or the sound decides the numbers too, whichever descriptor follows it.
     finds = settings.sound == "events" if sense == "sound" else settings.focus == "foreground"
     if finds and edition > 1:
-        made_by += (f"edition {edition}",)
+        made_by += ("edition 2",)  # the last that changed them
     info = ViewInfo(
         name=name,
         zone=settings.zone,
@@ -229,7 +229,7 @@ def _recipe(
         events=moves or (sense == "sound" and settings.sound == "events"),
         layout=descriptor.layout,
         focus=settings.focus if sense == "pictures" else None,
-        outdated=edition < EDITION and (finds or descriptor.layout.name in REVISED),
+        outdated=edition < last_revised(descriptor.layout.name, settings.focus, finds),
         fingerprint=_digest(
             *made_by, *([settings.sound] if descriptor.sense == "sound" else _framing(settings))
         ),

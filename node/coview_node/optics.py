@@ -15,9 +15,13 @@ _PATCH = np.ones((5, 5), np.uint8)
 
 
 def measure_optics(grey: Picture) -> Optics:
-    level = cv2.log(halved(grey).astype(np.float32) + _BLACK)
+    uneven = cv2.countNonZero(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _PATCH))
+    return Optics(crispness(halved(grey)), 1 - uneven / grey.size)
+
+
+def crispness(half: Picture) -> float:
+    """The logarithm of the strongest fine edges, in a grey picture of half the working size."""
+    level = cv2.log(half.astype(np.float32) + _BLACK)
     edges = cv2.absdiff(level, cv2.blur(level, (3, 3))).ravel()
     count = max(1, edges.size // _STRONGEST)
-    strongest = float(np.partition(edges, -count)[-count:].mean())
-    uneven = cv2.countNonZero(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _PATCH))
-    return Optics(math.log(strongest + 1e-9), 1 - uneven / grey.size)
+    return math.log(float(np.partition(edges, -count)[-count:].mean()) + 1e-9)

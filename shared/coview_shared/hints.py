@@ -11,7 +11,7 @@ class Hints(NamedTuple):
     level: float = 0  # mean brightness; or loudness, from -90 to 0 dB of full scale
     detail: float = 0  # sharpness of the picture; or how much the loudness varies
     fill: float = 0  # share of the picture that is in focus; or an event's length over 4 s
-    border: float = 0  # share of the picture's border that the focus region touches
+    border: float = 0  # share of the border that the focus touches; or the room's share of a sound
     change: float = 0  # share of the picture that changed since the last observation
     strength: float = 0  # how surely a part model takes the focus region for a thing
 

@@ -20,7 +20,7 @@ from coview_shared.sparse import sparse_fault
 from coview_shared.things import MOST_THINGS, THING_BYTES
 
 PROTOCOL = 1
-EDITION = 2  # the newest set of built-in descriptors and focuses
+EDITION = 3  # the newest set of built-in descriptors and focuses
 SECOND = 1_000_000
 LARGEST_MESSAGE = 65_536
 LONGEST_DESCRIPTOR = 8_192

@@ -10,12 +10,13 @@ import pytest
 from coview.recognise.points import to_point
 from coview_node.descriptors import make_descriptor
 from coview_node.focus.region import Region
+from coview_shared.messages import EDITION
 from coview_shared.settings import ViewSettings
 from tests.support.media import hiss, noisy, scene, tone
 from tests.support.networks import write_network
 
 
-@pytest.fixture(params=[1, 2])
+@pytest.fixture(params=range(1, EDITION + 1))
 def edition(request):
     return request.param
 

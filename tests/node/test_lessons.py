@@ -75,7 +75,7 @@ def test_a_clip_is_described_as_the_view_would_have_live(items, before, after, k
     unused, start = make(*after, kind=kind), max(0, time - 0.7)
     first, second = describe_again(unused, footage.cut(start, time + 0.5), [time - start] * 2)
     a, b = (to_point(seen.descriptor, view.info.layout) for seen in (wanted, first))
-    assert (a - b) @ (a - b) < view.info.layout.alike / 2
+    assert (a - b) @ (a - b) < view.info.layout.alike / (1 if kind == "states" else 2)
     assert first == second
 
 

@@ -62,7 +62,7 @@ def test_under_an_aggregator_that_names_no_edition_a_node_uses_the_first(site, s
         control.send_multipart([route, msgpack.packb(welcome)])
         while hello.boot == first.boot:
             hello = decode(control.recv_multipart()[1])
-    assert [said.views[0].layout.version for said in (first, hello)] == [EDITION, 1]
+    assert [said.views[0].layout.version for said in (first, hello)] == [2, 1]
 
 
 @pytest.mark.parametrize("kind", ["objects", "states"])

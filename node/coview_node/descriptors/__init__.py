@@ -23,7 +23,6 @@ BUILT_IN = {
     "words": "coview_node.descriptors.words:Words",
 }
 _FOR_SOUND = {"neural": "coview_node.descriptors.neural_sound:neural_sound"}
-REVISED = ("appearance", "mfcc", "motion", "neural")  # those that differ by `settings.edition`
 
 
 class PictureDescriptor(Protocol):
@@ -56,6 +55,13 @@ def make_descriptor(name: str, settings: ViewSettings, sense: Sense = "pictures"
     built_in = BUILT_IN | _FOR_SOUND if sense == "sound" else BUILT_IN
     made: Descriptor = load_factory("descriptor", name, built_in)(settings)
     return made
+
+
+def last_revised(name: str, focus: str | None, finds: bool) -> int:
+    """The latest edition that changed a view's numbers. It `finds` things or sounds, or not."""
+    if (name, focus) == ("appearance", "frame"):
+        return 3
+    return 2 if finds or name in ("appearance", "mfcc", "motion", "neural") else 1
 
 
 def quantise(*blocks: NDArray[Any]) -> bytes:

@@ -16,7 +16,7 @@ from coview_node.focus.region import Region
 from coview_node.media import Picture
 from coview_node.models.network import Network
 from coview_shared.errors import InputError
-from coview_shared.messages import EDITION, Layout
+from coview_shared.messages import Layout
 from coview_shared.settings import ViewSettings
 
 _BYTES, _MOST_OUTPUTS = 768, 4  # the pooled outputs share the bytes
@@ -27,7 +27,7 @@ class Neural:
     sense: Literal["pictures"] = "pictures"
 
     def __init__(self, settings: ViewSettings) -> None:
-        edition = settings.edition or EDITION
+        edition = 1 if settings.edition == 1 else 2  # later ones have not changed it
         self._network = network = Network(settings)
         self._framing = framing = framing_for(network, settings.focus, edition)
         self.files = network.files

@@ -12,7 +12,7 @@ from coview_node.descriptors.steady_sound import SteadySound
 from coview_node.media import SAMPLE_RATE, Samples
 from coview_node.models.sound_encoder import SoundEncoder
 from coview_shared.errors import InputError
-from coview_shared.messages import EDITION, Block, Layout
+from coview_shared.messages import Block, Layout
 from coview_shared.settings import ViewSettings
 
 _LENGTH = 192  # bytes for each output: half of Whisper-tiny's width
@@ -81,7 +81,7 @@ class _Embedding:
 def _joined(
     blocks: tuple[Block, ...], mfcc: Layout, settings: ViewSettings, alike: float
 ) -> Layout:
-    version = settings.edition or EDITION
+    version = 1 if settings.edition == 1 else 2  # later editions have not changed it
     return Layout(name="neural", version=version, blocks=(*blocks, *mfcc.blocks), alike=alike)
 
 

@@ -35,10 +35,19 @@ def scene_blocks(weight: float) -> tuple[Block, ...]:
 def describe_scene(patch: Picture) -> list[Array]:
     """`patch` is WIDTH by HEIGHT."""
     grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
-    shade = cv2.log(grey + _NOISE)  # in logarithms, light only adds a slow ramp
+    shade = log_shade(grey)
     grid = edge_grid(*gradients(shade), bins=6, rows=6, columns=7) * (6 * 7 / (WIDTH * HEIGHT))
+    return [250 * np.sqrt(grid), *shade_and_colour(patch, grey, shade)]
+
+
+def log_shade(grey: Array) -> Array:
+    """In logarithms, light only adds a slow ramp."""
+    return cv2.log(grey + _NOISE)
+
+
+def shade_and_colour(patch: Picture, grey: Array, shade: Array) -> list[Array]:
+    """The blocks `colour`, `shading` and `lightness`."""
     return [
-        250 * np.sqrt(grid),
         *(128 + 400 * (_ROWS @ part @ _COLUMNS.T) for part in chroma(patch)),
         128 + 70 * (_ROWS @ shade @ _COLUMNS.T - shade.mean()),
         np.array(50 * math.log1p(grey.mean() / 6)),

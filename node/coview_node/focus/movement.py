@@ -6,6 +6,8 @@ import numpy as np
 from coview_node.focus.changes import Changes, Patch
 from coview_node.media import Picture
 
+_AGAIN = 0.5  # seconds
+
 
 class Movement:
     """It compares departures from the empty scene, which neither light nor shake changes."""
@@ -15,13 +17,14 @@ class Movement:
         self._moved_at: Picture = np.zeros((0, 0))
 
     def note(self, changes: Changes, time: float) -> Picture:
-        """Returns where it has moved since the last frame."""
+        """Returns where it keeps moving, as leaves do. What is put down moves just once."""
         before, self._departure = self._departure, changes.departure
         if before is None:
             before, self._moved_at = changes.departure, np.full(changes.departure.shape, time)
         moved = cv2.absdiff(changes.departure, before) > changes.tolerance
+        again = moved & (self._moved_at > time - _AGAIN)
         self._moved_at[moved] = time
-        return np.asarray(moved)
+        return np.asarray(again)
 
     def last(self, patch: Patch) -> float:
         """The time since which four fifths of it have been still."""

@@ -1,7 +1,9 @@
 """Keeping the empty scene true, from the parts of each frame that show it."""
 
+import copy
 import math
 from collections import deque
+from typing import Self
 
 import cv2
 import numpy as np
@@ -58,6 +60,11 @@ class Upkeep:
                 cv2.accumulateWeighted(changes.relit, colour, 1 - math.exp(-since / _FOLLOW), free)
             spread = cv2.GaussianBlur(self._variance, (5, 5), 0)
             self.scenery = Scenery(colour, cv2.sqrt(spread))
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._variance, twin._gone = self._variance.copy(), self._gone.copy()
+        return twin
 
     def take_in(self, changes: Changes, patch: Patch) -> None:
         """Make a patch part of the empty scene."""

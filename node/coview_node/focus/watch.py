@@ -8,6 +8,7 @@ import numpy as np
 from coview_node.focus.alignment import STILL, distance, in_sight, posed, steadied
 from coview_node.focus.attention import Attention, as_thing
 from coview_node.focus.changes import Changes, Patch
+from coview_node.focus.interludes import Interludes
 from coview_node.focus.lane import Lane
 from coview_node.focus.lighting import Light, measure_light
 from coview_node.focus.movement import Movement
@@ -16,12 +17,14 @@ from coview_node.focus.scenery import Scenery, colourful
 from coview_node.focus.tracks import Track, Tracks
 from coview_node.focus.upkeep import Upkeep
 from coview_node.media import Picture
+from coview_node.optics import crispness
 from coview_node.pictures import halved
 
 _SETTLE = 2.0  # seconds in which a camera finds its exposure
 _GHOST_RESTS, _FURNITURE_RESTS, _POSE_RESTS = 2.0, 10.0, 3.0  # seconds, before each is taken in
 _CHANCE = 0.12  # the share of its texture that another picture may seem to show
 _GREY = 0.01  # the share of an infrared picture that may have colour, as its clock may
+_FOGGED = 0.9  # a logarithm; a blur of 1.5% of the width costs 1.6
 _AROUND = np.ones((15, 15), np.uint8)
 
 
@@ -40,6 +43,7 @@ class Watch:
             Attention(),
             Lane(scenery.spread.shape),
         )
+        self._first, self._interludes = scenery, Interludes()
         self._pose = STILL
         self._held: tuple[Picture, float] = (STILL, 0.0)  # a pose, and since when
         self._occupied = np.zeros(scenery.spread.shape, np.uint8)  # where things last were
@@ -60,6 +64,12 @@ class Watch:
             return self._begin_again(picture, light, time)
         if known is not None and known < _CHANCE:
             return Sighting(Region.whole(picture), lost=True)
+        haze = 0.0 if known is None else self._haze(seen, light)
+        if haze > _FOGGED:
+            return Sighting(Region.whole(picture), lost=True)
+        if before := self._interludes.ended(light, self._upkeep):
+            self._upkeep = before
+            light = measure_light(half, self.scenery.half, self.scenery.half_spread)
         sight = in_sight(picture.shape, self._pose)
         changes = Changes(seen, self.scenery, light, sight, self._tracks.travel)
         patches = changes.patches()
@@ -76,11 +86,20 @@ class Watch:
         tracks = self._tracks.follow(things, time, picture.shape)
         self._lane.note(tracks, time)
         region = self._region(tracks, picture, light)
-        if not (region and region.border > 0.2):  # what blocks a view also spoils the rest of it
+        blocked = region and region.border > 0.2  # what blocks a view also spoils the rest of it
+        if not blocked and haze < _FOGGED / 2:
             self._upkeep.follow(changes, patches, moved, self._lane.mask, time)
         if self._has_come_to_rest(time) and not things:
             self._turn_to(picture, light)
         return Sighting(region)
+
+    def _haze(self, seen: Picture, light: Light) -> float:
+        """The logarithm of how much less crisp it is than the first scenery, in this light."""
+        now, then = (
+            crispness(cv2.cvtColor(half, cv2.COLOR_BGR2GRAY))
+            for half in (halved(seen), light.on(self._first.half))
+        )
+        return then - now
 
     def _is_thing(self, changes: Changes, patch: Patch, rested: float) -> bool:
         """What is none becomes scenery, once it has rested."""
@@ -149,6 +168,7 @@ class Watch:
 
     def _restart(self, scenery: Scenery) -> None:
         self._upkeep, self._movement, self._pose = Upkeep(scenery), Movement(), STILL
+        self._first, self._interludes = scenery, Interludes()
 
 
 def _is_covered(light: Light, patches: list[Patch], seen: Picture) -> bool:

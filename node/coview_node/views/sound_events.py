@@ -17,6 +17,7 @@ from coview_shared.messages import Content, Flag, Observation, ViewInfo
 _PAUSE = 0.4  # seconds; keystrokes, knocks and the bursts of a cough come closer than this
 _SHORTEST = 0.03  # seconds
 _GAP = 0.5  # seconds of lost samples, across which no event goes on
+_ONSET = 6 * HOP  # samples; in a noisy room, a sound is noticed so long after it began
 _KEPT = round((LONGEST + 1) * SAMPLE_RATE)
 
 
@@ -69,16 +70,20 @@ class SoundEventsView(View):
         )
         samples = self._kept[max(0, first - WINDOW) : last]
         if isinstance(self._descriptor, SoundEvent):
-            descriptor = self._descriptor.describe(samples, self._floor)
+            descriptor = self._descriptor.describe(
+                self._kept[max(0, first - WINDOW - _ONSET) : last], self._floor
+            )
         else:
             descriptor = self._descriptor.describe(samples)
         loud = _loud_part(samples)
+        hints = sound_hints(loud, len(loud) / SAMPLE_RATE)
+        masked = float(self._floor.sum() / (powers(loud) @ MEL).sum(axis=1).mean())
         # A window hears a sound from when it enters until it has left.
         start, end = episode.start, max(episode.start + STEP, episode.end - WINDOW / SAMPLE_RATE)
         heard = Episode(self._origin + start, self._origin + end, episode.final)
         return self._observation(
             content=Content.EVENT,
-            hints=sound_hints(loud, len(loud) / SAMPLE_RATE).pack(),
+            hints=hints._replace(border=masked).pack(),
             descriptor=descriptor,
             **heard.fields(time, clipping(samples)),
         )

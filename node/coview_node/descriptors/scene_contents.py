@@ -1,0 +1,88 @@
+"""How a fixed scene stands, edition 3: what lies where, and what is in it wherever it lies.
+
+A grid of edges knows a gate, which is always in one place. It does not know a person who may be
+anywhere in a room, or a hand that is never twice in the same cell. So the grid is coarser than in
+edition 2, and the bytes go to measures of the whole picture. Lessons decide which of them count.
+"""
+
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from coview_node.descriptors import quantise
+from coview_node.descriptors.colour import chroma
+from coview_node.descriptors.histograms import Array, edge_grid, gradients, root
+from coview_node.descriptors.scene_contrast import HEIGHT, WIDTH, log_shade, shade_and_colour
+from coview_node.descriptors.texture import patterns
+from coview_node.focus.region import Region
+from coview_node.media import Picture
+from coview_node.pictures import halved
+from coview_shared.messages import Block, Layout
+
+_RANKS = np.array([0.003, 0.02, 0.1, 0.3, 0.7, 0.9, 0.98, 0.997, 0.5])
+
+
+class SceneContents:
+    sense: Literal["pictures"] = "pictures"
+    # Spreads are geometric means over recordings of bays, rooms, hands, a cat flap and biscuits.
+    layout = Layout(
+        name="appearance",
+        version=3,
+        alike=0.2,
+        drift=1,
+        blocks=(
+            Block(name="edges", length=120, spread=70_000),
+            Block(name="coloured", length=64, spread=6_300, weight=0.2),
+            Block(name="tones", length=8, spread=1_600, weight=0.05),
+            Block(name="bulk", length=3, spread=800, weight=0.15),
+            Block(name="pattern", length=20, spread=700, weight=0.05),
+            Block(name="colour", length=40, spread=80_000, weight=0.05),
+            Block(name="shading", length=20, spread=2_400, weight=0.05),
+            Block(name="lightness", length=1, spread=2_500, weight=0.02),
+        ),
+    )
+
+    def describe(self, picture: Picture, region: Region) -> bytes:
+        patch = region.cut(picture, WIDTH, HEIGHT)[0]
+        grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
+        shade = log_shade(grey)
+        strength, direction = gradients(shade)
+        even = cv2.GaussianBlur(grey / (grey.mean() + 8), (5, 5), 0.8)
+        return quantise(
+            250 * np.sqrt(_density(strength, direction, rows=5, columns=6)),
+            600
+            * np.sqrt([_density(strength * w, direction, rows=2, columns=2) for w in _hues(patch)]),
+            _tones(shade),
+            _bulk(strength),
+            root(patterns(even, np.ones(even.shape, np.uint8))),
+            *shade_and_colour(patch, grey, shade),
+        )
+
+
+def _density(strength: Array, direction: Array, rows: int, columns: int) -> Array:
+    return edge_grid(strength, direction, 4, rows, columns) * (rows * columns / strength.size)
+
+
+def _hues(patch: Picture) -> list[Array]:
+    """How much redder, greener, yellower and bluer each pixel is than the picture mostly is."""
+    parts = (
+        part - np.median(part[::3, ::3]) for part in chroma(cv2.GaussianBlur(patch, (3, 3), 0))
+    )
+    return [np.maximum(way * part, 0) for part in parts for way in (1, -1)]
+
+
+def _tones(shade: Array) -> Array:
+    """How dark its darkest parts are, and how light its lightest, against its middle tone."""
+    tones = np.sort(cv2.GaussianBlur(halved(shade), (5, 5), 1), axis=None)
+    *ranked, middle = tones[(_RANKS * len(tones)).astype(int)]
+    return np.asarray(128 + 100 * (np.array(ranked) - middle))
+
+
+def _bulk(strength: Array) -> Array:
+    """How widely its strong edges are spread, across and down, and how strong they are."""
+    moments = cv2.moments(strength * strength + 1e-6)
+    across, down = moments["mu20"] / moments["m00"], moments["mu02"] / moments["m00"]
+    return np.asarray(
+        128 + 50 * np.log([across / 40**2, down / 30**2, moments["m00"] / strength.size / 0.1])
+    )
