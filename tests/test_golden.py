@@ -54,7 +54,7 @@ def test_store_and_export(copy):
         (2, BOX, ["left", "right"]),
     ]
     assert [(memory.id, memory.anchor) for memory in known.memories] == [(1, 1), (2, None)]
-    assert (known.tuning.sharpness, store.kinds()) == (9, {"default": "objects"})
+    assert (list(known.tuning.views), store.kinds()) == (["left", "right"], {"default": "objects"})
     assert all(
         b"JFIF" in store.thumbnail("default", seen.time)
         for seen in (*known.examples, known.memories[1])
@@ -67,7 +67,7 @@ def test_store_with_recent_samples_and_nuisance(copy):
     rig = Rig("cam")
     rig.feed(Store(copy("store-1-nuisance.sqlite")).restore("default"))
     known = rig.zone
-    assert (len(known.recent.samples), len(known.experience.doubts)) == (6, 0)
+    assert (len(known.recent.samples), len(known.stream.doubts)) == (6, 0)
     assert len(known.fitted_model().learner.parameters.kernels["cam"].axes) == 2 * 32 * 8
     assert [rig.visit(thing).label for thing in ("ball", "mug")] == ["ball", "mug"]
 

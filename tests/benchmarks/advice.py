@@ -12,7 +12,7 @@ from statistics import mean
 
 from coview import Client
 from coview.cli.advise import consult
-from coview.recognise.wrong_kind import MIXED_UP, NEVER_EMPTY
+from coview.zone.wrong_kind import MIXED_UP, NEVER_EMPTY
 from tests.benchmarks.field.live import taught_live
 from tests.benchmarks.field.tasks import TASKS, media, score, spans
 

@@ -1,11 +1,11 @@
 import pytest
 
-from tests.release.released import Release, ReleasedSite
+from tests.release.released import RELEASES, Release, ReleasedSite
 
 
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    return Release(tmp_path_factory.mktemp("release"))
+@pytest.fixture(scope="session", params=RELEASES)
+def release(request, tmp_path_factory):
+    return Release(request.param, tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The released Coview, taken from git and run by today's interpreter."""
+"""A released Coview, taken from git and run by today's interpreter."""
 
 import os
 import subprocess
@@ -10,19 +10,19 @@ import pytest
 
 from tests.support.processes import Site, coview, need, until
 
-COMMIT = "36b0cc7"
+RELEASES = ("36b0cc7", "1c35cbf")
 _ROOT = Path(__file__).parents[2]
 _PACKAGES = {"aggregator": "coview", "node": "coview_node", "shared": "coview_shared"}
 
 
 class Release:
-    def __init__(self, folder):
+    def __init__(self, commit, folder):
         """Users may lack the commit, as in a shallow clone. CI may not."""
         archive = subprocess.run(
-            [need("git"), "-C", _ROOT, "archive", COMMIT, *_PACKAGES], capture_output=True
+            [need("git"), "-C", _ROOT, "archive", commit, *_PACKAGES], capture_output=True
         )
         if archive.returncode:
-            reason = f"needs the commit {COMMIT}: {archive.stderr.decode().strip()}"
+            reason = f"needs the commit {commit}: {archive.stderr.decode().strip()}"
             (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
         subprocess.run([need("tar"), "-x"], input=archive.stdout, cwd=folder, check=True)
         self._path = os.pathsep.join(str(folder / name) for name in _PACKAGES)

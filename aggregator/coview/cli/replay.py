@@ -55,9 +55,9 @@ def replay(
             stack, arguments, labels, truth, examples, only, kinds, changes, teach_folder
         )
 
-        from coview.recognise.advice import left_out
         from coview.replay.scoring import Score
         from coview.replay.shares import workers_for
+        from coview.zone.advice import left_out
 
         player.recorder = stack.enter_context(closing(Recorder(record))) if record else None
         score = Score(true_spans, player.tape.origin / SECOND, strangers=True)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
+import coview.model  # noqa: F401  (pickles of earlier releases need its modules)
 from coview.estimators import balance
 from coview.estimators.base import Marker, MultiViewClassifier
-from coview.estimators.indicators import QUORUM
 from coview.estimators.inputs import (
     Scaler,
     check_classes,
@@ -18,9 +18,8 @@ from coview.estimators.inputs import (
     check_noise,
     present,
 )
-from coview.estimators.judge import Judge, Verdict
+from coview.estimators.judge import Judge
 from coview.estimators.tables import ViewColumns, Views
-from coview.estimators.top_scores import TopScores
 from coview.hbct.arrays import Array
 from coview.hbct.confidence import probabilities, relative
 from coview.hbct.kernels import Kernel, Rbf
@@ -104,7 +103,6 @@ class HBCTClassifier(MultiViewClassifier):
         self._weigh = Judge(self._learner, self.indicators)
         self._labels: dict[str, Any] = {}
         self._seen = 0
-        self._top_scores: TopScores | None = None
         rows = self._rows(views, noise)
         examples, unlabelled = self._split(rows, y, declared)
         if not examples:
@@ -116,8 +114,7 @@ class HBCTClassifier(MultiViewClassifier):
         usual = usual_parameters(kernels)
         self._learner.fit(usual, examples, [])
         keys = _some(np.array(unlabelled, int), self.window).tolist()
-        if self.indicators and noise is None:
-            self._top_scores = TopScores(usual, examples, [rows[key].points for key in keys])
+        self._weigh.compare_views([self._weigh(*rows[key]).clean for key in keys])
         trusted = [sample for key in keys if (sample := self._trusted(key, rows[key]))]
         fixed = [str(j) for j, kernel in enumerate(given) if kernel]
         self._learner.fit(
@@ -152,15 +149,14 @@ class HBCTClassifier(MultiViewClassifier):
         self._declared = declared
         trusted = list(learner.window.values())
         if len(self._labels) > known:  # the balance that was assumed no longer holds
-            self._top_scores = None
             self._standardiser, trusted = None, [replace(sample, hunch=None) for sample in trusted]
         if examples:
             learner.fit(learner.parameters, [*learner.examples.values(), *examples], trusted)
         for key in unlabelled:
             row = rows[key - first]
-            if (verdict := self._judge(row)).mean is not None and not verdict.conflict:
-                label = learner.classes[verdict.mean.argmax()]
-                learner.learn(key, verdict.clean, label, self._weigh.alike, row.noise)
+            if (ruling := self._weigh(*row)).scores is not None and not ruling.conflict:
+                label = learner.classes[ruling.scores.argmax()]
+                learner.learn(key, ruling.clean, label, self._weigh.alike, row.noise)
         self._transduce(rows, examples)
         return self
 
@@ -168,11 +164,19 @@ class HBCTClassifier(MultiViewClassifier):
         """(rows, classes). A row with no usable view gives every class the same share."""
         check_is_fitted(self, "classes_")
         rows = self._rows(self._read_views(Xs), noise)
-        return self._probabilities([self._scores(row) for row in rows])
+        return self._probabilities([self._chances(row) for row in rows])
 
     def predict(self, Xs: Views, noise: ArrayLike | None = None) -> Array:
         best = self.predict_proba(Xs, noise).argmax(axis=1)
         return np.asarray(self.classes_[best])
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Earlier releases pickled other ways of judging a row, which are made anew."""
+        if gone := [key for key in ("_backing", "_top_scores") if key in state]:
+            del state[gone[0]]
+            vars(learner := state["_learner"]).update(looseness=0, revision=0)
+            state["_weigh"] = Judge(learner, state["indicators"])
+        super().__setstate__(state)
 
     def _rows(self, views: list[Array], noise: ArrayLike | None) -> list[_Row]:
         scaled = [scale(X) for scale, X in zip(self._scalers, views, strict=True)]
@@ -209,25 +213,13 @@ class HBCTClassifier(MultiViewClassifier):
                 examples.append(Labelled(first + i, first + i, name, *rows[i]))
         return examples, [first + i for i, row in enumerate(rows) if row.points and not labelled[i]]
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """The first release pickled a learner that did its own judging."""
-        if "_backing" in state:
-            learner = state["_learner"]
-            learner.looseness, learner.revision = 0, 0
-            state["_top_scores"] = state.pop("_backing")
-            state["_weigh"] = Judge(learner, state["indicators"])
-        super().__setstate__(state)
-
-    def _judge(self, row: _Row) -> Verdict:
-        tops = None if row.noise or len(row.points) >= QUORUM else self._top_scores
-        given = tops.levels(row.points) if tops else {}
-        return self._weigh(row.points, given, row.noise)
-
     def _trusted(self, key: int, row: _Row) -> Unlabelled | None:
-        verdict, learner = self._judge(row), self._learner
-        label = None if verdict.mean is None else learner.classes[verdict.mean.argmax()]
-        anchor = next((e.key for e in learner.examples.values() if e.label == label), None)
-        return None if anchor is None else Unlabelled(key, anchor, verdict.clean, row.noise)
+        ruling, learner = self._weigh(*row), self._learner
+        if ruling.scores is None or not ruling.clean:
+            return None
+        label = learner.classes[ruling.scores.argmax()]
+        anchor = next(e.key for e in learner.examples.values() if e.label == label)
+        return Unlabelled(key, anchor, ruling.clean, row.noise)
 
     def _self_train(self, examples: list[Labelled], trusted: list[Unlabelled]) -> None:
         learner = self._learner
@@ -244,31 +236,32 @@ class HBCTClassifier(MultiViewClassifier):
             scores = np.array([learner.scores_of(sample.key) for sample in trusted])
         self._standardiser = balance.Standardiser.of(scores)
 
-    def _scores(self, row: _Row) -> Array | None:
-        return self._judge(row).mean if row.points else None
+    def _chances(self, row: _Row) -> Array:
+        if not row.points or (ruling := self._weigh(*row)).scores is None:
+            return np.full(len(self._labels), 1 / len(self._labels))
+        return self._balanced(ruling.scores) if self._standardiser else np.asarray(ruling.chances)
 
-    def _probabilities(self, scores: list[Array | None]) -> Array:
+    def _balanced(self, scores: Array) -> Array:
+        return probabilities(relative(self._standardiser(scores) if self._standardiser else scores))
+
+    def _probabilities(self, chances: list[Array]) -> Array:
+        """In the order of `classes_`, of which one that was declared may have no examples."""
         order = sorted(self._learner.classes, key=self._labels.__getitem__)
         columns = [self._learner.classes.index(name) for name in order]
-        standardise = self._standardiser or (lambda row: row)
-        rows = np.array(
-            [np.zeros(len(order)) if row is None else standardise(row) for row in scores]
-        )
-        shares = np.zeros((len(rows), len(self.classes_)))  # a declared class may have no examples
-        taught = np.isin(self.classes_, list(self._labels.values()))
-        shares[:, taught] = probabilities(
-            relative(rows[:, columns]), self._learner.parameters.sharpness
-        )
+        shares = np.zeros((len(chances), len(self.classes_)))
+        shares[:, np.isin(self.classes_, list(self._labels.values()))] = np.array(chances)[
+            :, columns
+        ]
         return shares
 
     def _transduce(self, rows: list[_Row], examples: list[Labelled]) -> None:
         learner, first = self._learner, self._seen - len(rows)
         self.classes_ = np.array(self._declared or sorted(self._labels.values()))
-        scores = [
-            learner.scores_of(key) if key in learner.window else self._scores(row)
+        chances = [
+            self._balanced(learner.scores_of(key)) if key in learner.window else self._chances(row)
             for key, row in enumerate(rows, first)
         ]
-        self.transduction_ = self.classes_[self._probabilities(scores).argmax(axis=1)]
+        self.transduction_ = self.classes_[self._probabilities(chances).argmax(axis=1)]
         for example in examples:
             self.transduction_[example.key - first] = self._labels[example.label]
 

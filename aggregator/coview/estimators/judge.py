@@ -1,67 +1,84 @@
-"""Weighs the views of one row, for arrays, which come with no hints and no lessons to hold out."""
+"""A zone's recogniser, for arrays, which come with no hints and no scale of distance."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from coview.estimators import indicators
-from coview.estimators.indicators import FAMILIAR, Level
-from coview.estimators.support import Support
 from coview.hbct.arrays import Array
+from coview.hbct.confidence import probabilities, relative
+from coview.hbct.kernels import squared_distances
 from coview.hbct.learner import Learner
 from coview.hbct.samples import Points
+from coview.learning.agreement import agreement
+from coview.learning.calibration import Traits, calibrated
+from coview.learning.doubts import SURE
+from coview.recognise.points import Sensed
+from coview.recognise.recogniser import Recogniser
+from coview_shared.hints import Hints
+
+_NO_HINTS = np.array(Hints(), float)
+_ALIKE = 0.03  # of the distance to the nearest row of the same class
 
 
-class Verdict(NamedTuple):
-    clean: Points  # the views that are trusted
-    mean: Array | None  # (C): the scores as Eq. 9 gives them; None if no view is trusted
-    conflict: bool = False  # a trusted view plainly shows another class: a wrong pairing
+class Ruling(NamedTuple):
+    clean: Points  # the views that are believed
+    scores: Array | None = None  # (C), as Eq. 9 gives them; None if no view has a say
+    chances: Array | None = None
+    conflict: bool = False  # a clean view plainly shows another class: a wrong pairing
 
 
 class Judge:
-    def __init__(self, learner: Learner, use_indicators: bool) -> None:
-        self._learner, self._use_indicators = learner, use_indicators
-        self._revision = -1
-        self._made: dict[str, Support] = {}
+    def __init__(self, learner: Learner, weighs: bool) -> None:
+        self._learner, self._weighs = learner, weighs
+        self._agreed: Mapping[str, Sequence[float]] = {}
+        self._made: tuple[int, Recogniser] | None = None  # with the learner's revision
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_made": None}
 
     @property
     def alike(self) -> dict[str, float]:
-        supports, views = self._supports(), self._learner.parameters.kernels
-        return {view: supports[view].alike if view in supports else 1.0 for view in views}
+        views, names = self._recogniser().views, self._learner.parameters.kernels
+        return {n: views[n].yardstick.alike if n in views else 1.0 for n in names}
 
-    def __call__(
-        self, points: Points, given: Mapping[str, Level], noise: Mapping[str, float] | None
-    ) -> Verdict:
-        """The indicators can only raise the `given` levels. Known `noise` stands in for them."""
-        learner, supports = self._learner, self._supports()
-        strange = np.full((len(points), len(learner.classes)), np.inf)
-        for j, (view, point) in enumerate(points.items()):
-            if view in supports:
-                strange[j] = supports[view].strangeness(point)
-        levels = np.array([given.get(view, Level.CLEAN) for view in points])
-        projection = learner.project(points)
-        silent = indicators.unversed(levels, strange)
-        usual = np.array([(noise or learner.parameters.noise)[view] for view in points])
-        near, far = indicators.near_and_far(levels, strange)
-        outnumbered = far > near > 0  # it is the row that is strange, and some view is fooled
-        if self._use_indicators and not noise and not outnumbered:
-            if near:
-                levels = np.where(silent, levels, indicators.by_support(levels, strange))
-            levels = indicators.by_agreement(levels, projection, np.where(silent, np.inf, usual))
-        clean = {v: x for (v, x), level in zip(points.items(), levels, strict=True) if not level}
-        if not (trusted := (levels == Level.CLEAN) & ~silent).any():
-            return Verdict(clean, None)
-        mean = projection.fuse(np.where(silent, np.inf, indicators.noise_of(levels, usual))).scores
-        own, named = strange[trusted].min(axis=1), strange[trusted, mean.argmax()]
-        return Verdict(clean, mean, bool(np.any((own < FAMILIAR) & (named > 3 * own.clip(0.5)))))
+    def compare_views(self, rows: Sequence[Points]) -> None:
+        """Let unlabelled rows show what each view is worth."""
+        examples = list(self._learner.examples.values())
+        self._agreed, self._made = agreement(self._learner.parameters, examples, rows)[0], None
 
-    def _supports(self) -> dict[str, Support]:
+    def __call__(self, points: Points, noise: Mapping[str, float] | None) -> Ruling:
+        """Known `noise` stands in for all that is inferred."""
+        if noise:
+            fused = self._learner.project(points).fuse(np.array([noise[view] for view in points]))
+            return Ruling(points, fused.scores, probabilities(relative(fused.scores)))
+        sample = {view: Sensed(point, _NO_HINTS) for view, point in points.items()}
+        verdict = self._recogniser().judge(sample, {}, (), {})
+        clean = {
+            v: each
+            for v, each in verdict.views.items()
+            if each.reliability >= SURE and each.trusted
+        }
+        conflict = any(each.dissent for each in clean.values())
+        return Ruling({v: points[v] for v in clean}, verdict.scores, verdict.chances, conflict)
+
+    def _recogniser(self) -> Recogniser:
         learner = self._learner
-        if self._revision != learner.revision:
-            self._revision, self._made = learner.revision, {}
+        if not self._made or self._made[0] != learner.revision:
+            traits = {}
             for view in learner.parameters.kernels:
                 if rows := learner.rows(view):
-                    _, lessons, classes, points = map(np.array, zip(*rows, strict=True))
-                    self._made[view] = Support(points, classes, lessons, len(learner.classes))
-        return self._made
+                    keys, _, columns, points = map(np.array, zip(*rows, strict=True))
+                    hints, agreed = dict.fromkeys(keys, _NO_HINTS), self._agreed.get(view, ())
+                    traits[view] = Traits(_alike(points, columns), hints, agreement=agreed)
+            self._made = learner.revision, calibrated(learner, traits, 0, self._weighs)
+        return self._made[1]
+
+
+def _alike(points: Array, columns: Array) -> float:
+    """With one row a class, the other classes give the scale."""
+    apart = squared_distances(points, points)
+    apart[apart < 1e-12] = np.inf
+    nearest = np.where(columns[:, None] == columns, apart, np.inf).min(axis=1)
+    nearest = nearest if np.isfinite(nearest).any() else apart.min(axis=1)
+    return _ALIKE * float(np.median(known)) if (known := nearest[nearest < np.inf]).size else 1.0

@@ -1,12 +1,12 @@
-"""From scores to probabilities.
+"""A loss by which kernels and noise levels are compared, whatever the size of their scores.
 
-Neither HBCT's variance nor its top score is a confidence: both move as the window fills, at equal
-accuracy. So scores are taken relative to the best, and `sharpness` is fitted to held-out lessons.
+The top score moves with both, at equal accuracy. So scores are taken relative to the best.
 """
 
 import numpy as np
 
 from coview.hbct.arrays import Array
+from coview.hbct.evidence import softmax
 
 USUAL_SHARPNESS = 9.0
 _CHOICES = USUAL_SHARPNESS * 2 ** np.linspace(-2, 1.5, 15)
@@ -19,16 +19,8 @@ def relative(scores: Array) -> Array:
     return np.asarray(scores / np.maximum(np.abs(scores).max(axis=-1, keepdims=True), 1e-12))
 
 
-def probabilities(relative_scores: Array, sharpness: float) -> Array:
-    odds = np.exp(sharpness * (relative_scores - relative_scores.max(axis=-1, keepdims=True)))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
-
-
-def surprise(
-    scores: Array, truth: Array, shares: Array, sharpness: float = USUAL_SHARPNESS
-) -> float:
-    """The log loss of held-out scores (N, C), whose rows count `shares` each."""
-    return float(shares @ surprises(scores, truth, sharpness))
+def probabilities(relative_scores: Array, sharpness: float = USUAL_SHARPNESS) -> Array:
+    return softmax(sharpness * relative_scores)
 
 
 def surprises(scores: Array, truth: Array, sharpness: float = USUAL_SHARPNESS) -> Array:
@@ -36,7 +28,8 @@ def surprises(scores: Array, truth: Array, sharpness: float = USUAL_SHARPNESS) -
     return np.asarray(-np.log(right + _SLIPS / scores.shape[1]))
 
 
-def fit_sharpness(scores: Array, truth: Array, shares: Array) -> float:
+def least_surprise(scores: Array, truth: Array, shares: Array) -> float:
+    """The log loss of held-out scores (N, C), whose rows count `shares`, at a likely sharpness."""
     penalties = np.log(_CHOICES / USUAL_SHARPNESS) ** 2 / (2 * _DOUBT**2)
-    losses = [surprise(scores, truth, shares, sharpness) for sharpness in _CHOICES]
-    return float(_CHOICES[np.argmin(losses + penalties)])
+    losses = np.array([shares @ surprises(scores, truth, sharpness) for sharpness in _CHOICES])
+    return float(losses[np.argmin(losses + penalties)])

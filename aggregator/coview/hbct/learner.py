@@ -8,7 +8,7 @@ from coview.hbct.arrays import Array
 from coview.hbct.consensus import Consensus, Member
 from coview.hbct.kernels import squared_distance
 from coview.hbct.samples import Labelled, Points, Unlabelled
-from coview.hbct.solver import MOST_NOISE, Projection
+from coview.hbct.solver import MOST_NOISE, Prediction, Projection
 from coview.hbct.tuning import Parameters
 
 _HUNCH_NOISE = 1.0
@@ -43,12 +43,7 @@ class Learner:
         members: dict[Hashable, Member] = {
             e.key: self._member(e.points, e.noise, e.label, 0) for e in examples
         }
-        members |= {
-            (s.key,): replace(
-                self._member(s.points, s.noise, s.hunch, self.looseness), label_noise=_HUNCH_NOISE
-            )
-            for s in self.window.values()
-        }
+        members |= {(s.key,): self._unlabelled(s) for s in self.window.values()}
         if same_kernels:
             self._model.become(members)
         else:
@@ -76,6 +71,9 @@ class Learner:
     def project(self, points: Points) -> Projection:
         return self._model.project(points).of_classes(self._model.columns(self.classes))
 
+    def variance(self, prediction: Prediction) -> float:
+        return self._model.variance(prediction)
+
     def scores_of(self, key: int) -> Array:
         """The posterior mean (C) of a sample in the window."""
         return self._model.scores((key,))[self._model.columns(self.classes)]
@@ -87,6 +85,7 @@ class Learner:
         label: str,
         alike: dict[str, float],
         noise: Mapping[str, float] | None = None,
+        hunch: bool = False,
     ) -> bool:
         """Offer the window the trusted views of a sample. Returns whether it was kept.
 
@@ -102,7 +101,7 @@ class Learner:
             return False
         near = [e for e in kin if teachers[0] in e.points]
         anchor = min(near, key=lambda e: squared_distance(e.points[teachers[0]], kept[teachers[0]]))
-        sample = Unlabelled(key, anchor.key, kept, noise)
+        sample = Unlabelled(key, anchor.key, kept, noise, label if hunch else None)
         if len(peers) >= window.share(self._window_size, len(self.classes)):
             peers.append(sample)
             leaving = peers[
@@ -115,7 +114,7 @@ class Learner:
             labels = [self._label(each) for each in self.window.values()]
             self.unlearn([list(self.window)[labels.index(max(labels, key=labels.count))]])
         self.window[key] = sample
-        self._model.absorb((key,), self._member(kept, noise, None, self.looseness))
+        self._model.absorb((key,), self._unlabelled(sample))
         self.revision += bool(self._pupils(sample))
         return True
 
@@ -131,6 +130,10 @@ class Learner:
     def _pupils(self, sample: Unlabelled) -> list[str]:
         """The views that know the sample's class only from the window."""
         return [view for view in sample.points if (view, self._label(sample)) not in self._taught]
+
+    def _unlabelled(self, sample: Unlabelled) -> Member:
+        member = self._member(sample.points, sample.noise, sample.hunch, self.looseness)
+        return replace(member, label_noise=_HUNCH_NOISE)
 
     def _member(
         self, points: Points, noise: Mapping[str, float] | None, label: str | None, more: float

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from coview.hbct.arrays import Array
-from coview.hbct.confidence import USUAL_SHARPNESS, fit_sharpness, surprise, surprises
+from coview.hbct.confidence import least_surprise, surprises
 from coview.hbct.dense import inverse, view_precision
 from coview.hbct.kernels import Kernel, Rbf, gram, squared_distances
 from coview.hbct.samples import Labelled, Points
@@ -25,7 +25,6 @@ _LUCK = 1.5  # standard errors that a change of emphasis must save besides
 class Parameters:
     kernels: Mapping[str, Kernel]
     noise: Mapping[str, float]  # of a clean view
-    sharpness: float = USUAL_SHARPNESS
 
 
 def usual_parameters(kernels: Mapping[str, Kernel]) -> Parameters:
@@ -54,9 +53,6 @@ class Folds:
         self._together = lessons[:, None] == lessons
         self.scored = ((self.truth[:, None] == self.truth) & ~self._together).any(axis=1)
         self.shares = self.scored / self._together.sum(axis=1)
-        # A held-out lesson's class is one lesson short, which makes answers look less sure.
-        kin = max(2, self.shares.sum() / max(1, len(set(self.truth[self.scored]))))
-        self.handicap = float(np.sqrt(kin / (kin - 1)))
 
     @property
     def usable(self) -> bool:
@@ -93,11 +89,8 @@ def tune(
     def trial(step: int) -> tuple[float, Parameters]:
         noise = dict.fromkeys(kernels, _NOISES[step])
         scores = folds.held_out(examples_covariance(grams, noise, len(examples)))
-        sharpness = fit_sharpness(scores, folds.truth, folds.shares)
-        loss = surprise(scores, folds.truth, folds.shares, sharpness)
-        return loss + _STEP_COST / 2 * abs(step - start), Parameters(
-            kernels, noise, sharpness * folds.handicap
-        )
+        loss = least_surprise(scores, folds.truth, folds.shares)
+        return loss + _STEP_COST / 2 * abs(step - start), Parameters(kernels, noise)
 
     best = trial(start)
     for steps in (range(start + 1, len(_NOISES)), range(start - 1, -1, -1)):
@@ -106,6 +99,25 @@ def tune(
                 break
             best = other
     return best[1]
+
+
+def does_harm(
+    parameters: Parameters, examples: Sequence[Labelled], window: Sequence[Points]
+) -> bool:
+    """Whether held-out lessons do plainly worse with the window than by the lessons alone."""
+    if not (window and examples and (folds := Folds(examples)).usable):
+        return False
+    taught = [example.points for example in examples]
+    alone, helped = (
+        folds.shares
+        @ folds.losses(
+            examples_covariance(
+                view_grams(parameters.kernels, samples), parameters.noise, len(taught)
+            )
+        )
+        for samples in (taught, [*taught, *window])
+    )
+    return bool(helped > alone + _STEP_COST)
 
 
 def view_grams(

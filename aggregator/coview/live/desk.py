@@ -83,7 +83,7 @@ class Desk:
     def _report(self, tick: int = 0) -> Report:
         zone, standing = self._zone, None
         if self._reported != zone.revision:
-            doubts = tuple((d.time, tuple(d.readings)) for d in zone.experience.doubts.values())
+            doubts = tuple((d.time, tuple(d.readings)) for d in zone.stream.doubts.values())
             self._reported, standing = zone.revision, Standing(Summary.of(zone), doubts)
         complete = zone.lessons.take_completed(tick) if self._lessons else ()
         return Report(zone.result, standing, {self._lessons.pop(x): x for x in complete})

@@ -1,12 +1,8 @@
-"""From samples to answers. It has no sockets, threads, files or clock.
+"""A sample and a model to evidence. Nothing here changes the model, or remembers a sample.
 
-One sample passes through these in order:
-
-    support      what each view makes of it, from the examples alone
-    calibration  how usual that is, by held-out lessons and the zone's recent samples
-    reliability  how likely each view is to be clean, which sets its noise
-    recogniser   HBCT with that noise, giving a verdict
-    refusal      whether the thing is a stranger
-    decision     the evidence summed over a visit
-    logbook      one visit for each thing, word or state
+points       descriptors as vectors
+novelty      how far each view is from its examples, on the scale that held-out lessons set
+signs        what a view's hints say of a fault
+reliability  how likely each view is to be clean, given all the views
+recogniser   HBCT with the noise that each view has earned, raised if it may be spoiled
 """

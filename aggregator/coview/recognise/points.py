@@ -2,17 +2,24 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from coview.hbct.arrays import Array
-from coview.recognise.calibration import Sensed
 from coview.types.examples import Reading
 from coview_shared.hints import Hints
 from coview_shared.messages import Layout, ViewInfo
 from coview_shared.sparse import unpack_counts
 
 _LASTING = np.array([name != "change" for name in Hints._fields])
+
+
+class Sensed(NamedTuple):
+    """One view's part of a sample."""
+
+    point: Array
+    hints: Array
 
 
 @lru_cache(maxsize=256)

@@ -1,54 +1,73 @@
-"""Judges one sample: weighs its views, fuses them by HBCT, and says how strange it is."""
+"""Judges one sample: how strange each view is, how far to believe it, and what HBCT then says."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from coview.hbct.arrays import Array
-from coview.hbct.confidence import probabilities, relative
-from coview.hbct.kernels import Kernel
+from coview.hbct.evidence import SCALE, Answers, Say, softmax
 from coview.hbct.learner import Learner
-from coview.hbct.samples import Points
-from coview.recognise.calibration import Calibration, Sensed, mean_measure
+from coview.hbct.solver import MOST_NOISE, Projection
 from coview.recognise.eyesight import BLIND
-from coview.recognise.reliability import OCCLUDED, Evidence, infer, noise_of
-from coview.recognise.support import Habits, Measure, Row, Support
-from coview.recognise.verdict import Opinion, Verdict
+from coview.recognise.novelty import STEEPNESS, Neighbours, Yardstick, strangeness, together
+from coview.recognise.points import Sensed
+from coview.recognise.reliability import Evidence, far, infer
+from coview.recognise.signs import Signs
+from coview.types.verdicts import OCCLUDED, Opinion, Verdict
 
-_SHARPNESS = 8.0  # turns one view's scores into probabilities
-_MISFIT = 0.5  # added to a new sample's noise: a view that has seen the like may yet be wrong
 _RULED_OUT = 0.02  # probability of a class
 _PEER = 0.5  # of the best view's reliability, from which a view is trusted
+_DRIFTED = 0.85  # that a sample is a taught thing, if only the drift that is allowed admits it
 
 
 class ViewModel(NamedTuple):
-    kernel: Kernel  # with no nuisance taken out, since that was fitted to the held-out lessons too
-    habits: Habits
-    blocked: Sequence[Array]
+    """What lessons have shown of one view."""
+
+    neighbours: Neighbours
+    yardstick: Yardstick  # for it alone
+    say: Say
+    signs: Signs
+    blocked: Array  # points that were taught as showing it blocked
+    favour: Array  # (C): each class's share of its lessons
+    masking: float  # the distance that a sound may gain, if all of it is the room's
 
 
+class Measured(NamedTuple):
+    """What held-out lessons show of some views together."""
+
+    yardstick: Yardstick
+    sharpness: float  # views err together, so their evidence is worth less than its sum
+
+
+class _Sights(NamedTuple):
+    """What each view makes of its part of a sample, a row each."""
+
+    distances: Array  # (V, C)
+    strangeness: Array
+    novelty: Array
+    projection: Projection
+    variances: Array  # with the noise of a clean view
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
 class Recogniser:
-    def __init__(
-        self,
-        learner: Learner,
-        views: Mapping[str, ViewModel],
-        hints: Mapping[str, Mapping[int, Array]],
-        recent: Mapping[int, Mapping[str, Sensed]],
-        strictness: float,
-        weighs: bool = True,
-    ) -> None:
-        """`hints` are by view and then by the key of `learner.rows`.
+    learner: Learner
+    views: Mapping[str, ViewModel]  # those that know any class
+    measured: Callable[[tuple[str, ...]], Measured]
+    strictness: float
+    weighs: bool = True  # if not, every view is taken to be clean
 
-        Unless it `weighs` them, every view is taken to be clean.
-        """
-        self._learner, self._weighs = learner, weighs
-        self._supports = {
-            name: Support([Row(*row) for row in rows], len(learner.classes), *view)
-            for name, view in views.items()
-            if (rows := learner.rows(name))
-        }
-        self.calibration = Calibration(self._supports, hints, recent, strictness)
+    @cached_property
+    def silent(self) -> frozenset[str]:
+        """The views that have no say."""
+        return frozenset(name for name, view in self.views.items() if view.say.noise == math.inf)
 
     def judge(
         self,
@@ -58,100 +77,108 @@ class Recogniser:
         blind: Mapping[str, float],
     ) -> Verdict:
         """`past` is from `Staleness`, `blind` from `Eyesight`, and `blank` is as in `infer`."""
-        views = tuple(view for view in sample if view in self._supports)
-        order = (*views, *(view for view in sample if view not in views))
-        measure = self._measure(sample, views)
-        evidence = self._evidence(sample, order, measure, past, blind)
-        belief = infer(evidence, blank)
-        if not self._weighs:
-            belief = belief._replace(clean=np.ones(len(order)), stale=np.zeros(len(order)))
-        clean, stale = (dict(zip(order, each.tolist(), strict=True)) for each in belief[:2])
-        empty = belief.empty if belief.empty > 0.5 and max(clean.values()) < OCCLUDED else 0.0
+        opinions = {name: Opinion(1.0) for name in sample if name not in self.views}
+        views = {n: self.views[n] for n in sample if n in self.views and n not in self.silent}
         if not views:
-            return Verdict({view: Opinion(clean[view], stale[view]) for view in sample}, empty)
+            return Verdict(opinions)
+        sights = self._sights(views, sample, past, blind)
+        seeing, ones = sights.evidence, np.ones(len(views))
+        belief = infer(seeing, blank)
+        if not self.weighs:
+            belief = belief._replace(clean=ones, sound=ones, stale=0 * ones)
 
         # A view that never saw the likeliest class cannot speak of it.
-        versed = np.flatnonzero(evidence.known[:, belief.classes.argmax()]).tolist()
-        versed = versed or list(range(len(views)))
-        speaking = {views[j]: sample[views[j]].point for j in versed}
-        mean, weights = self._fuse(speaking, measure.scores[versed], belief.clean[versed])
+        versed = seeing.known[:, belief.classes.argmax()]
+        versed = versed if versed.any() else ones > 0
+        peers = belief.clean >= _PEER * belief.clean[versed].max()
+        names = tuple(compress(views, trusted := peers & versed))
+        yardstick, sharpness = self.measured(names)
+        nearest = together(sights.distances[trusted])
+        strange = float(strangeness(nearest))
 
-        least = _PEER * max(clean[view] for view in speaking)
-        trusted = [j for j in versed if clean[views[j]] >= least]
-        together = mean_measure(measure.distances[trusted, None], measure.scores[trusted, None])
-        scores = relative(np.where(np.isfinite(together.distances[0]), mean, 0))
-        # The window may have made the class clear, so its lead is HBCT's.
-        together = together._replace(scores=(scores * abs(together.scores).max())[None])
-        refusal = self.calibration.refusal([views[j] for j in trusted])
-        blindness = min(blind.get(views[j], 0.0) for j in trusted)
-        stranger = float(refusal.log_odds(together)[0]) + blindness
+        shares = (belief.sound + 1e-9) * versed
+        noise = sights.variances * shares.max() / (shares + 1e-12) - sights.projection.novelty
+        fused = sights.projection.fuse(np.minimum(noise, MOST_NOISE))
+        logits = sharpness * SCALE * fused.scores / self.learner.variance(fused)
+        chances = softmax(np.where(np.isfinite(nearest), logits, -np.inf))
 
-        answers, best = self._own_answers(views, measure), scores.argmax()
-        dissents = evidence.known[:, best] & (evidence.classes[:, best] < _RULED_OUT)
-        opinions = {
-            view: Opinion(
-                clean[view],
-                stale[view],
-                clean[view] >= least,
-                weights.get(view, 0.0),
-                answers[view] if view in speaking else None,
-                bool(dissents[order.index(view)]),
+        best, weights = chances.argmax(), np.maximum(fused.weights, 1e-12) * versed
+        for j, (name, view) in enumerate(views.items()):
+            named = versed[j] and sights.strangeness[j] <= view.yardstick.limit(self.strictness)
+            opinions[name] = Opinion(
+                float(belief.clean[j]),
+                float(belief.stale[j]),
+                bool(peers[j]),
+                float(weights[j] / weights.sum()),
+                int(seeing.classes[j].argmax()) if named else None,
+                float(sights.novelty[j]) if seeing.known[j, best] else None,
+                bool(seeing.known[j, best] and seeing.classes[j, best] < _RULED_OUT),
             )
-            for view in sample
-        }
-        leader, oddest = max(weights, key=weights.__getitem__), None
-        if evidence.odd[order.index(leader)] > 1:
-            usual = self.calibration.expectation(leader)
-            oddest = int(usual.each_odd(sample[leader].hints).argmax())
-        return Verdict(opinions, empty, scores, stranger, refusal.limit, oddest, blindness > BLIND)
 
-    def _measure(self, sample: Mapping[str, Sensed], views: Sequence[str]) -> Measure:
-        """A row for each of these views."""
-        both = np.empty((2, len(views), len(self._learner.classes)))
-        for j, view in enumerate(views):
-            both[0, j], both[1, j] = self._supports[view].measure(sample[view].point[None])
-        return Measure(*both)
+        fault = seeing.blind[trusted].min()
+        slack = min(views[n].masking * views[n].signs.masking(sample[n].hints) for n in names)
+        limits = [
+            yardstick.edge,
+            yardstick.limit(slack=slack),
+            yardstick.limit(self.strictness, slack),
+        ]
+        beyond = expit(STEEPNESS * (strange - np.array(limits)) + fault)
+        beyond_edge, beyond_usual, refusal = beyond.tolist()
+        leader = list(views)[weights.argmax()]
+        oddities = views[leader].signs.each(sample[leader].hints)
+        return Verdict(
+            opinions,
+            belief.empty if belief.empty > 0.5 and belief.clean.max() < OCCLUDED else 0.0,
+            chances,
+            fused.scores,
+            math.exp(strange - yardstick.edge),
+            (1 - beyond_usual) * (1 - (1 - _DRIFTED) * beyond_edge),
+            refusal,
+            int(oddities.argmax()) if oddities.prod() > 1 else None,
+            min(blind.get(name, 0.0) for name in names) > BLIND,
+        )
 
-    def _evidence(
+    def _sights(
         self,
+        views: Mapping[str, ViewModel],
         sample: Mapping[str, Sensed],
-        order: tuple[str, ...],
-        measure: Measure,
         past: Mapping[str, tuple[bool, float]],
         blind: Mapping[str, float],
-    ) -> Evidence:
-        """The views that have a row of `measure` come first in `order`. The rest know nothing."""
-        count, shape = len(measure.scores), (len(order), len(self._learner.classes))
-        classes, known = np.zeros(shape), np.zeros(shape, bool)
-        (far, odd), (old, blame) = np.ones((2, len(order))), np.zeros((2, len(order)))
-        if views := order[:count]:
-            usual = self.calibration.panel(views).expectation
-            known[:count] = np.isfinite(measure.distances)
-            scores = np.where(known[:count], measure.scores, -np.inf)
-            classes[:count] = probabilities(scores, _SHARPNESS)
-            far[:count] = usual.far(measure.distances.min(axis=1))
-            odd[:count] = usual.odd(np.array([sample[view].hints for view in views]))
-            old[:count], blame[:count] = zip(*(past.get(v, (False, 0)) for v in views), strict=True)
-        odds = np.array([blind.get(view, 0.0) for view in order])
-        return Evidence(classes, known, far, odd, old, blame, odds)
+    ) -> _Sights:
+        points, models = {name: sample[name].point for name in views}, views.values()
+        distances = np.array([view.neighbours.distances(points[n]) for n, view in views.items()])
+        known, strange = np.isfinite(distances), strangeness(distances)
+        novelty = np.exp(strange - [view.yardstick.edge for view in models])
 
-    def _fuse(self, points: Points, own: Array, clean: Array) -> tuple[Array, dict[str, float]]:
-        """HBCT's scores (C), and each view's share in them. `own` has each view's own scores."""
-        skills, usual = self.calibration.skills, self._learner.parameters.noise
-        merits = clean * [skills[view] for view in points] * _decisiveness(own)
-        noise = noise_of(merits, np.array([usual[view] + _MISFIT for view in points]))
-        fused = self._learner.project(points).fuse(noise)
-        shares = np.maximum(fused.weights, 0)
-        return fused.scores, dict(zip(points, (shares / shares.sum()).tolist(), strict=True))
+        # Away from the examples, scores lean to the class that was taught most often.
+        projection = self.learner.project(points)
+        lean = projection.answers.sum(axis=1) * np.minimum(novelty, 1)
+        scores = projection.answers - lean[:, None] * np.array([view.favour for view in models])
+        variances = projection.novelty + [view.say.noise for view in models]
+        logits = Answers(np.where(known, scores, -np.inf), variances).logits(0)
 
-    def _own_answers(self, views: tuple[str, ...], measure: Measure) -> dict[str, int | None]:
-        _, refusal, limits = self.calibration.panel(views)
-        refused, best = refusal.log_odds(measure) > limits, measure.scores.argmax(axis=1).tolist()
-        return {view: None if refused[j] else best[j] for j, view in enumerate(views)}
+        signs = Signs(*map(np.array, zip(*(view.signs for view in models), strict=True)))
+        old, blame = np.array([past.get(name, (False, 0)) for name in views]).T
+        faults = [
+            blind.get(name, 0.0) + _blockage(view, points[name], own)
+            for (name, view), own in zip(views.items(), distances, strict=True)
+        ]
+        evidence = Evidence(
+            softmax(np.where(known, logits, -np.inf)),
+            known,
+            far(STEEPNESS * (strange - [view.yardstick.limit() for view in models])),
+            *signs.odds(np.array([sample[name].hints for name in views])),
+            old,
+            blame,
+            np.array(faults),
+        )
+        projection = projection._replace(answers=scores)
+        return _Sights(distances, strange, novelty, projection, variances, evidence)
 
 
-def _decisiveness(scores: Array) -> Array:
-    """From 0.3 for a view that cannot choose between two classes, to 1.3 for one that is sure."""
-    ranked = np.sort(np.maximum(scores, 0))
-    second = ranked[:, -2] if ranked.shape[1] > 1 else 0
-    return np.asarray(1.3 - second / np.maximum(ranked[:, -1], 1e-9))
+def _blockage(view: ViewModel, point: Array, distances: Array) -> float:
+    """The paper's nearest-neighbour rule, as log odds."""
+    if not len(view.blocked):
+        return 0.0
+    nearer = distances.min() - view.neighbours.distance_to(point, view.blocked)
+    return 2 * STEEPNESS * max(float(nearer), 0.0)

@@ -19,17 +19,16 @@ from typing import NamedTuple
 import numpy as np
 
 from coview.hbct.arrays import Array
-from coview.hbct.solver import MOST_NOISE
 
 # Before any evidence. They are round guesses, checked on staged faults.
-_STRANGER, _EMPTY = 0.1, 0.2
+_STRANGER, _EMPTY = 0.2, 0.2
 _OUT_OF_SIGHT = 0.5  # that a camera misses a stranger, or anything until lessons show more
 _SLIP = 0.005  # that a clean view is sure of a wrong class
 SPOILED = 0.25  # odds against clean, as are the next two
 _LATE = 0.03  # that a picture is stale though it has changed
 _LEFT_BEHIND = 1.0  # that it is stale, if another view has changed since it did
-
-CLEAN, OCCLUDED = 0.5, 0.15  # a view is called clean from the one, and occluded under the other
+_STILL_NEAR = 0.05  # share of spoiled views and strangers that lie as near as a taught thing
+_FARTHEST = 6.0  # log odds; a taught thing may be far too, in a way that no lesson showed
 
 
 class Evidence(NamedTuple):
@@ -39,15 +38,17 @@ class Evidence(NamedTuple):
     known: Array  # (V, C): whether it saw that one
     far: Array  # the likelihood ratio of its distance, if it shows no taught thing
     odd: Array  # the likelihood ratio of its hints, if it is spoiled
+    other: Array  # the same, if it is clean and shows what it does not know
     old: Array  # whether another view has changed since it did
     stale: Array  # what is left of the blame on this picture
-    blind: Array  # log odds from `Eyesight`
+    blind: Array  # log odds that its picture is not of the scene
 
 
 class Belief(NamedTuple):
     clean: Array  # (V)
     stale: Array  # (V)
     classes: Array  # (C): the probability of each, given that it is one of them
+    sound: Array  # (V): `clean`, given the same
     empty: float
 
 
@@ -62,9 +63,9 @@ def infer(seeing: Evidence, blank: Sequence[float]) -> Belief:
     for total in totals:
         truths *= total
         truths /= truths.sum()
-    clean, _, stale = states / totals @ truths
-    taught = truths[:classes]
-    return Belief(clean, stale, taught / (taught.sum() + 1e-300), float(truths[-1]))
+    shares, taught = states / totals, truths[:classes] / (truths[:classes].sum() + 1e-300)
+    clean, _, stale = shares @ truths
+    return Belief(clean, stale, taught, shares[0, :, :classes] @ taught, float(truths[-1]))
 
 
 def out_of_sight(lessons: int, missed: int) -> float:
@@ -72,12 +73,9 @@ def out_of_sight(lessons: int, missed: int) -> float:
     return (missed + _OUT_OF_SIGHT) / (lessons + 1)
 
 
-def noise_of(merits: Array, usual: Array) -> Array:
-    """HBCT's noise for views with these merits, which are in proportion to their reliability.
-
-    The best view keeps its `usual` noise, since only the views' shares matter to the answer.
-    """
-    return np.asarray(np.minimum(usual + (merits.max() + 1e-12) / (merits + 1e-12) - 1, MOST_NOISE))
+def far(log_odds: Array) -> Array:
+    """The likelihood ratio of a view's distance if it shows no taught thing, from its novelty."""
+    return np.asarray(_STILL_NEAR + np.exp(np.minimum(log_odds, _FARTHEST)))
 
 
 def _likelihoods(views: Evidence) -> Array:
@@ -86,7 +84,8 @@ def _likelihoods(views: Evidence) -> Array:
     agreement = (1 - _SLIP) * known.sum(axis=1, keepdims=True) * views.classes + _SLIP
     states = np.zeros((3, len(known), known.shape[1] + 2))
     clean, spoiled, stale = (each.T for each in states)
-    clean[:-2], clean[-2] = np.where(known.T, agreement.T, views.far) * fresh, views.far * fresh
+    clean[:-2] = np.where(known.T, agreement.T, views.far * views.other) * fresh
+    clean[-2] = views.far * max(views.other.min(), 1) * fresh  # one that is odd is so in every view
     spoiled[:] = views.far * views.odd * SPOILED * fresh * np.exp(views.blind)
     # A view that merely cannot tell two classes apart has no reason to change between them.
     ruled_out = known.T * (1 - agreement.T / agreement.max(axis=1, initial=_SLIP))

@@ -37,16 +37,11 @@ class Samples:
         self.times: list[float] = []
         self.views: Mapping[str, ViewInfo] = {}
         self._events: RecentEvents | None = None
-        self._occupied = False
 
     def add(self, step: Step, zone: Zone) -> None:
         if not self._events or zone.views is not self.views:  # a recording may hold several runs
             self._events, self.views = RecentEvents(round(zone.settings.hold * SECOND)), zone.views
-        stills = step.moment.stills
-        if self._occupied and not stills:
-            self._events.end_visit(step.moment.time, emptied=True)
-        self._occupied = bool(stills)
-        self.readings.append(self._events.update(step.moment, stills))
+        self.readings.append(self._events.update(step.moment))
         self.times.append(step.result.time)
 
     def arrays(self, spans: Sequence[Span] = ()) -> Arrays:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coview.hbct.confidence import probabilities
 from coview.replay.taught_zone import taught_zone
 from coview.teaching.folder_examples import by_class, runs, to_examples
 from coview.teaching.folder_items import Item
@@ -54,14 +53,14 @@ def splits(items: Sequence[Item], taught: int | None = None) -> list[Split]:
 def outcomes(split: Split, views: Sequence[ViewInfo], settings: ZoneSettings) -> Iterator[Outcome]:
     """The zone learns nothing from the files that it is asked."""
     model = taught_zone(to_examples(split.taught, views), views, settings).fitted_model()
-    classes, sharpness = model.learner.classes, model.learner.parameters.sharpness
+    classes = model.learner.classes
     for item in split.held_out:
         verdicts = [model.judge(sample, {}, ()).verdict for sample in item.samples]
-        if not (scores := [each.scores for each in verdicts if each.scores is not None]):
+        if not (said := [each.chances for each in verdicts if each.chances is not None]):
             unseen = None if verdicts else EMPTY
             yield Outcome(item.file, unseen, unseen)
             continue
-        chances = probabilities(np.mean(scores, axis=0), sharpness)
+        chances = np.mean(said, axis=0)
         nearest = classes[int(chances.argmax())]
         accepted = 2 * sum(each.accepted for each in verdicts) >= len(verdicts)
         own = dict(zip(classes, chances.tolist(), strict=True)).get(item.file.label, 0.0)

@@ -40,9 +40,9 @@ class Memory(Frozen):
     time: float
     readings: dict[Name, Reading]
     anchor: int | None = None  # in the window: the example that it resembles
-    guess: Label | None = None  # a doubt's likeliest class
+    guess: Label | None = None  # the likeliest class of a doubt, or of a recent one that was named
     sightings: int = 1  # how often a doubt has come up
-    recent: bool = False  # it is one of the latest samples, which show what is usual
+    recent: bool = False  # it is one of the latest samples, by which views are compared
 
     @property
     def is_doubt(self) -> bool:
@@ -77,10 +77,11 @@ class ViewTuning(Frozen):
     noise: float = Field(ge=1e-3, le=1e3)
     nuisance: str = ""  # its axes: rows of little-endian half floats, in Base64
     gain: float = Field(default=1, gt=0)
+    agreement: tuple[float, ...] = ()  # what the stream showed of its noise and skill
 
 
 class Tuning(Frozen):
     """The outcome of cross-validation."""
 
     views: dict[Name, ViewTuning] = {}
-    sharpness: float = Field(gt=0)
+    harmed: bool = False  # held-out lessons did worse with the window than without

@@ -1,5 +1,6 @@
 """A zone's observations on one clock, a tick at a time."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,6 +45,13 @@ class Moment:
     def things(self) -> dict[str, tuple[Thing, ...]]:
         """For the views that say where things are."""
         return {view: g.things for view, g in self.glances.items() if g and g.things}
+
+    def without(self, views: Collection[str]) -> "Moment":
+        if not views:
+            return self
+        glances = {view: glance for view, glance in self.glances.items() if view not in views}
+        events = tuple(event for event in self.events if event[0] not in views)
+        return Moment(self.tick, self.time, glances, events)
 
 
 class Step(NamedTuple):

@@ -30,6 +30,7 @@ class ViewStatus(Frozen):
     background: str = "none"
     outdated: bool = False  # a newer edition would describe it in another way
     retired: int = 0  # examples left out because they have another fingerprint
+    idle: bool = False  # it is hardly better than chance, and has no say
     download: int | None = None  # megabytes to fetch for `neural`; None if it cannot be switched
     problem: str = ""  # the likely cause, if it is not well
     problems: list[str] = []  # that, and all the others

@@ -46,6 +46,7 @@ class Result:
     things: int = 0  # how many are in view, if a camera can tell
     ignored: bool = False  # the label's class is
     visits: tuple[Visit, ...] = ()  # those that have just ended
+    novelty: float = 0.0  # over 1, it is stranger than nearly all held-out lessons
 
     @property
     def outline(self) -> tuple[str | None, dict[str, State]]:
@@ -68,6 +69,7 @@ class Result:
             "zone": self.zone,
             "label": self.label,
             "confidence": round(self.confidence, 3),
+            "novelty": round(self.novelty, 3),
             "views": views,
         } | {key: value for key, value in occasional.items() if value}
 

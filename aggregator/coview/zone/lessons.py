@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from coview.hbct.variety import distance, distances
-from coview.recognise.account import Account
 from coview.recognise.points import to_points
 from coview.types.examples import Example, Reading
 from coview.types.limits import LONGEST_LESSON
 from coview.types.moments import Glance, Moment
+from coview.visits.open_visit import OpenVisit
 from coview_shared.hints import Hints
 from coview_shared.messages import SECOND, Flag, ViewInfo
 
@@ -145,7 +145,7 @@ class Lessons:
             lesson.offer(moment)
 
     def of_visit(
-        self, account: Account, views: Mapping[str, ViewInfo], offset: int
+        self, account: OpenVisit, views: Mapping[str, ViewInfo], offset: int
     ) -> Example | None:
         """A typical example of a visit that is ending, and not of another thing in view."""
         lesson = Lesson("visit", max(account.start, account.end - _RECALLED), account.end + 1)

@@ -12,14 +12,13 @@ import msgpack
 from pydantic import TypeAdapter
 
 from coview.ingest.recent_events import RecentEvents
-from coview.recognise.answers import Answers
-from coview.recognise.lead import Lead
-from coview.recognise.logbook import Logbook
-from coview.recognise.staleness import Staleness
-from coview.recognise.vectors import Vector
-from coview.recognise.verdict import Judgement
-from coview.recognise.view_states import ViewStates
-from coview.recognise.visits import Visits
+from coview.types.verdicts import Judgement
+from coview.visits.answers import Answers
+from coview.visits.lead import Lead
+from coview.visits.samples import Samples
+from coview.visits.staleness import Staleness
+from coview.visits.tracker import VisitTracker
+from coview.visits.view_states import ViewStates
 
 _LARGEST = 256 * 2**20
 
@@ -36,8 +35,8 @@ class Judged:
 @dataclass
 class Progress:
     events: RecentEvents
-    visits: Visits
-    logbook: Logbook
+    visits: VisitTracker
+    samples: Samples = field(default_factory=Samples)
     lead: Lead = field(default_factory=Lead)
     staleness: Staleness = field(default_factory=Staleness)
     view_states: ViewStates = field(default_factory=ViewStates)
@@ -47,8 +46,8 @@ class Progress:
     def renumber_classes(self) -> None:
         """Drop what names a class by its number."""
         self.judged = None
-        self.answers.start_visit()
-        self.visits.drop_sample()
+        self.answers.belief.forget()
+        self.samples.waiting = self.samples.taken = None
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,6 @@ class Saved:
     basis: int  # a checksum of the version, settings, views and examples that it holds for
     progress: Progress
     next_memory: int
-    # The recent samples that calibration last took. Only those that have since left are whole.
-    calibrated: dict[int, dict[str, tuple[Vector, Vector]] | None] | None
 
 
 _SAVED = TypeAdapter(Saved)

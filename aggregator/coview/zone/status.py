@@ -26,14 +26,14 @@ def zone_status(
         result=result,
         revision=summary.revision + summary.fits,
         views=[
-            _view_status(ingest, place, view, summary.retired.get(view, 0), result, epoch)
+            _view_status(ingest, place, view, summary, result, epoch)
             for view in sorted(place.views)
         ],
     )
 
 
 def _view_status(
-    ingest: Ingest, zone: Place, name: str, retired: int, result: Result | None, epoch: int
+    ingest: Ingest, zone: Place, name: str, summary: Summary, result: Result | None, epoch: int
 ) -> ViewStatus:
     info, claim = zone.views[name], ingest.claims.of(zone.name, name)
     seen = result.views.get(name) if result else None
@@ -47,7 +47,8 @@ def _view_status(
         roi=info.roi,
         background=info.background,
         outdated=info.outdated,
-        retired=retired,
+        retired=summary.retired.get(name, 0),
+        idle=name in summary.idle,
         download=info.download,
     )
     if not claim:
@@ -71,6 +72,11 @@ def _with(status: ViewStatus, of_its_node: Iterable[str]) -> ViewStatus:
     problems = list(of_its_node)
     if status.retired:
         problems += [f"{status.retired} examples were taught with other settings, and are left out"]
+    if status.idle:
+        problems += [
+            "it adds nothing: it is hardly better than chance at these classes. "
+            "Aim it anew, try another descriptor, or teach more lessons."
+        ]
     if status.background == "guess":
         problems += ["its background is a guess. Clear the scene and run `coview teach empty`."]
     return status.model_copy(update={"problem": next(iter(problems), ""), "problems": problems})

@@ -19,7 +19,7 @@ class Summary:
     retired: dict[str, int] = field(default_factory=dict)  # examples, by view
     # Of each view's examples, and of what it has learnt from the other views.
     fingerprints: dict[str, tuple[str, ...]] = field(default_factory=dict)
-
+    idle: frozenset[str] = frozenset()  # the views that add nothing
     revision: int = 0  # counts changes to the examples and views
     fits: int = 0  # counts the model's, of which each change and each tuning causes one
 
@@ -38,9 +38,10 @@ class Summary:
             zone.ignored,
             len(taught.examples),
             len(window),
-            len(zone.experience.doubts),
+            len(zone.stream.doubts),
             dict(taught.retired),
             newest_fingerprints(taught.last_used() | last_used(window.values())),
+            zone.idle,
             taught.revision,
             zone.model.fits,
         )

@@ -5,30 +5,30 @@ from collections.abc import Callable, Mapping
 from typing import Self
 
 from coview.ingest.recent_events import RecentEvents
-from coview.recognise.account import Account
-from coview.recognise.advice import advise
-from coview.recognise.calibration import Sensed
-from coview.recognise.experience import Experience
-from coview.recognise.lead import Lead
-from coview.recognise.logbook import Logbook
-from coview.recognise.model import Model
+from coview.learning.model import Model
+from coview.learning.recent import Recent
+from coview.learning.schedule import TuningSchedule
+from coview.learning.stream import Stream
+from coview.learning.taught import Taught
 from coview.recognise.points import alike, to_points
-from coview.recognise.recent import Recent
-from coview.recognise.schedule import TuningSchedule
-from coview.recognise.taught import Taught
-from coview.recognise.verdict import Judgement
-from coview.recognise.view_states import blank_views
-from coview.recognise.visits import Ending, Settled, Visits
-from coview.recognise.wrong_kind import WrongKind
 from coview.types.entries import Restored, Revised, Tuned
 from coview.types.examples import Example, Reading, Tuning
 from coview.types.inputs import Input, Joined, Tick
 from coview.types.moments import Moment, Sighting, Step
-from coview.types.results import Result, Visit
+from coview.types.results import Result, ViewResult, Visit
+from coview.types.verdicts import Judgement
+from coview.visits.lead import Lead
+from coview.visits.open_visit import OpenVisit
+from coview.visits.samples import Settled
+from coview.visits.tracker import VisitTracker
+from coview.visits.view_states import blank_views
+from coview.zone.advice import advise
 from coview.zone.lessons import Lessons
 from coview.zone.progress import Judged, Progress, Saved, pack, unpack
+from coview.zone.wrong_kind import WrongKind
 from coview_shared import __version__
 from coview_shared.messages import SECOND, ViewInfo
+from coview_shared.names import EMPTY
 from coview_shared.settings import ZoneSettings
 
 
@@ -40,14 +40,15 @@ class Zone:
         self.taught = Taught(self.views, settings.capacity)
         self.recent = Recent(self.views, settings.window)
         self.model = Model(self.views, settings, self.taught, self.recent)
-        self.experience = Experience(self.views, self.taught, self.model, self.recent)
+        self.stream = Stream(self.views, self.taught, self.model, self.recent)
         self.ignored: frozenset[str] = frozenset()
+        self.idle: frozenset[str] = frozenset()  # the views that add nothing, as of the last tick
         self.result: Result | None = None
         self.revision = 0  # counts changes to what `recall` gives
-        self._progress, self._offset = self._no_progress(Logbook(last_visit)), 0
+        self._progress, self._offset = self._no_progress(VisitTracker(last_visit)), 0
         self._schedule: TuningSchedule | None = None
         self._wrong_kind = WrongKind(self.taught)
-        self._last_given: dict[Visit, Account] = {}
+        self._last_given: dict[Visit, OpenVisit] = {}
 
     @classmethod
     def restored(cls, known: Restored, settings: ZoneSettings) -> Self:
@@ -64,7 +65,7 @@ class Zone:
 
     @property
     def last_visit(self) -> int:
-        return self._progress.logbook.last_id
+        return self._progress.visits.last_id
 
     def take(self, given: Input) -> Step | None:
         match given:
@@ -85,36 +86,47 @@ class Zone:
 
     def step(self, moment: Moment, offset: int) -> Result:
         """One moment, through the stages in order."""
-        stages, time = self._progress, (moment.time + offset) / SECOND
+        stages, time, scales = self._progress, (moment.time + offset) / SECOND, alike(self.views)
         self._offset = offset
         self.lessons.offer(moment)
-        learner = self.fitted_model().learner
-        blank = blank_views(moment, self.views)
-        in_view = self._look(moment, blank)
-        if in_view:
-            turned = stages.lead.follow(moment.things, in_view)
-            if ending := stages.visits.follow(in_view, blank, moment.tick, turned):
-                self._close_visit(ending, moment)
-        sample = stages.events.update(moment, moment.stills)
-        seen = self._judge(sample, blank, moment.tick)
-        in_part = self.taught.sees_in_part
-        views = stages.view_states.update(moment, seen, self.views, learner.classes, in_part)
-        answer = stages.answers.next(moment, seen, views, learner)
+        classes, idle = self.fitted_model().learner.classes, self.model.idle
+        self.revision += idle != self.idle
+        self.idle, heeded = idle, moment.without(self.model.silent)
+        seen = self._judge(stages.events.update(moment), heeded)
+        views = stages.view_states.update(
+            heeded, seen, self.views, classes, self.taught.sees_in_part
+        )
+        vacant = any(view.label == EMPTY for view in views.values())
+        turned = stages.lead.follow(heeded.things, seen, heeded.stills)
+        answer, changed = stages.answers.next(heeded, seen, vacant, turned, scales, classes)
+        visits = self._written_up(
+            stages.visits.note(heeded, answer, stages.lead, self.views, self.settings)
+        )
+        stages.visits.last_id += len(visits)
+        if changed and seen.present:
+            stages.events.end_visit(moment)
+        self._learn(Settled(seen, time), heeded, changed)
         wrong_kind = self._wrong_kind.advice(self.settings.kind, answer.label, moment.tick)
-        advice = advise(answer, seen, self.views, self.settings.kind, self.taught) or wrong_kind
-        self._learn(stages.visits.note(Settled(seen, time), moment))
-        over = stages.logbook.note(moment, answer, stages.lead, self.views, self.settings)
-        visits = self._written_up(over)
-        stages.logbook.last_id += len(visits)
-        things, ignored = stages.lead.count(moment.things), answer.label in self.ignored
         self.result = Result(
-            time, self.name, answer.label, answer.confidence, views, advice, things, ignored, visits
+            time,
+            self.name,
+            answer.label,
+            answer.confidence,
+            {
+                v: views.get(v) or ViewResult("clean" if g else "missing")
+                for v, g in moment.glances.items()
+            },
+            advise(answer, seen, self.views, self.settings.kind, self.taught, idle) or wrong_kind,
+            stages.lead.count(heeded.things),
+            answer.label in self.ignored,
+            visits,
+            seen.verdict.novelty if seen.present else 0.0,
         )
         return self.result
 
     def unfinished_visits(self) -> tuple[Visit, ...]:
         """As they would be given if the input ended now."""
-        return self._written_up(self._progress.logbook.accounts)
+        return self._written_up(self._progress.visits.accounts)
 
     def unfinished_sightings(self) -> list[Sighting]:
         return [self.sighting(visit) for visit in self.unfinished_visits()]
@@ -125,7 +137,7 @@ class Zone:
         return Sighting(visit, self.lessons.of_visit(account, self.views, self._offset))
 
     def recall(self, examples: bool = True) -> Restored:
-        memories = (self.model.window, self.experience.doubts, self.recent.memories)
+        memories = (self.model.window, self.stream.doubts, self.recent.memories)
         return Restored(
             zone=self.name,
             views=tuple(self.views.values()),
@@ -141,17 +153,7 @@ class Zone:
 
     def snapshot(self) -> Restored:
         """With the visit in progress, so that a zone restored from it goes on as this one does."""
-        taken, recent = self.model.calibrated_on(), self.recent.samples
-        calibrated = {
-            key: None if key in recent else {view: (*seen,) for view, seen in sample.items()}
-            for key, sample in (taken or {}).items()
-        }
-        saved = Saved(
-            self._basis(),
-            self._progress,
-            self.experience.next_id,
-            None if taken is None else calibrated,
-        )
+        saved = Saved(self._basis(), self._progress, self.stream.next_id)
         return self.recall().model_copy(update={"progress": pack(saved)})
 
     def is_due_for_tuning(self, now: int) -> bool:
@@ -166,67 +168,53 @@ class Zone:
     def fitted_model(self) -> Model:
         if not self.model.fitted:
             self.model.fit()
-            self.experience.review_doubts()
+            self.stream.review_doubts()
             self.revision += 1
         return self.model
 
-    def _look(self, moment: Moment, blank: list[str]) -> Judgement | None:
-        """Judge what is in view, without the events, if any of it has changed."""
-        stills = moment.stills
-        if (changed := self._progress.visits.changed(stills)) is None:
-            return None
-        pictures = {v: stills[v] for v in changed if self.views[v].sense == "pictures"}
-        points = to_points(pictures, self.views)
-        self._progress.staleness.watch(points, alike(self.views), moment.tick)
-        return self._judge(stills, blank, moment.tick)
-
-    def _close_visit(self, ending: Ending, moment: Moment) -> None:
-        stages = self._progress
-        self._learn(ending.sample)
-        if mistaken := stages.staleness.blame(ending.stale, ending.judged, moment.tick):
-            self.model.take_back(mistaken)
-            self.revision += 1
-        stages.events.end_visit(moment.time, ending.emptied)
-        stages.answers.start_visit()
-
-    def _written_up(self, over: list[Account]) -> tuple[Visit, ...]:
+    def _written_up(self, over: list[OpenVisit]) -> tuple[Visit, ...]:
         period = round(SECOND / self.settings.rate)
-        logbook = self._progress.logbook
-        self._last_given = logbook.write_up(over, self.name, self._offset, period, self.ignored)
+        tracker = self._progress.visits
+        self._last_given = tracker.write_up(over, self.name, self._offset, period, self.ignored)
         return tuple(self._last_given)
 
-    def _judge(self, readings: Mapping[str, Reading], blank: list[str], tick: int) -> Judgement:
-        last, past = self._progress.judged, self._progress.staleness.past(readings, tick)
-        if not last or (last.judgement.readings, last.past, last.blank) != (readings, past, blank):
+    def _judge(self, readings: Mapping[str, Reading], moment: Moment) -> Judgement:
+        """The last judgement stands while nothing that it rests on has changed."""
+        last, staleness = self._progress.judged, self._progress.staleness
+        before = last.judgement.readings if last else {}
+        pictures = {
+            view: reading
+            for view, reading in moment.stills.items()
+            if self.views[view].sense == "pictures" and reading != before.get(view)
+        }
+        staleness.watch(to_points(pictures, self.views), alike(self.views), moment.tick)
+        past, blank = staleness.past(readings, moment.tick), blank_views(moment, self.views)
+        if not last or (before, last.past, last.blank) != (readings, past, blank):
             last = Judged(past, blank, self.model.judge(readings, past, blank))
             self._progress.judged = last
         return last.judgement
 
-    def _learn(self, sample: Settled | None) -> None:
-        if sample:
-            staleness, before = self._progress.staleness, self.experience.next_id
-            fresh = staleness.fresh(sample.seen.points)
-            if memory := self.experience.reflect(sample.seen, sample.time, fresh):
-                staleness.learnt(memory.id, memory.readings)
-            self.revision += self.experience.next_id != before
+    def _learn(self, now: Settled, moment: Moment, changed: bool) -> None:
+        stages, before = self._progress, self.stream.next_id
+        if sample := stages.samples.next(now, moment, changed, alike(self.views)):
+            fresh = stages.staleness.fresh(sample.seen.points)
+            if memory := self.stream.reflect(sample.seen, sample.time, fresh):
+                stages.staleness.learnt(memory.id, memory.readings)
+        stale = {view: opinion.stale for view, opinion in now.seen.verdict.views.items()}
+        if mistaken := stages.staleness.note(stale, changed, moment.tick):
+            self.model.take_back(mistaken)
+        self.revision += bool(mistaken) or self.stream.next_id != before
 
     def _restore(self, known: Restored) -> None:
         self.taught.restore(known.examples)
         self.recent.restore(memory for memory in known.memories if memory.recent)
-        self.experience.restore(known.memories)
+        self.stream.restore(known.memories)
         self.ignored = frozenset(known.ignored)
-        self._progress, calibrated = self._no_progress(self._progress.logbook), None
+        self._progress = self._no_progress(self._progress.visits)
         if known.progress and (saved := unpack(known.progress, self._basis())):
-            self._progress, self.experience.next_id = saved.progress, saved.next_memory
-            if saved.calibrated is not None:
-                calibrated = {
-                    key: {v: Sensed(*seen) for v, seen in gone.items()}
-                    if gone
-                    else self.recent.samples.get(key, {})
-                    for key, gone in saved.calibrated.items()
-                }
+            self._progress, self.stream.next_id = saved.progress, saved.next_memory
         window = {memory.id: memory for memory in known.memories if memory.anchor is not None}
-        self.model.restore(window, known.tuning, calibrated)
+        self.model.restore(window, known.tuning)
 
     def _revise(self, change: Revised) -> None:
         if change.kind:
@@ -237,9 +225,8 @@ class Zone:
         self.taught.revise(change)
         self.model.examples_changed(change.added, new_classes)
         self.recent.drop(change.added, everything=not self.examples)
-        self.experience.revise(change)
-        for account in self._progress.logbook.accounts:
-            account.keep_only(self.taught.classes)
+        self.stream.revise(change)
+        self._progress.visits.revise(change.added, self.taught.classes, self._offset)
         self._progress.renumber_classes()
         for view in change.dropped_views:
             if self.views.pop(view, None):
@@ -258,12 +245,12 @@ class Zone:
         self.model.restore(self.model.window, self.model.tuning)
         self._progress.events.forget(view)
         self._progress.staleness.forget(view)
-        self._progress.visits, self._progress.lead = Visits(alike(self.views)), Lead()
+        self._progress.lead = Lead()
         self._progress.renumber_classes()
 
-    def _no_progress(self, logbook: Logbook) -> Progress:
+    def _no_progress(self, tracker: VisitTracker) -> Progress:
         events = RecentEvents(round(self.settings.hold * SECOND))
-        return Progress(events, Visits(alike(self.views)), logbook)
+        return Progress(events, tracker)
 
     def _basis(self) -> int:
         views = sorted((name, view.fingerprint) for name, view in self.views.items())

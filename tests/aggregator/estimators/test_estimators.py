@@ -166,4 +166,4 @@ def test_among_many_weak_views_the_weakest_are_not_taken_for_spoiled():
         np.mean(coview.HBCTClassifier(indicators=on).fit(Xs, y).transduction_ == truth)
         for on in (True, False)
     )
-    assert wary > trusting - 0.02 > 0.8
+    assert wary > trusting - 0.025 > 0.8

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from coview.hbct.kernels import PyramidMatch, gram
 from coview.ingest.sessions import Inflow
-from coview.recognise.parameters import usual_kernel
+from coview.learning.parameters import usual_kernel
 from coview.recognise.points import fits, to_point
 from coview.types.examples import Reading
 from coview_node.descriptors.words import Words

@@ -30,9 +30,11 @@ def test_hints_show_a_cover_even_if_it_resembles_a_class(hints):
     assert result.views["left"].weight < 0.1
 
 
-def test_support_shows_a_cover_that_hints_do_not():
+def test_distance_shows_a_cover_that_hints_do_not():
     result = taught("left", "right").visit("mug", left="hand")
-    assert (result.label, states(result)) == ("mug", ["occluded", "clean"])
+    assert (result.label, result.views["right"].state) == ("mug", "clean")
+    assert result.views["left"].state != "clean"
+    assert result.views["left"].weight < 0.1
 
 
 @pytest.mark.parametrize(("blur", "state"), [(10, "degraded"), (32, "clean")])
@@ -40,7 +42,7 @@ def test_a_view_is_doubted_sooner_where_its_lessons_were_alike(blur, state):
     rig = Rig("left", "right")
     rig.blur = blur
     rig.teach(*THINGS, times=3)
-    result = rig.visit("mug", left=blend(look("left", "mug"), look("left", "hand"), 0.48))
+    result = rig.visit("mug", left=blend(look("left", "mug"), look("left", "hand"), 0.9))
     assert (result.label, states(result)) == ("mug", [state, "clean"])
 
 
@@ -53,7 +55,7 @@ def test_a_hint_is_no_veto(views):
 
 def test_two_views_outvote_a_third():
     result = taught("a", "b", "c").visit("mug", a="ball")
-    assert (result.label, states(result)) == ("mug", ["degraded", "clean", "clean"])
+    assert (result.label, states(result)) == ("mug", ["occluded", "clean", "clean"])
 
 
 def test_one_view_that_is_fooled_does_not_overrule_two_that_see_a_stranger():

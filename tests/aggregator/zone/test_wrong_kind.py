@@ -1,5 +1,5 @@
-from coview.recognise.wrong_kind import MIXED_UP, NEVER_EMPTY
 from coview.types.entries import Restored
+from coview.zone.wrong_kind import MIXED_UP, NEVER_EMPTY
 from tests.support.rig import Rig, blend, look
 
 MINUTE = 300  # ticks

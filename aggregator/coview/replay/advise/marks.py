@@ -81,6 +81,6 @@ def _answer(zone: Zone, sample: Readings) -> str | None:
     """The likeliest class, however strange the sample."""
     model = zone.fitted_model()
     seen = model.judge(sample, {}, ())
-    if not seen.present:
+    if not sample or seen.verdict.empty:
         return EMPTY
-    return None if seen.verdict.scores is None else model.learner.classes[seen.verdict.best]
+    return None if seen.verdict.chances is None else model.learner.classes[seen.verdict.best]

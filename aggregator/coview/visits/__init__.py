@@ -1,0 +1,1 @@
+"""Evidence over time, to answers and visits."""
