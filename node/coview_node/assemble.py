@@ -228,8 +228,8 @@ def _recipe(
         sense=sense,
         events=moves or (sense == "sound" and settings.sound == "events"),
         layout=descriptor.layout,
-        focus=settings.focus if sense == "pictures" else None,
-        outdated=edition < last_revised(descriptor.layout.name, settings.focus, finds),
+        focus=(framed := settings.focus if sense == "pictures" else None),
+        outdated=edition < last_revised(descriptor.layout.name, framed, finds),
         fingerprint=_digest(
             *made_by, *([settings.sound] if descriptor.sense == "sound" else _framing(settings))
         ),

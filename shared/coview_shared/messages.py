@@ -37,6 +37,7 @@ Text = Annotated[str, Field(max_length=500), AfterValidator(printable)]
 Descriptor = Annotated[bytes, Field(max_length=LONGEST_DESCRIPTOR, strict=True)]
 PackedHints = Annotated[bytes, Field(max_length=LONGEST_HINTS, strict=True)]
 Lessons = Annotated[tuple[Micros, ...], Field(max_length=MOST_KEPT)]
+Side = Annotated[int, Field(ge=1, le=256)]
 Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 
 
@@ -74,10 +75,16 @@ class Layout(Frozen):
     blocks: tuple[Block, ...] = Field(min_length=1, max_length=16)
     alike: float = Field(default=0.1, ge=1e-3, le=10)  # two sights of one thing, in spreads
     drift: float = Field(default=0, ge=0, le=10)  # how far lasting change may move every sight
+    patches: tuple[Side, Side, Side] | None = None  # rows, columns and bytes; after the blocks
 
     @cached_property
     def length(self) -> int:
+        """Of the blocks."""
         return sum(block.length for block in self.blocks)
+
+    @cached_property
+    def size(self) -> int:
+        return self.length + math.prod(self.patches or [0])
 
     @cached_property
     def scales(self) -> tuple[tuple[float, int], ...]:
@@ -90,13 +97,15 @@ class Layout(Frozen):
         if self.kernel == "pyramid":
             return sparse_fault(descriptor, self.blocks[-1].length)
         size = len(descriptor)
-        return "" if size == self.length else f"expected {self.length} bytes, got {size}"
+        return "" if size == self.size else f"expected {self.size} bytes, got {size}"
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
         if self.kernel == "pyramid" and any(b.length % a.length for a, b in pairwise(self.blocks)):
             raise ValueError("each level of a pyramid is a multiple of the one before in length")
-        if self.length > LONGEST_DESCRIPTOR:
+        if self.kernel == "pyramid" and self.patches:
+            raise ValueError("a pyramid has no patches")
+        if self.size > LONGEST_DESCRIPTOR:
             raise ValueError(f"a descriptor has at most {LONGEST_DESCRIPTOR} bytes")
         if not any(block.weight for block in self.blocks):
             raise ValueError("at least one block needs a weight")

@@ -70,6 +70,10 @@ def test_a_version_never_changes_its_numbers(descriptor):
     expected = bytes.fromhex(golden[f"{layout.name} {layout.version} {layout.length}"])
     moved = to_point(describe(descriptor, 1, 0), layout) - to_point(expected, layout)
     assert moved @ moved < share * layout.alike
+    patches = np.subtract(
+        *(list(x[layout.length :]) for x in (describe(descriptor, 1, 0), expected))
+    )
+    assert np.abs(patches).sum() <= 10 * share * len(patches)
 
 
 def test_noise_moves_it_far_less_than_another_thing_does(descriptor):

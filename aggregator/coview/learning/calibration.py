@@ -13,6 +13,7 @@ from coview.hbct.learner import Learner
 from coview.hbct.reference import Reference, lesson_shares
 from coview.learning.nuisance import nuisance_axes, plain
 from coview.recognise.novelty import Metric, Neighbours, Yardstick, strangeness, together
+from coview.recognise.patches import Patches
 from coview.recognise.recogniser import Measured, Recogniser, ViewModel
 from coview.recognise.signs import Signs
 
@@ -36,6 +37,7 @@ class Traits(NamedTuple):
     hears: bool = False
     blocked: Sequence[Array] = ()
     agreement: Sequence[float] = ()  # the stream's evidence for its say
+    patches: Mapping[int, Array] | None = None  # by the keys of its examples, if they are compared
 
 
 class _HeldOut:
@@ -71,6 +73,7 @@ class _HeldOut:
         stream = np.array(traits.agreement) if len(traits.agreement) == EVIDENCE else 0
         say, sizes = Say.earned(reference.evidence() + stream), (shares * (keys >= 0)) @ members
         strange, truths = strangeness(self.distances), self.truths * self.shares[:, None]
+        grids = [traits.patches[key] for key in keys if key >= 0] if traits.patches else []
         self.logits = reference.held_out.logits(say.noise)
         self.model = ViewModel(
             neighbours,
@@ -80,6 +83,7 @@ class _HeldOut:
             np.array(traits.blocked),
             sizes / max(sizes.sum(), 1),
             masking,
+            Patches.of(np.array(grids), lessons[keys >= 0]) if grids else None,
         )
 
     def learn_by_heart(self) -> None:

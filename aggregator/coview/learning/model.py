@@ -15,7 +15,7 @@ from coview.learning.recent import Recent
 from coview.learning.screening import screened
 from coview.learning.taught import Taught
 from coview.recognise.eyesight import Eyesight
-from coview.recognise.points import alike, to_hints, to_points, to_sample
+from coview.recognise.points import alike, to_hints, to_patches, to_points, to_sample
 from coview.recognise.recogniser import Recogniser
 from coview.recognise.reliability import out_of_sight
 from coview.types.examples import Example, Memory, Reading, Tuning
@@ -171,10 +171,17 @@ class Model:
                     view.sense == "sound",
                     [points[name] for points in blocked if name in points],
                     tuned.agreement if tuned and tuned.fingerprint == view.fingerprint else (),
+                    self._patches(name) if len(learner.classes) == 1 else None,
                 )
             made = calibrated(learner, traits, settings.strictness, settings.indicators)
             self._recogniser = learner.revision, made
         return self._recogniser[1]
+
+    def _patches(self, view: str) -> dict[int, Array]:
+        keys = (key for key, example in self.learner.examples.items() if view in example.points)
+        readings = {key: self._taught.examples[key].readings[view] for key in keys}
+        grids = {key: to_patches(reading, self._views[view]) for key, reading in readings.items()}
+        return {key: grid for key, grid in grids.items() if grid is not None}
 
     def _hints(
         self, examples: Collection[Labelled], window: Mapping[int, Memory]

@@ -43,7 +43,7 @@ def lesson_key(example: Example) -> int:
 
 def batches(examples: Sequence[Example], view: ViewInfo) -> Iterator[Sequence[Example]]:
     """The readings of each fit in one reply."""
-    size = LONGEST_DESCRIPTOR if view.layout.kernel == "pyramid" else view.layout.length
+    size = LONGEST_DESCRIPTOR if view.layout.kernel == "pyramid" else view.layout.size
     most = min(_ROOM // (size + _BESIDES), 64)
     return (examples[first : first + most] for first in range(0, len(examples), most))
 

@@ -126,6 +126,10 @@ class Yardstick(NamedTuple):
         seen = max(math.exp(tail), allowed * _LEAST * self.alike)
         return math.log(seen + allowed * (self.drift + slack))
 
+    def limits(self, strictness: float, slack: float = 0) -> Array:
+        """The edge, the usual limit, and the limit at this strictness."""
+        return np.array([self.edge, self.limit(slack=slack), self.limit(strictness, slack)])
+
     @property
     def edge(self) -> float:
         """The strangeness at which novelty is 1: the usual limit, with no drift."""

@@ -20,6 +20,7 @@ class Sensed(NamedTuple):
 
     point: Array
     hints: Array
+    patches: Array | None = None
 
 
 @lru_cache(maxsize=256)
@@ -30,7 +31,9 @@ def _repeated(scales: tuple[tuple[float, int], ...]) -> Array:
 
 def to_point(descriptor: bytes, layout: Layout) -> Array:
     if layout.kernel == "rbf":
-        return np.asarray(np.frombuffer(descriptor, np.uint8) * _repeated(layout.scales))
+        return np.asarray(
+            np.frombuffer(descriptor, np.uint8, layout.length) * _repeated(layout.scales)
+        )
     counts = unpack_counts(descriptor, layout.blocks[-1].length)
     levels = [counts.reshape(block.length, -1).sum(axis=1) for block in layout.blocks]
     return np.asarray(np.sqrt(np.concatenate(levels) / counts.sum()) * _repeated(layout.scales))
@@ -47,9 +50,17 @@ def to_points(readings: Mapping[str, Reading], views: Mapping[str, ViewInfo]) ->
 
 def to_sample(readings: Mapping[str, Reading], views: Mapping[str, ViewInfo]) -> dict[str, Sensed]:
     return {
-        name: Sensed(point, to_hints(readings[name]))
+        name: Sensed(point, to_hints(readings[name]), to_patches(readings[name], views[name]))
         for name, point in to_points(readings, views).items()
     }
+
+
+def to_patches(reading: Reading, view: ViewInfo) -> Array | None:
+    """(rows, columns, D). They are whole numbers, so single precision gives exact distances."""
+    if not (shape := view.layout.patches):
+        return None
+    values = np.frombuffer(reading.descriptor, np.uint8, offset=view.layout.length)
+    return np.asarray(values.reshape(shape) - np.float32(128))
 
 
 def to_hints(reading: Reading) -> Array:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from coview.hbct.learner import Learner
 from coview.hbct.solver import MOST_NOISE, Projection
 from coview.recognise.eyesight import BLIND
 from coview.recognise.novelty import STEEPNESS, Neighbours, Yardstick, strangeness, together
+from coview.recognise.patches import Patches
 from coview.recognise.points import Sensed
 from coview.recognise.reliability import Evidence, far, infer
 from coview.recognise.signs import Signs
@@ -36,6 +37,7 @@ class ViewModel(NamedTuple):
     blocked: Array  # points that were taught as showing it blocked
     favour: Array  # (C): each class's share of its lessons
     masking: float  # the distance that a sound may gain, if all of it is the room's
+    patches: Patches | None  # in a zone of one class
 
 
 class Measured(NamedTuple):
@@ -117,13 +119,13 @@ class Recogniser:
 
         fault = seeing.blind[trusted].min()
         slack = min(views[n].masking * views[n].signs.masking(sample[n].hints) for n in names)
-        limits = [
-            yardstick.edge,
-            yardstick.limit(slack=slack),
-            yardstick.limit(self.strictness, slack),
-        ]
-        beyond = expit(STEEPNESS * (strange - np.array(limits)) + fault)
-        beyond_edge, beyond_usual, refusal = beyond.tolist()
+        beyond = strange - yardstick.limits(self.strictness, slack)
+        for name in names:  # a small fault may show in one view alone
+            if (patches := views[name].patches) and (grid := sample[name].patches) is not None:
+                own, novelties = patches.judge(grid, self.strictness)
+                beyond = np.maximum(beyond, own)
+                opinions[name] = replace(opinions[name], patches=novelties.round(2).tolist())
+        beyond_edge, beyond_usual, refusal = expit(STEEPNESS * beyond + fault).tolist()
         leader = list(views)[weights.argmax()]
         oddities = views[leader].signs.each(sample[leader].hints)
         return Verdict(
@@ -131,7 +133,7 @@ class Recogniser:
             belief.empty if belief.empty > 0.5 and belief.clean.max() < OCCLUDED else 0.0,
             chances,
             fused.scores,
-            math.exp(strange - yardstick.edge),
+            math.exp(beyond[0]),
             (1 - beyond_usual) * (1 - (1 - _DRIFTED) * beyond_edge),
             refusal,
             int(oddities.argmax()) if oddities.prod() > 1 else None,

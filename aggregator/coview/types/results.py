@@ -13,6 +13,7 @@ class ViewResult:
     state: State
     label: str | None = None  # its own answer
     weight: float = 0.0  # its share in the zone's answer
+    map: list[list[float]] | None = None  # of a fault: each patch's novelty, if any is over 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         views = {
             name: {"state": view.state, "label": view.label, "weight": round(view.weight, 3)}
+            | ({"map": view.map} if view.map else {})
             for name, view in self.views.items()
         }
         occasional = {

@@ -20,6 +20,7 @@ class Opinion:
     column: int | None = None  # the class that it would name alone
     novelty: float | None = None  # its own, if it knows the zone's best class
     dissent: bool = False  # it all but rules out the zone's best class
+    patches: list[list[float]] | None = None  # the novelty of each, row by row
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,8 @@ def _of_opinion(opinion: Opinion, classes: Sequence[str]) -> ViewResult:
         return ViewResult("occluded", None, opinion.weight)
     state: State = "clean" if opinion.reliability >= CLEAN else "degraded"
     label = None if opinion.column is None else classes[opinion.column]
-    return ViewResult(state, label, opinion.weight)
+    faulty = opinion.patches and max(map(max, opinion.patches)) > 1
+    return ViewResult(state, label, opinion.weight, opinion.patches if faulty else None)
 
 
 def _of_nothing(moment: Moment, seen: Judgement, view: ViewInfo) -> ViewResult:

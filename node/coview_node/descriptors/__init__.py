@@ -58,8 +58,11 @@ def make_descriptor(name: str, settings: ViewSettings, sense: Sense = "pictures"
 
 
 def last_revised(name: str, focus: str | None, finds: bool) -> int:
-    """The latest edition that changed a view's numbers. It `finds` things or sounds, or not."""
-    if (name, focus) == ("appearance", "frame"):
+    """The latest edition that changed a view's numbers. It `finds` things or sounds, or not.
+
+    A view of sound has no `focus`.
+    """
+    if (name, focus) == ("appearance", "frame") or (name == "neural" and focus):
         return 3
     return 2 if finds or name in ("appearance", "mfcc", "motion", "neural") else 1
 

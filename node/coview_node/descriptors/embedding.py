@@ -21,7 +21,7 @@ class Packer:
         """`samples` come from unrelated drawn pictures. They give the centre and the scale."""
         self._signs = (fixed_noise("signs", samples[0].size) & 1) * 2.0 - 1
         self.length = min(most, samples[0].size)
-        folded = np.array([self._fold(sample) for sample in samples])
+        folded = self._fold(np.array([sample.ravel() for sample in samples]))
         self._centre = folded.mean(axis=0)
         self._deviation = float(np.sqrt(folded.var(axis=0, ddof=1).mean()))
 
@@ -33,11 +33,14 @@ class Packer:
         return Block(name=name, length=self.length, spread=_SPREAD * self.length, weight=weight)
 
     def __call__(self, values: Array) -> Array:
-        return np.asarray(128 + (self._fold(values) - self._centre) * (_STEPS / self._deviation))
+        return self.each(values.reshape(1, -1)).ravel()
 
-    def _fold(self, values: Array) -> Array:
+    def each(self, rows: Array) -> Array:
+        return np.asarray(128 + (self._fold(rows) - self._centre) * (_STEPS / self._deviation))
+
+    def _fold(self, rows: Array) -> Array:
         """A count sketch: adding values together under random signs keeps distances on average."""
-        signed = np.nan_to_num(values.ravel()) * self._signs
-        signed /= np.linalg.norm(signed) + 1e-12
-        padded = np.pad(signed, (0, -len(signed) % self.length))
-        return np.asarray(padded.reshape(-1, self.length).sum(axis=0))
+        signed = np.nan_to_num(rows) * self._signs
+        signed /= np.linalg.norm(signed, axis=1, keepdims=True) + 1e-12
+        padded = np.pad(signed, ((0, 0), (0, -len(self._signs) % self.length)))
+        return np.asarray(padded.reshape(len(rows), -1, self.length).sum(axis=1))

@@ -9,6 +9,7 @@ import numpy as np
 from coview_node.descriptors.colour import chroma, colour_blocks, describe_colour
 from coview_node.descriptors.figure import describe_figure, figure_blocks
 from coview_node.descriptors.histograms import Array
+from coview_node.descriptors.scene_contents import SceneContents, describe_contents
 from coview_node.descriptors.scene_contrast import HEIGHT, WIDTH, describe_scene, scene_blocks
 from coview_node.focus.region import Region
 from coview_node.media import Picture
@@ -40,7 +41,7 @@ class Framing(Protocol):
 
 def framing_for(network: Network, focus: str | None, edition: int) -> Framing:
     if focus == "frame":
-        return _GreyScene(network) if edition == 1 else _Scene(network)
+        return (_GreyScene, _Scene, _SceneAndContents)[edition - 1](network)
     return _Cutout(network) if edition == 1 or focus == "parts" else _Surroundings(network)
 
 
@@ -98,7 +99,7 @@ class _Surroundings:
     def pool(self, features: Array, cover: Array) -> Pooled:
         if features.shape[:2] == (1, 1):
             return {"": (features, 1)}
-        return {"": (_mean_over(features, cover), 1.5), "-halves": (_grid(features, 2), 1.5)}
+        return {"": (_mean_over(features, cover), 1.5), "-halves": (pooled_grid(features, 2), 1.5)}
 
     def measure(self, picture: Picture, region: Region) -> list[Array]:
         return describe_figure(picture, region)
@@ -124,7 +125,7 @@ class _GreyScene:
         return np.dstack([np.minimum(even, 255)] * 3), cover
 
     def pool(self, features: Array, cover: Array) -> Pooled:
-        return {"": (_grid(features, _CELLS), 1)}
+        return {"": (pooled_grid(features, _CELLS), 1)}
 
     def measure(self, picture: Picture, region: Region) -> list[Array]:
         patch, mask = region.cut(picture, _COLOUR_SIDE, _COLOUR_SIDE)
@@ -156,10 +157,21 @@ class _Scene:
         if features.shape[:2] == (1, 1):
             return {"": (features, 0.3)}
         scales = (("", 1, 0.5), ("-halves", 2, 1), ("-quarters", _CELLS, 1))
-        return {name: (_grid(features, cells), weight) for name, cells, weight in scales}
+        return {name: (pooled_grid(features, cells), weight) for name, cells, weight in scales}
 
     def measure(self, picture: Picture, region: Region) -> list[Array]:
         return describe_scene(region.cut(picture, WIDTH, HEIGHT)[0])
+
+
+class _SceneAndContents(_Scene):
+    """Edition 3, which has the blocks of that edition's `appearance`."""
+
+    blocks = tuple(
+        b.model_copy(update={"weight": 0.1 * b.weight}) for b in SceneContents.layout.blocks
+    )
+
+    def measure(self, picture: Picture, region: Region) -> list[Array]:
+        return describe_contents(region.cut(picture, WIDTH, HEIGHT)[0])
 
 
 def _centred(patch: Array, width: int, height: int) -> Array:
@@ -174,7 +186,7 @@ def _mean_over(features: Array, cover: Array) -> Array:
     return np.tensordot(shares / shares.sum(), features, 2)
 
 
-def _grid(features: Array, cells: int) -> Array:
+def pooled_grid(features: Array, cells: int) -> Array:
     rows, columns = (_averaging(length, cells) for length in features.shape[:2])
     return np.asarray(columns @ np.tensordot(rows, features, 1))
 

@@ -10,13 +10,14 @@ import numpy as np
 
 from coview_node.descriptors import quantise
 from coview_node.descriptors.embedding import Packer, fixed_noise
-from coview_node.descriptors.framings import framing_for
+from coview_node.descriptors.framings import Pooled, framing_for
 from coview_node.descriptors.histograms import Array
+from coview_node.descriptors.patch_grid import PatchGrid
 from coview_node.focus.region import Region
 from coview_node.media import Picture
 from coview_node.models.network import Network
 from coview_shared.errors import InputError
-from coview_shared.messages import Layout
+from coview_shared.messages import EDITION, Layout
 from coview_shared.settings import ViewSettings
 
 _BYTES, _MOST_OUTPUTS = 768, 4  # the pooled outputs share the bytes
@@ -27,7 +28,7 @@ class Neural:
     sense: Literal["pictures"] = "pictures"
 
     def __init__(self, settings: ViewSettings) -> None:
-        edition = 1 if settings.edition == 1 else 2  # later ones have not changed it
+        edition = settings.edition or EDITION
         self._network = network = Network(settings)
         self._framing = framing = framing_for(network, settings.focus, edition)
         self.files = network.files
@@ -35,7 +36,10 @@ class Neural:
             (network.width, network.height, settings.model_channels),
             [float(value) for value in (*settings.model_mean, *settings.model_std)],
         )
-        self._packers, weights = self._fit_packers()
+        probes = [framing.show(p, Region.whole(p)) for p in map(_probe, range(_PROBES))]
+        results = network.try_out([shown for shown, _ in probes])
+        self._packers, weights = self._fit_packers([self._pool(r, probes[0][1]) for r in results])
+        self._patches = PatchGrid.of(results) if edition > 2 else None
         total = sum(weights[name] for name in self._packers)
         blocks = [pack.block(name, weights[name] / total) for name, pack in self._packers.items()]
         self.layout = Layout(
@@ -44,17 +48,19 @@ class Neural:
             blocks=(*blocks, *framing.blocks),
             alike=framing.alike,
             drift=framing.drift,
+            patches=self._patches.shape if self._patches else None,
         )
 
     def describe(self, picture: Picture, region: Region) -> bytes:
         shown, cover = self._framing.show(picture, region)
-        pooled = self._pool(self._network.run(shown), cover)
+        pooled = self._pool(maps := self._network.run(shown), cover)
         return quantise(
             *(pack(pooled[name][0]) for name, pack in self._packers.items()),
             *self._framing.measure(picture, region),
+            *([self._patches.pack(maps)] if self._patches else []),
         )
 
-    def _pool(self, maps: list[Array], cover: Array) -> dict[str, tuple[Array, float]]:
+    def _pool(self, maps: list[Array], cover: Array) -> Pooled:
         """Each block's values and weight."""
         return {
             f"network{index}{suffix}": block
@@ -62,11 +68,8 @@ class Neural:
             for suffix, block in self._framing.pool(features, cover).items()
         }
 
-    def _fit_packers(self) -> tuple[dict[str, Packer], dict[str, float]]:
+    def _fit_packers(self, pooled: list[Pooled]) -> tuple[dict[str, Packer], dict[str, float]]:
         """Models differ widely in how far their outputs move, so see it on made-up pictures."""
-        probes = [self._framing.show(p, Region.whole(p)) for p in map(_probe, range(_PROBES))]
-        results = self._network.try_out([shown for shown, _ in probes])
-        pooled = [self._pool(maps, probes[0][1]) for maps in results]
         packers = {
             name: Packer([blocks[name][0] for blocks in pooled], _BYTES // len(pooled[0]))
             for name in pooled[0]

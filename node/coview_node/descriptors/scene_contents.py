@@ -44,20 +44,24 @@ class SceneContents:
     )
 
     def describe(self, picture: Picture, region: Region) -> bytes:
-        patch = region.cut(picture, WIDTH, HEIGHT)[0]
-        grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
-        shade = log_shade(grey)
-        strength, direction = gradients(shade)
-        even = cv2.GaussianBlur(grey / (grey.mean() + 8), (5, 5), 0.8)
-        return quantise(
-            250 * np.sqrt(_density(strength, direction, rows=5, columns=6)),
-            600
-            * np.sqrt([_density(strength * w, direction, rows=2, columns=2) for w in _hues(patch)]),
-            _tones(shade),
-            _bulk(strength),
-            root(patterns(even, np.ones(even.shape, np.uint8))),
-            *shade_and_colour(patch, grey, shade),
-        )
+        return quantise(*describe_contents(region.cut(picture, WIDTH, HEIGHT)[0]))
+
+
+def describe_contents(patch: Picture) -> list[Array]:
+    """`patch` is WIDTH by HEIGHT."""
+    grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    shade = log_shade(grey)
+    strength, direction = gradients(shade)
+    even = cv2.GaussianBlur(grey / (grey.mean() + 8), (5, 5), 0.8)
+    coloured = [_density(strength * hue, direction, rows=2, columns=2) for hue in _hues(patch)]
+    return [
+        250 * np.sqrt(_density(strength, direction, rows=5, columns=6)),
+        600 * np.sqrt(coloured),
+        _tones(shade),
+        _bulk(strength),
+        root(patterns(even, np.ones(even.shape, np.uint8))),
+        *shade_and_colour(patch, grey, shade),
+    ]
 
 
 def _density(strength: Array, direction: Array, rows: int, columns: int) -> Array:

@@ -1,6 +1,5 @@
 """What is learnt from the stream."""
 
-
 import numpy as np
 import pytest
 
