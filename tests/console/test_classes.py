@@ -15,8 +15,9 @@ def test_accuracy_counts_refusals_and_the_page_follows_every_edit(bench, console
     first, second = (bench.teach(thing, "posed") for thing in ("disc", "wedge"))
     boxes = [bench.teach("box").examples for _ in range(2)]
     console.open("classes")
-    expect(console.card("box")).to_contain_text("100% right")
-    expect(console.card("posed")).to_contain_text("0% rightNot sure: 100%")
+    expect(console.card("box")).to_contain_text("not measured. It needs a lesson in another")
+    expect(console.card("posed")).to_contain_text("0% rightLikely 0 to 78%")
+    expect(console.card("posed")).to_contain_text("Not sure: 100%")
     console.audit()
     for lesson, thing in ((first, "disc"), (second, "wedge")):
         change = bench.client.forget(lesson=lesson.lesson).change

@@ -109,3 +109,16 @@ def test_an_earlier_region_can_be_found_again(bench, console):
     console.press("Earlier: 0, 0, 100, 100 · 1 example")
     console.press("Save region")
     expect(console.answer).to_have_text("disc")
+
+
+def test_in_a_zone_of_one_class_a_doubt_can_be_called_fine(bench, console):
+    bench.start().teach("disc", "good")
+    bench.show(None)
+    assert bench.show("wedge", 2)["label"] is None
+    bench.show(None)
+    console.open("doubts")
+    expect(console.page.get_by_role("heading", name="Unlike")).to_contain_text("good")
+    console.audit()
+    console.press("This was fine")
+    expect(console.notice).to_contain_text("Labelled the doubt")
+    assert bench.show("wedge", 1)["label"] == "good"

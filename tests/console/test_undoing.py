@@ -76,7 +76,7 @@ def test_a_doubt_is_answered_once_and_comes_back(bench, console):
     cards = console.page.get_by_role("article")
     expect(cards).to_have_count(2)
     console.audit()
-    for answer, said in (("Dismiss", "Dismissed"), ("disc", "Labelled")):
+    for answer, said in (("Dismiss", "Dismissed"), ("This was fine", "Labelled")):
         console.press_twice(answer, cards.first)
         expect(console.notice).to_contain_text(f"{said} the doubt from")
         expect(cards).not_to_have_count(2)

@@ -39,7 +39,9 @@ def test_every_method_is_scored_on_the_ticks_that_replay_scores(files):
     printed = coview("compare", *words, "--csv=out.csv", "--plot=out.png", cwd=folder).stdout
     with (folder / "out.csv").open(encoding="utf-8-sig") as file:
         rows = {row["method"]: row for row in csv.DictReader(file)}
-    assert len(rows) == 8
+    assert len(rows) == 9
+    never, also_never, always = sorted(list(rows["always the commonest class"].values())[5:])
+    assert (never, also_never, always) == ("0.0000", "0.0000", "1.0000")
     assert all(method in printed for method in rows)
     right, ticks = re.search(r"(\d+) of (\d+) ticks", replayed).groups()
     assert rows["Coview"]["right"] == right

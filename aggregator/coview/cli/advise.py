@@ -15,7 +15,7 @@ from coview.cli.connect import running
 from coview.cli.options import Json, Kinds, ZoneName
 from coview.cli.tapes import Examples, Labels, Only, open_player
 from coview.replay.advise.choices import Choice, Choices
-from coview.types.advice import Advice
+from coview.types.advice import Advice, Ranked
 from coview.types.requests import pick_zone
 from coview_shared.configure import configure, split_arguments
 from coview_shared.errors import InputError
@@ -156,26 +156,31 @@ def _no_warnings() -> Iterator[None]:
         logging.disable(logging.NOTSET)
 
 
+def _held_out(ranked: Ranked) -> str:
+    if not ranked.range:
+        return "not measured"
+    least, most = ranked.range
+    return f"{ranked.held_out:.0%} ({100 * least:.0f} to {most:.0%})"
+
+
 def _print(advice: Advice) -> None:
     from coview.outputs.tables import make_console, table
 
     best = advice.ranking[0]
-    figures = [
-        "score",
-        "held_out",
-        *(k for k in ("confidence", "truth") if getattr(best, k) is not None),
-    ]
+    figures = [key for key in ("confidence", "truth") if getattr(best, key) is not None]
     rows = [
         (
             rank,
             each.kind,
             ", ".join(dict.fromkeys(way.descriptor for way in each.views.values())),
             ", ".join(dict.fromkeys(way.focus for way in each.views.values())),
+            f"{each.score:.3f}",
+            _held_out(each),
             *("-" if (x := getattr(each, key)) is None else f"{x:.1%}" for key in figures),
         )
         for rank, each in enumerate(advice.ranking, 1)
     ]
-    headings = ["rank", "kind", "descriptor", "focus", *(key.replace("_", " ") for key in figures)]
+    headings = ["rank", "kind", "descriptor", "focus", "score", "held out", *figures]
     make_console().print(table(headings, rows))
     if any(each.arguments for each in advice.ranking):
         print("\nSettings to copy, beside those that you gave:")

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import mode
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -69,7 +70,8 @@ def compare(
         progress.update(task, visible=False)
         progress.add_task("Fitting the other methods", total=None)
         samples, true = [trial.samples.readings[i] for i in counted], list(counted.values())
-        tallies = [Tally.of(*each, true) for each in answers_by_method(trial.zone, taught, samples)]
+        tallies = [Tally.of("always the commonest class", [mode(true)] * len(true), true)]
+        tallies += [Tally.of(*x, true) for x in answers_by_method(trial.zone, taught, samples)]
         tallies.append(Tally.of(OURS, [trial.answers[i] for i in counted], true))
     trial.score.warn_of_untaught(truth)
     _print(tallies, any(example.blocked for example in taught))

@@ -50,7 +50,8 @@ def _strangeness(grid: Array, taught: Array) -> Array:
     nearest = (np.vecdot(taught, taught) - 2 * patches @ taught.T).min(axis=1)
     squares = nearest + np.vecdot(patches, patches)
     # Copies of one picture must not make every other a fault, so a step in each byte is allowed.
-    return _SHARPER * np.log(squares + 4 * grid.shape[-1], dtype=float).reshape(grid.shape[:-1])
+    logs = np.log(squares + 4 * grid.shape[-1]).reshape(grid.shape[:-1])
+    return np.asarray(_SHARPER * logs, float)
 
 
 def _worst(strange: Array) -> float:

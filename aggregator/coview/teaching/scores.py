@@ -6,7 +6,8 @@ from typing import Any
 
 from coview.types.entries import Restored
 from coview.types.reports import AccuracyReport
-from coview.zone.held_out import Answers, held_out_answers
+from coview.zone.held_out import Answers, held_out_answers, tests_by_class
+from coview.zone.margins import likely_range
 from coview.zone.zone import Zone
 
 
@@ -24,11 +25,13 @@ class Scores:
             if zone not in self._kept or self._kept[zone][0] != basis:
                 answers = held_out_answers(known, settings)
                 labels = sorted({e.label for e in known.examples if not e.blocked})
-                self._kept[zone] = basis, [_report(zone, x, answers.get(x)) for x in labels]
+                tests = tests_by_class(known)
+                reports = [_report(zone, x, answers.get(x), tests.get(x, 0)) for x in labels]
+                self._kept[zone] = basis, reports
             return self._kept[zone][1]
 
 
-def _report(zone: str, label: str, answers: Answers | None) -> AccuracyReport:
+def _report(zone: str, label: str, answers: Answers | None, tests: int) -> AccuracyReport:
     if not answers:
         return AccuracyReport(zone=zone, label=label, accuracy=None, confused_with={})
     shares = {answer: count / answers.total() for answer, count in answers.most_common()}
@@ -38,4 +41,5 @@ def _report(zone: str, label: str, answers: Answers | None) -> AccuracyReport:
         accuracy=shares.get(label, 0),
         confused_with={other: share for other, share in shares.items() if other and other != label},
         unsure=shares.get(None, 0),
+        range=likely_range(shares.get(label, 0), tests),
     )

@@ -16,6 +16,7 @@ class Ranked(Frozen):
     held_out: float | None
     confidence: float | None
     truth: float | None
+    range: tuple[float, float] | None = None  # of `held_out`; None if the lessons cannot tell
 
 
 class Advice(Frozen):

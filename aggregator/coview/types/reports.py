@@ -108,6 +108,7 @@ class AccuracyReport(Frozen):
     accuracy: float | None
     confused_with: dict[str, float]
     unsure: float = 0  # the share that the zone refuses
+    range: tuple[float, float] | None = None  # of the accuracy; None if the lessons cannot tell
 
 
 class RoiReport(Frozen):

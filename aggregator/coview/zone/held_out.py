@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from coview.recognise.points import fits
 from coview.types.entries import Restored
 from coview.types.examples import Example, Tuning
+from coview.zone.margins import distinct
 from coview.zone.zone import Zone
 from coview_shared.messages import ViewInfo
 from coview_shared.names import EMPTY
@@ -36,6 +37,11 @@ def held_out_answers(known: Restored, settings: ZoneSettings) -> dict[str, Answe
                 label = model.learner.classes[verdict.best] if verdict.accepted else None
                 answers.setdefault(example.label, Counter())[EMPTY if verdict.empty else label] += 1
     return answers
+
+
+def tests_by_class(known: Restored) -> dict[str, int]:
+    views = {view.name: view for view in known.views}
+    return {own[0][0].label: distinct(own, views) for own in _by_class(known.examples, views)}
 
 
 def _by_class(

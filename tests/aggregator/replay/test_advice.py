@@ -57,6 +57,17 @@ def advice_on(rig):
     return advice_from("default", [trial_of(rig)], (), ())
 
 
+@pytest.mark.parametrize(("blur", "expected"), [(0, None), (10, (0.607, 1))])
+def test_accuracy_has_a_range_unless_the_lessons_are_near_copies(blur, expected):
+    """Six right out of six is at least 0.05 ** (1 / 6), nineteen times in twenty."""
+    rig = Rig("cam")
+    rig.blur = blur
+    rig.teach("mug", "keys", times=3)
+    advice = advice_on(rig)
+    assert (advice.ranking[0].held_out, advice.ranking[0].range) == (1, expected)
+    assert any("near copies" in note for note in advice.notes) == (not expected)
+
+
 def test_a_held_out_lesson_is_not_known_by_heart():
     rig = Rig("cam")
     rig.teach("mug", "keys", "pen", times=2)

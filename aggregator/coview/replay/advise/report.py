@@ -38,6 +38,7 @@ def _ranked(trial: Trial, truth: Sequence[Span]) -> Ranked:
         held_out=_rounded(trial.held_out),
         confidence=_rounded(trial.confidence),
         truth=_rounded(trial.against(truth)),
+        range=trial.range,
     )
 
 
@@ -68,6 +69,11 @@ def _caveats(trials: Sequence[Trial]) -> Iterator[str]:
         yield (
             "No class has two lessons, so none could be held out. The score is a guess, which "
             "cannot show what a view adds. Teach each class again, and ask once more."
+        )
+    elif best.range is None:
+        yield (
+            "Each class's lessons are near copies, so they cannot tell how well it is known. "
+            "Teach each class in another pose or light, and ask once more."
         )
     elif (close := sum(best.score - each.score < 1 / len(best.lessons) for each in trials)) > 1:
         yield (

@@ -14,6 +14,7 @@ from coview.replay.player import Player
 from coview.replay.scoring import Timeline
 from coview.replay.spans import Span
 from coview.types.results import Result
+from coview.zone.margins import distinct, likely_range
 from coview_shared.errors import InputError
 from coview_shared.messages import SECOND, ViewInfo
 from coview_shared.names import EMPTY
@@ -35,6 +36,15 @@ class Trial:
     @property
     def held_out(self) -> float | None:
         return accuracy(each for each in self.marks if each.held_out)
+
+    @cached_property
+    def range(self) -> tuple[float, float] | None:
+        """Of `held_out`. Classes whose lessons are all near copies are no test."""
+        counts = (
+            distinct([x.examples for x in self.lessons if x.label == each.label], self.views)
+            for each in self.marks
+        )
+        return likely_range(self.held_out, sum(count for count in counts if count > 1))
 
     @cached_property
     def stream(self) -> list[Result]:

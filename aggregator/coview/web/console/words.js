@@ -7,6 +7,7 @@ export const EMPTY = "empty";
 const FIRST_UNIX_TIME = 1e9; // smaller times are seconds into a media file
 
 export const percent = (share) => `${Math.round(share * 100)}%`;
+export const between = ([least, most]) => `${Math.round(least * 100)} to ${percent(most)}`;
 export const answerText = (label) => label ?? "Not sure";
 /** The marks keep a right-to-left label from reordering the sentence around it. */
 export const quoted = (label) => `“\u2068${label}\u2069”`;

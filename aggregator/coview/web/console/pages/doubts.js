@@ -5,7 +5,7 @@ import { button, h, keyedList, setText } from "../dom.js";
 import { reported } from "../notices.js";
 import { nothingYet } from "../parts/badge.js";
 import { teachBy } from "../parts/cautions.js";
-import { askLabel, fewLabels, labelChips } from "../parts/label.js";
+import { askLabel, fewLabels, goodClass, labelChips } from "../parts/label.js";
 import { every, loaded } from "../parts/loaded.js";
 import { thumbnail } from "../parts/thumbnail.js";
 import { isReplay, now } from "../state.js";
@@ -20,12 +20,14 @@ function doubtCard(doubt) {
   const chips = labelChips(
     "Label it",
     (label) => reported(resolve(label)),
-    () => fewLabels(doubt.guess),
+    () => (goodClass() ? [] : fewLabels(doubt.guess)),
   );
+  const fine = button("This was fine", () => reported(resolve(goodClass())), ".chip");
   const [title, seen] = [h("h2"), h("p.hint")];
   const actions = h(
     "div.actions",
     { "data-one-press": true },
+    fine,
     chips.element,
     button(
       "Other…",
@@ -44,7 +46,9 @@ function doubtCard(doubt) {
 
   function update(latest) {
     const { guess, sightings, views } = (doubt = latest);
-    setText(title, guess ? `Perhaps ${quoted(guess)}` : "Unknown");
+    const likely = guess ? `Perhaps ${quoted(guess)}` : "Unknown";
+    setText(title, goodClass() ? `Unlike ${quoted(goodClass())}` : likely);
+    fine.hidden = !goodClass();
     setText(
       seen,
       `Seen ${sightings === 1 ? "once" : count(sightings, "time")}, by ${views.join(", ")}`,

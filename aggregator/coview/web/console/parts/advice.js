@@ -2,18 +2,18 @@
 
 import { post } from "../api.js";
 import { button, h } from "../dom.js";
-import { message, percent } from "../words.js";
+import { between, message, percent } from "../words.js";
 import { findings, PATIENCE } from "./job.js";
 import { KINDS } from "./kind.js";
 
-function choice({ kind, views, score, arguments: words }) {
+function choice({ kind, views, held_out: heldOut, range, arguments: words }) {
   const descriptors = new Set(Object.values(views).map(({ descriptor }) => descriptor));
   return h(
     "li",
     h(
       "div.row.apart",
       h("span", `${KINDS[kind][0]}, with ${[...descriptors].join(" and ")}`),
-      h("strong", percent(score)),
+      h("strong", range ? `${percent(heldOut)} (${between(range)})` : "Not measured"),
     ),
     words.length ? h("code", words.join(" ")) : h("p.hint", "As it is now"),
   );
@@ -23,7 +23,7 @@ export async function advise(zone) {
   const advice = await post("advise", { zone }, {}, PATIENCE);
   const idle = advice.idle_views.map((view) => [view, "It may still help if another is blocked."]);
   return [
-    h("p.hint", "Each choice is scored by leaving lessons out. The zone was not changed."),
+    h("p.hint", "The best choice is first. Its accuracy is from leaving lessons out. The zone was not changed."),
     h("ol.stack", advice.ranking.map(choice)),
     findings("Classes that need another lesson", Object.entries(advice.needs_lesson)),
     findings("Views that add nothing to these lessons", idle),

@@ -6,7 +6,7 @@ import { isReplay, labels, now } from "../state.js";
 import { resultOf, staleness } from "../watch.js";
 import { EMPTY, answerText, duration, message, percent } from "../words.js";
 import { callout } from "./badge.js";
-import { labelChips } from "./label.js";
+import { goodClass, labelChips } from "./label.js";
 import { correct } from "./lessons.js";
 
 export function answerCard() {
@@ -50,6 +50,7 @@ export function answerCard() {
     meter.value = result?.confidence ?? 0;
     const remarks = [
       `${percent(meter.value)} confident`,
+      goodClass() && result?.novelty > 0 && `novelty ${result.novelty.toFixed(2)}`,
       result?.things > 1 && `one of ${result.things} in view`,
       result?.ignored && "ignored",
     ];

@@ -5,7 +5,7 @@ import { ask } from "../dialog.js";
 import { button, h, keyedList, redraw, setText } from "../dom.js";
 import { change, reported } from "../notices.js";
 import { isReplay, now } from "../state.js";
-import { count, dayAndClock, percent, quoted } from "../words.js";
+import { between, count, dayAndClock, percent, quoted } from "../words.js";
 import { callout } from "./badge.js";
 import { askLabel } from "./label.js";
 import { loaded } from "./loaded.js";
@@ -71,8 +71,10 @@ function score({ blocked, examples, left_out: leftOut }, scored) {
     callout(`No view can use ${leftOut} of them, as they were made with other views or settings.`);
   if (leftOut === examples) return unused;
   if (!scored) return [unused, h("p.hint", "Measuring its accuracy…")];
-  if (scored.accuracy === null)
-    return [unused, h("p.hint", "Its accuracy needs two separate lessons.")];
+  if (!scored.range) {
+    const need = scored.accuracy === null ? "two separate lessons" : "a lesson in another pose or light";
+    return [unused, h("p.hint", `Accuracy not measured. It needs ${need}.`)];
+  }
   const mistakes = [
     scored.unsure > 0 && `Not sure: ${percent(scored.unsure)}`,
     ...Object.entries(scored.confused_with).map(
@@ -83,6 +85,7 @@ function score({ blocked, examples, left_out: leftOut }, scored) {
   return [
     unused,
     h("div.confidence", meter, `${percent(scored.accuracy)} right`),
+    h("p.hint", `Likely ${between(scored.range)}, in conditions like these`),
     h("p.hint", mistakes.join(" · ") || "Confused with nothing"),
   ];
 }

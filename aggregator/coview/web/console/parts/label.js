@@ -35,6 +35,12 @@ export function fewLabels(likely) {
   return classes.filter((each) => chosen.includes(each)).map(({ label }) => label);
 }
 
+/** The only class of a zone that was taught just what is good, if it is such a zone. */
+export function goodClass() {
+  const classes = (now.classes ?? []).filter(({ blocked }) => !blocked);
+  return classes.length === 1 ? classes[0].label : null;
+}
+
 export function askLabel({ title, hint, verb, value, run }) {
   const input = labelInput(value);
   const chips = labelChips("Classes", (label) => (input.value = label));
