@@ -68,8 +68,9 @@ class Watch:
         if haze > _FOGGED:
             return Sighting(Region.whole(picture), lost=True)
         if before := self._interludes.ended(light, self._upkeep):
-            self._upkeep = before
-            light = measure_light(half, self.scenery.half, self.scenery.half_spread)
+            former = measure_light(half, before.scenery.half, before.scenery.half_spread)
+            if _misfit(half, before.scenery, former) < _misfit(half, self.scenery, light):
+                self._upkeep, light = before, former
         sight = in_sight(picture.shape, self._pose)
         changes = Changes(seen, self.scenery, light, sight, self._tracks.travel)
         patches = changes.patches()
@@ -169,6 +170,13 @@ class Watch:
     def _restart(self, scenery: Scenery) -> None:
         self._upkeep, self._movement, self._pose = Upkeep(scenery), Movement(), STILL
         self._first, self._interludes = scenery, Interludes()
+
+
+def _misfit(half: Picture, scenery: Scenery, light: Light) -> float:
+    """How poorly it foretells the frame, as a Cauchy distribution has it, which a thing fits too."""
+    width = scenery.half_spread + 1
+    off = cv2.cvtColor(cv2.absdiff(half, light.on(scenery.half)), cv2.COLOR_BGR2GRAY)
+    return float(np.log(width + off * off / width).mean())
 
 
 def _is_covered(light: Light, patches: list[Patch], seen: Picture) -> bool:
