@@ -25,6 +25,7 @@ _SPREAD, _TRUST = 0.65, 2.5  # of strangeness until lessons measure it; how many
 _TOWARDS_APART = 0.3  # where classes differ more than `alike`, one thing's sights do so too
 _FEW = 4  # lessons a class; with fewer, no more is taken off the spread for holding one out
 _LEAST = 1.3  # times `alike`; lessons that were given in one pose must not rule out all others
+_FARTHEST = 2  # times `alike`: as far as that lets a sight be, whatever its class's lead
 
 
 class Metric(NamedTuple):
@@ -95,6 +96,7 @@ class Yardstick(NamedTuple):
     middle: float  # of held-out lessons' strangeness
     spread: float
     alike: float  # the distance that the descriptor expects between two sights of one thing
+    least: float  # strangeness that is always allowed, as a distance
     drift: float = 0  # a distance that is allowed besides, for change that no lesson could show
 
     @classmethod
@@ -115,7 +117,8 @@ class Yardstick(NamedTuple):
             spread += measured * ((upper - median) / ndtri(rank) - spread)
         # A held-out lesson has one fewer to be near than a new sight will have.
         each = max(count / max(truths.any(axis=0).sum(), 1), _FEW)
-        return cls(middle, spread * (1 - 1 / each), alike, drift)
+        least = alike * min(_LEAST, _FARTHEST**2 * alike / apart)
+        return cls(middle, spread * (1 - 1 / each), alike, least, drift)
 
     def limit(self, strictness: float = USUAL_STRICTNESS, slack: float = 0) -> float:
         """The strangeness beyond which a sample is refused. `slack` is added to the drift."""
@@ -123,7 +126,7 @@ class Yardstick(NamedTuple):
             return math.inf
         allowed = (1 - strictness) / (1 - USUAL_STRICTNESS)
         tail = self.middle + self.spread * _steps(strictness)
-        seen = max(math.exp(tail), allowed * _LEAST * self.alike)
+        seen = max(math.exp(tail), allowed * self.least)
         return math.log(seen + allowed * (self.drift + slack))
 
     def limits(self, strictness: float, slack: float = 0) -> Array:
