@@ -48,6 +48,8 @@ def _odds(own: Sequence[Labelled], view: str, hints: Mapping[int, Array], alike:
     together = lessons[:, None] == lessons
     distances = np.log(np.where(together, np.inf, squared_distances(x, x)).min(axis=1) + alike / 20)
     others = ~together / together.sum(axis=1)  # row by row: the weight of every other lesson
-    edge = Yardstick.of(distances, lesson_shares(lessons)[:, None], alike, alike).edge
+    labels = np.array([sample.label for sample in own])
+    truths = (labels[:, None] == np.unique(labels)) * lesson_shares(lessons)[:, None]
+    edge = Yardstick.of(distances, truths, alike, alike).edge
     odds = far(STEEPNESS * (distances - edge)) * Signs.of(shown, others).odds(shown)[0]
     return np.asarray(odds * SPOILED)

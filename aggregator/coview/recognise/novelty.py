@@ -23,7 +23,7 @@ _MOST_LEAD = 3.0
 # These were chosen on the benchmarks' development takes, for few false refusals.
 _SPREAD, _TRUST = 0.65, 2.5  # of strangeness until lessons measure it; how many that is worth
 _TOWARDS_APART = 0.3  # where classes differ more than `alike`, one thing's sights do so too
-_FEW = 4  # lessons a class; with fewer, no more is taken off the spread for holding one out
+_FEW = 4  # lessons a class; with more, what they measure replaces what was allowed for
 _LEAST = 1.3  # times `alike`; lessons that were given in one pose must not rule out all others
 _FARTHEST = 2  # times `alike`: as far as that lets a sight be, whatever its class's lead
 
@@ -118,6 +118,8 @@ class Yardstick(NamedTuple):
         # A held-out lesson has one fewer to be near than a new sight will have.
         each = max(count / max(truths.any(axis=0).sum(), 1), _FEW)
         least = alike * min(_LEAST, _FARTHEST**2 * alike / apart)
+        if truths.shape[1] == 1:  # an inspector is there to find what its lessons did not show
+            least *= (_FEW / each) ** 2
         return cls(middle, spread * (1 - 1 / each), alike, least, drift)
 
     def limit(self, strictness: float = USUAL_STRICTNESS, slack: float = 0) -> float:
