@@ -20,8 +20,8 @@ from coview_node.lessons.clip import medium_of
 from coview_node.lessons.footage import Footage
 from coview_shared.configure import configure
 from tests.benchmarks.accuracy import run
-from tests.benchmarks.field.__main__ import LENIENT, described
 from tests.benchmarks.field.tasks import TASKS, media, score, spans
+from tests.benchmarks.field.trials import LENIENT, described
 
 WAIT = 1.5  # seconds after a lesson, by which a live one would have heard its last event
 

@@ -21,8 +21,8 @@ from coview.teaching.folder_teaching import settings_for
 from coview_shared.settings import default_home
 from tests.benchmarks.accuracy import run
 from tests.benchmarks.data import data_folder
-from tests.benchmarks.field.__main__ import sources
 from tests.benchmarks.field.tasks import TASKS, media, score, spans
+from tests.benchmarks.field.trials import sources
 from tests.benchmarks.scenes.plan import Scene, Visit, listing, pick
 from tests.benchmarks.scenes.staging import film, picture, place
 from tests.support.media import write_spans

@@ -15,8 +15,8 @@ from coview.cli.tapes import open_player
 from coview.types.entries import Revised
 from coview.zone.cautions import cautions
 from coview.zone.held_out import held_out_answers
-from tests.benchmarks.field.__main__ import described
 from tests.benchmarks.field.tasks import TASKS, score, spans
+from tests.benchmarks.field.trials import described
 
 PERSONS = {
     "no review": lambda visit, label: False,

@@ -173,7 +173,7 @@ class Watch:
 
 
 def _misfit(half: Picture, scenery: Scenery, light: Light) -> float:
-    """How poorly it foretells the frame, as a Cauchy distribution has it, which a thing fits too."""
+    """How poorly it foretells the frame, with tails so heavy that a thing costs little."""
     width = scenery.half_spread + 1
     off = cv2.cvtColor(cv2.absdiff(half, light.on(scenery.half)), cv2.COLOR_BGR2GRAY)
     return float(np.log(width + off * off / width).mean())

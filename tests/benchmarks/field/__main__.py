@@ -1,6 +1,5 @@
 """Accuracy on real recordings, beside a rival's: python -m tests.benchmarks.field"""
 
-import argparse
 import json
 import subprocess
 import sys
@@ -10,53 +9,42 @@ from pathlib import Path
 from statistics import mean
 
 from coview.types.results import Visit
-from tests.benchmarks.accuracy import WITHOUT, run
+from tests.benchmarks.accuracy import run
 from tests.benchmarks.field.live import played_live
 from tests.benchmarks.field.tasks import (
     TASKS,
     WITH_STRANGERS,
-    every_third_class,
     media,
     score,
     score_visits,
     spans,
+    strangers_of,
 )
-from tests.support.media import write_spans
+from tests.benchmarks.field.trials import (
+    LENIENT,
+    described,
+    in_pairs,
+    parser_for,
+    print_heading,
+    print_row,
+    results,
+)
 
-LENIENT = "--set=every_zone.strictness=0"
 
-
-def sources(task, take, descriptor):
-    words = [f"{file.stem}={file}" for file in media(take)]
-    for file in media(take) if task.descriptor or descriptor else ():
-        words += ["--set", f"{file.stem}.descriptor={task.descriptor or descriptor}"]
-    return [*words, "--kind", task.kind]
-
-
-def described(task, take, descriptor, folder):
-    """Describe the files once, into a recording that each trial then teaches and replays."""
-    recording = folder / f"{task.folder}-{task.kind}-{take.name}-{descriptor}.mcap"
-    if not recording.exists():
-        words, draft = sources(task, take, descriptor), recording.with_suffix(".draft")
-        empty = [span for span in spans(take / "labels.csv") if span[2] == "empty"]
-        if empty and task.kind == "objects":
-            words += ["--labels", write_spans(recording.with_suffix(".csv"), empty)]
-        draft.unlink(missing_ok=True)
-        run("coview", "replay", *words, "--record", draft, "--json")
-        draft.rename(recording)
-    return recording
+def lessons(take, untaught):
+    return [span for span in spans(take / "labels.csv") if span[2] not in untaught]
 
 
 def trial(task, recordings, *words, strangers=False):
     """A score for each take."""
-    scores = []
-    for take, recording in recordings.items():
-        untaught = every_third_class(take) if strangers else []
-        lessons = [span for span in spans(take / "labels.csv") if span[2] not in untaught]
-        labels = write_spans(recording.with_suffix(".csv"), lessons)
-        lines = run("coview", "replay", recording, "--labels", labels, "--json", *words)
-        scores.append(score(task, take, list(map(json.loads, lines.splitlines())), untaught))
-    return scores
+
+    def scored(take):
+        untaught = strangers_of(task, take) if strangers else []
+        return score(
+            task, take, results(lessons(take, untaught), recordings[take], *words), untaught
+        )
+
+    return in_pairs(scored, recordings)
 
 
 def visits(recordings, *words):
@@ -79,50 +67,54 @@ def rival(task, take):
     return score(task, take, list(map(json.loads, lines.splitlines())))
 
 
-def live(task, take):
-    files = {file.stem: file for file in media(take)}
-    return score(task, take, played_live(files, spans(take / "labels.csv"), task.kind))
+def live(task, take, strangers=False):
+    files, untaught = {f.stem: f for f in media(take)}, strangers_of(task, take) * strangers
+    cameras = [name for name, file in files.items() if file.suffix == ".mp4" and task.descriptor]
+    words = [f"--set={name}.descriptor={task.descriptor}" for name in cameras]
+    return score(
+        task, take, played_live(files, lessons(take, untaught), task.kind, *words), untaught
+    )
 
 
 def rows(name, options, folder):
     task = TASKS[name]
-    recordings = {take: described(task, take, options.descriptor, folder) for take in task.takes}
+    made = in_pairs(lambda take: described(task, take, options.descriptor, folder), task.takes)
+    recordings = dict(zip(task.takes, made, strict=True))
     yield "default", trial(task, recordings)
     yield "strictness 0", trial(task, recordings, LENIENT)
     if name in WITH_STRANGERS:
-        yield "every third class untaught", trial(task, recordings, strangers=True)
+        yield "with strangers", trial(task, recordings, strangers=True)
     if options.visits:
         yield "visits", visits(recordings)
         yield "visits, strictness 0", visits(recordings, LENIENT)
-    if options.ablate:
-        for title, word in WITHOUT.items():
-            yield f"strictness 0, {title}", trial(task, recordings, LENIENT, word)
-        views = [file.stem for file in media(task.takes[0])]
-        for view in views if len(views) > 1 else ():
-            yield f"strictness 0, {view} alone", trial(task, recordings, LENIENT, "--only", view)
+    if options.alone and len(files := media(task.takes[0])) > 1:
+        for file in files:
+            yield f"{file.stem} alone", trial(task, recordings, "--only", file.stem)
     if options.rival:
-        yield "rival", [rival(task, take) for take in task.takes]
+        yield "rival", in_pairs(lambda take: rival(task, take), task.takes)
     if options.live:
-        yield "live", [live(task, take) for take in task.takes]
+        yield "live", in_pairs(lambda take: live(task, take), task.takes)
+        if task.faulty:
+            yield "live, with strangers", in_pairs(lambda take: live(task, take, True), task.takes)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tasks", nargs="*", default=list(TASKS), help=", ".join(TASKS))
-    parser.add_argument("--descriptor", default="", help="for every view; actions keeps its own")
-    parser.add_argument("--ablate", action="store_true", help="also score it without each part")
+    parser = parser_for(__doc__)
+    parser.add_argument("--descriptor", default="", help="for every view that has none of its own")
+    parser.add_argument("--alone", action="store_true", help="also score each view by itself")
     parser.add_argument("--visits", action="store_true", help="also score its visits")
     parser.add_argument("--rival", action="store_true", help="also score the rival")
     parser.add_argument("--live", action="store_true", help="also play it through a node")
-    parser.add_argument("--keep", type=Path, help="keep descriptors here, and reuse them")
     options = parser.parse_args()
-    print("| task | how | accuracy | null | strangers refused | takes |\n" + "|---" * 6 + "|")
+    print_heading("task", "how", "accuracy", "null", "strangers refused", "kept aside", "takes")
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.tasks:
+            task = TASKS[name]
             for title, scores in rows(name, options, options.keep or Path(scratch)):
-                means = (f"{mean(each[figure] for each in scores):.1f}" for figure in scores[0])
-                takes = " ".join(f"{each['accuracy']:.0f}" for each in scores)
-                print("|", " | ".join([name, title, *means, takes]), "|", flush=True)
+                means = (float(mean(each[figure] for each in scores)) for figure in scores[0])
+                takes = {t.name: x["accuracy"] for t, x in zip(task.takes, scores, strict=True)}
+                aside = float(mean(takes[take] for take in task.aside)) if task.aside else ""
+                print_row(name, title, *means, aside, " ".join(f"{x:.0f}" for x in takes.values()))
 
 
 if __name__ == "__main__":

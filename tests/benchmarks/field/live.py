@@ -35,8 +35,8 @@ def taught_live(files, lessons, kind, *words):
         yield site, aggregator, node, began
 
 
-def played_live(files, lessons, kind="objects"):
+def played_live(files, lessons, kind="objects", *words):
     """Returns the results, in the files' time."""
-    with taught_live(files, lessons, kind) as (_, aggregator, node, began):
+    with taught_live(files, lessons, kind, *words) as (_, aggregator, node, began):
         node.wait()
     return [result | {"time": result["time"] - began} for result in aggregator.results()]

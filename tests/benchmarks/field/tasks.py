@@ -16,7 +16,10 @@ class Task:
     kind: str = "objects"
     events: bool = False  # a span is judged by its commonest answer other than `empty`
     presence: bool = False  # nothing is taught, so any answer other than `empty` is `something`
-    descriptor: str = ""
+    clutter: bool = False  # other things happen in the `empty` spans, so null is right there too
+    descriptor: str = ""  # for its cameras
+    faulty: str = ""  # the class that is left untaught as a stranger; or else every third
+    aside: tuple[str, ...] = ()  # takes on which the model and the descriptors were not chosen
 
     @property
     def takes(self):
@@ -24,17 +27,25 @@ class Task:
 
 
 TASKS = {
-    "parking": Task("parking", "states"),
-    "cat-flap": Task("cat-flap", "states"),
-    "postures": Task("postures", "states"),
-    "postures-objects": Task("postures"),
-    "table": Task("table"),
+    "parking": Task("parking", "states", aside=("A21", "A22", "A24", "A4", "A5", "A9")),
+    "cat-flap": Task("cat-flap", "states", aside=("2",)),
+    "postures": Task("postures", "states", aside=("07",)),
+    "postures-objects": Task("postures", aside=("07",)),
+    "ceiling": Task("ceiling", "states"),
+    "hand-signs": Task("hand-signs", "states"),
+    "inspection": Task("inspection", "states", faulty="bad", aside=("toys",)),
+    "table": Task("table", aside=("stick",)),
+    "walkway": Task("walkway"),
     "outdoors": Task("outdoors", presence=True),
-    "actions": Task("actions", events=True, descriptor="motion"),
-    "kitchen": Task("kitchen", "states"),
+    "actions": Task("actions", events=True, descriptor="motion", aside=("1",)),
+    "lips": Task("lips", events=True, descriptor="motion", aside=("quiet",)),
+    "kitchen": Task("kitchen", "states", aside=("1",)),
+    "propellers": Task("propellers", "states", faulty="broken"),
     "office": Task("office", events=True),
+    "finch": Task("finch", events=True, clutter=True),
 }
-WITH_STRANGERS = ("table", "actions", "kitchen", "office")
+WITH_STRANGERS = ("inspection", "propellers", "table", "actions", "kitchen", "office")
+WITH_TWO_VIEWS = ("postures", "postures-objects", "ceiling", "table", "actions", "lips")
 
 
 def media(take):
@@ -46,8 +57,9 @@ def spans(file):
     return [(float(row["start"]), float(row["end"]), row["label"]) for row in rows]
 
 
-def every_third_class(take):
-    return sorted({label for *_, label in spans(take / "labels.csv")} - {"empty"})[2::3]
+def strangers_of(task, take):
+    classes = sorted({label for *_, label in spans(take / "labels.csv")} - {"empty"})
+    return [task.faulty] if task.faulty else classes[2::3]
 
 
 def score_visits(take, visits):
@@ -64,6 +76,8 @@ def score(task, take, results, untaught=()):
         labels = [r["label"] for r in results if start <= r["time"] < end] or ["no result"]
         if task.presence:
             labels = [label if label == "empty" else "something" for label in labels]
+        if task.clutter and true == "empty":
+            labels = [label or "empty" for label in labels]
         if task.events and true != "empty":
             said = Counter(label for label in labels if label != "empty").most_common(1)
             labels = [said[0][0] if said else "empty"]

@@ -10,8 +10,8 @@ import sys
 
 import numpy as np
 
-from tests.benchmarks.field.__main__ import sources
 from tests.benchmarks.field.tasks import TASKS, media
+from tests.benchmarks.field.trials import sources
 from tests.support.processes import command
 
 NEURAL = ("parking", "cat-flap", "postures", "postures-objects", "table")
