@@ -11,6 +11,7 @@ from coview.hbct.evidence import EVIDENCE, Say, gains, softmax
 from coview.hbct.kernels import Kernel, Rbf, gram, squared_distances
 from coview.hbct.learner import Learner
 from coview.hbct.reference import Reference, lesson_shares
+from coview.hbct.separation import separation
 from coview.learning.nuisance import nuisance_axes, plain
 from coview.recognise.novelty import Metric, Neighbours, Yardstick, strangeness, together
 from coview.recognise.patches import Patches
@@ -72,6 +73,9 @@ class _HeldOut:
 
         stream = np.array(traits.agreement) if len(traits.agreement) == EVIDENCE else 0
         say, sizes = Say.earned(reference.evidence() + stream), (shares * (keys >= 0)) @ members
+        say = say._replace(
+            noise=say.noise / separation(points * scales, columns, lessons, traits.alike / 100)
+        )
         strange, truths = strangeness(self.distances), self.truths * self.shares[:, None]
         grids = [traits.patches[key] for key in keys if key >= 0] if traits.patches else []
         self.logits = reference.held_out.logits(say.noise)

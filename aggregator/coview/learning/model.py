@@ -24,6 +24,7 @@ from coview_shared.messages import ViewInfo
 from coview_shared.settings import ZoneSettings
 
 _LOOSENESS = 0.1  # a camera that misses the thing looks the same for many classes
+_WEAK = 3  # times the best view's noise
 
 
 class Model:
@@ -56,6 +57,13 @@ class Model:
     def silent(self) -> frozenset[str]:
         """The idle views, unless the zone has no others."""
         return self._recognise().silent
+
+    @property
+    def weak(self) -> frozenset[str]:
+        """The views that are too poor to teach the others."""
+        views = self._recognise().views
+        noise = {name: views[name].say.noise for name in views if self._taught.lessons(name)}
+        return frozenset(name for name in noise if noise[name] > _WEAK * min(noise.values()))
 
     def restore(self, window: Mapping[int, Memory], tuning: Tuning | None) -> None:
         """Start again, as a change of views needs."""
@@ -109,6 +117,8 @@ class Model:
         idle = [item for item in window.items() if item[0] not in self.learner.window]
         self._aside, self.fitted = dict(idle[max(0, len(idle) - room) :]), True
         self.fits += 1
+        weak = self.weak  # it may have led the others astray before it was found out
+        self.take_back([k for k, s in self.learner.window.items() if weak.intersection(s.points)])
 
     def judge(
         self,

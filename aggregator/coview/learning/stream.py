@@ -69,7 +69,8 @@ class Stream:
         if is_doubtful(verdict):
             doubt = self._memory(time, trusted, guess=label)
             self.doubts = with_doubt(self.doubts, doubt, self._views)
-        clean = {v: o for v, o in verdict.views.items() if v in fresh and o.reliability >= CLEAN}
+        able = set(fresh) - self._model.weak
+        clean = {v: o for v, o in verdict.views.items() if v in able and o.reliability >= CLEAN}
         # A view must vouch for it from the lessons alone, or one guess could lead to the next.
         vouched = any(o.novelty is not None and o.novelty <= 1 for o in clean.values())
         sure = verdict.accepted and verdict.chances.max() > SURE

@@ -88,3 +88,15 @@ def test_the_stream_takes_away_the_say_of_a_view_that_one_lesson_a_class_could_n
         rig.visit(thing, junk=look("junk", f"passer-by {rig.rng.random()}"))
     rig.feed(Tuned(zone="default", tuning=rig.zone.tuning_job()()))
     assert rig.visit(THINGS[0]).views["junk"].weight < 0.02
+
+
+def test_a_view_of_noise_has_little_say_and_teaches_nothing_however_lucky_its_two_lessons_were():
+    for seed in range(6):
+        rig = Rig("cam", "junk", kind="states")
+        rig.rng = np.random.default_rng(seed)
+        for thing in THINGS[:2] * 2:
+            rig.teach(thing, junk=look("junk", "static", rig.rng, 30))
+        for thing in THINGS[:2] * 3:
+            result = rig.visit(thing, junk=look("junk", "static", rig.rng, 30))
+            assert (result.label, result.views["junk"].weight < 0.3) == (thing, True)
+        assert not rig.zone.model.window
