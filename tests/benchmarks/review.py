@@ -10,11 +10,13 @@ from contextlib import ExitStack
 from math import nan
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
 from coview.cli.tapes import open_player
 from coview.types.entries import Revised
 from coview.zone.cautions import cautions
 from coview.zone.held_out import held_out_answers
+from coview.zone.zone import Zone
 from tests.benchmarks.field.tasks import TASKS, score, spans
 from tests.benchmarks.field.trials import described
 
@@ -28,12 +30,20 @@ PERSONS = {
 def played(task, take, recording, presses):
     """The score, and the zone at the end. No tick is scored after it has been taught."""
     truth, results, keys = spans(take / "truth.csv"), [], itertools.count(10**6)
-    with ExitStack() as stack:
+    sightings, step = {}, Zone.step
+
+    def sighted(zone, *moment):
+        """A zone has a visit's sample only until its next step, and a player may be ahead."""
+        result = step(zone, *moment)
+        sightings.update({visit: zone.sighting(visit) for visit in result.visits})
+        return result
+
+    with ExitStack() as stack, patch.object(Zone, "step", sighted):
         player, _ = open_player(stack, [str(recording)], take / "labels.csv", *[None] * 5)
         for _, result in player.play():
             results.append(result.to_dict())
             zone = player.core.zones[result.zone]
-            for visit, sample in [zone.sighting(visit) for visit in result.visits]:
+            for visit, sample in map(sightings.get, result.visits):
                 label = sample and next((x for a, b, x in truth if a <= sample.time < b), None)
                 if label in zone.taught.classes and presses(visit, label):
                     key = next(keys)
@@ -48,7 +58,8 @@ def cautioned(zone, mislabelled):
     for _, own in itertools.groupby(known.examples, lambda example: example.lesson):
         lesson = list(own)
         label = lesson[0].label
-        if not mislabelled or any(example.label == label for example in before):
+        again = len(zone.taught.classes) > 1 and any(each.label == label for each in before)
+        if not mislabelled or again:
             given = min(zone.taught.classes.keys() - {label}) if mislabelled else label
             new = [example.model_copy(update={"label": given}) for example in lesson]
             yield bool(cautions(new, known.model_copy(update={"examples": before + new})))

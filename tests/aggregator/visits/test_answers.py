@@ -50,8 +50,8 @@ def test_a_blink_is_not_empty():
 def test_a_poor_frame_changes_no_answer_whenever_in_a_visit_it_comes():
     rig = Rig("cam")
     rig.teach(*THINGS, times=2)
-    mug = blend(look("cam", "mug"), look("cam", "stranger"), 0.52)
-    poor = blend(look("cam", "mug"), look("cam", "stranger"), 0.66)
+    mug = blend(look("cam", "mug"), look("cam", "stranger"), 0.45)
+    poor = blend(look("cam", "mug"), look("cam", "stranger"), 0.57)
     assert rig.visit("mug", cam=poor).label is None
     for before in range(5, 12):
         results = rig.show("mug", cam=([mug] * before + [poor]) * 2, ticks=2 * before + 2)
