@@ -33,6 +33,8 @@ def held_out_answers(known: Restored, settings: ZoneSettings) -> dict[str, Answe
         model = Zone.restored(_without(known, gone), settings).fitted_model()
         for lesson in lessons[first::folds]:
             for example in lesson[:: -(-len(lesson) // _MOST_TESTED)]:
+                if example.readings.keys() <= model.silent:
+                    continue
                 verdict = model.judge(example.readings, {}, ()).verdict
                 label = model.learner.classes[verdict.best] if verdict.accepted else None
                 answers.setdefault(example.label, Counter())[EMPTY if verdict.empty else label] += 1

@@ -30,6 +30,7 @@ class ThingAppearance:
     layout = Layout(
         name="appearance",
         version=1,
+        drift=0.1,  # its edition's focus takes a patch of sun for a part of the thing
         blocks=(
             *colour_blocks(weight=3),
             Block(name="edges", length=64, spread=16_000, weight=0.4),

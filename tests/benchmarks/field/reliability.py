@@ -20,7 +20,7 @@ from tests.benchmarks.field.trials import (
     results,
 )
 
-EDGES = (0, 0.3, 0.5, 0.7, 0.9, 0.97)
+EDGES = (0, 0.3, 0.5, 0.7, 0.9)
 PLOT = Path(__file__).parents[3] / "docs/plots/reliability.png"
 
 
