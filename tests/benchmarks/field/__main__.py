@@ -71,9 +71,9 @@ def live(task, take, strangers=False):
     files, untaught = {f.stem: f for f in media(take)}, strangers_of(task, take) * strangers
     cameras = [name for name, file in files.items() if file.suffix == ".mp4" and task.descriptor]
     words = [f"--set={name}.descriptor={task.descriptor}" for name in cameras]
-    return score(
-        task, take, played_live(files, lessons(take, untaught), task.kind, *words), untaught
-    )
+    early = 0.4 * task.events  # a word may begin with its span, and the files' start is a guess
+    taught = [(start - early, end, label) for start, end, label in lessons(take, untaught)]
+    return score(task, take, played_live(files, taught, task.kind, *words), untaught)
 
 
 def rows(name, options, folder):
