@@ -1,14 +1,23 @@
-"""Plays a take in real time through a node, and teaches it with `coview teach`."""
+"""Plays a take in real time through a node, and teaches each lesson as it ends."""
 
 import signal
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from coview.cli.teach import teach
+import httpx
+
 from tests.support.processes import Process, Site, until
+
+
+def teach(site, label, seconds, end):
+    lesson = {"label": label, "seconds": seconds, "end": end}
+    reply = httpx.post(f"{site.url}/api/teach", json=lesson, timeout=60, trust_env=False)
+    if reply.is_error:
+        print(f"{label}: {reply.text}", file=sys.stderr)
 
 
 @contextmanager
@@ -27,11 +36,10 @@ def taught_live(files, lessons, kind, *words):
         node = site.node(*(f"{name}={file}" for name, file in files.items()), *words)
         until(lambda: node.said)  # it starts the files, and says at once that it has connected
         began = time.time()
-        for first, last, label in lessons:
-            time.sleep(max(0, began + last - time.time()))
-            # The command runs in this process: a lesson may be over before another has started.
-            with redirect_stdout(sys.stderr):
-                teach(label, last=f"{last - first:.2f}s", home=site.home)
+        with ThreadPoolExecutor(8) as pool:  # a lesson may wait for a sound, while the next begins
+            for first, last, label in lessons:
+                time.sleep(max(0, began + last - time.time()))
+                pool.submit(teach, site, label, last - first, began + last)
         yield site, aggregator, node, began
 
 
