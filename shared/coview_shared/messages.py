@@ -279,7 +279,10 @@ class SetDescriptor(Frozen):
 
 
 class Keep(Frozen):
-    """A lesson lasted between these times on the node's clock. The reply is Kept."""
+    """A lesson lasted between these times on the node's clock.
+
+    The reply is Kept, with any lessons that made room for it.
+    """
 
     request: Word
     view: Name

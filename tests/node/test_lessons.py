@@ -95,8 +95,8 @@ def test_memory_holds_only_the_last_while():
 
 def test_the_oldest_clips_make_room_and_one_that_is_too_large_takes_none_away(tmp_path):
     shelf, clip = Shelf(tmp_path, 1), Clip(medium="sound", items=((0, bytes(400_000)),))
-    for lesson, view in ((9, "a"), (10, "b"), (11, "a")):
-        shelf.put("default", view, lesson, clip)
+    gone = [shelf.put("default", v, lesson, clip) for lesson, v in ((9, "a"), (10, "b"), (11, "a"))]
+    assert [[each.lesson for each in own] for own in gone] == [[], [], [9]]
     with pytest.raises(InputError, match="lessons_mb"):
         shelf.put("default", "a", 12, clip.model_copy(update={"items": clip.items * 3}))
     assert [(each.lesson, each.view) for each in shelf.listed()] == [(10, "b"), (11, "a")]

@@ -1,8 +1,10 @@
 """A change of a view's settings asks for no new teaching."""
 
 import json
+import shutil
 import signal
 import stat
+import time
 
 import msgpack
 import pytest
@@ -58,9 +60,41 @@ def test_lessons_are_described_again_and_go_with_their_examples(site, stage):
     until(lambda: "left out" in aggregator.awaits().get("advice", ""))
     site.teach(stage, aggregator, "disc", "new")
     assert len(clips(site)) == 1
-    site.coview("forget", "new")
+    site.coview("forget", "new", "--erase")
     until(lambda: not clips(site))
     assert "Nothing is taught" not in site.coview("status").stdout
+
+
+@pytest.mark.slow
+def test_no_undo_backup_or_other_store_costs_a_lesson_its_frames(site, stage, tmp_path):
+    aggregator, store = site.aggregator("serve"), site.home / "store.sqlite"
+    node = site.node(stage.source("cam"))
+    site.teach(stage, aggregator, "disc")
+    backup = shutil.copy(store, tmp_path / "backup")
+    site.teach(stage, aggregator, "box")
+    stage.thing = None
+    aggregator.awaits("empty", cam="clean")
+
+    site.coview("teach", "empty", "--for", "0.5s")
+    assert "empty scene" in site.coview("undo").stdout
+    for words in (["undo"], ["redo"], ["forget", "disc"], ["undo"]):
+        site.coview(*words)
+        time.sleep(0.7)  # in which kept lessons are seen to
+    aggregator.end(signal.SIGINT)
+    latest = shutil.move(store, tmp_path / "latest")
+    for other in (None, backup):
+        if other:
+            shutil.copy(other, store)
+        (aggregator := site.aggregator("serve")).awaits(cam="clean")
+        time.sleep(1.2)
+        aggregator.end(signal.SIGINT)
+    assert len(clips(site)) == 2
+
+    shutil.copy(latest, store)
+    node.end(signal.SIGTERM)
+    aggregator = site.aggregator("serve")
+    site.node(stage.source("cam"), "--set=cam.descriptor=words")
+    recognises(stage, aggregator, "disc", "box")
 
 
 def _examples(data):

@@ -15,7 +15,7 @@ from coview.teaching.listing import Listing
 from coview.teaching.store import FILE_NAME, Store
 from coview.teaching.zones import StoredZones
 from coview.types.reports import ChangeReport
-from coview.types.requests import ForgetView, Ignore, Rename, Resolve, Selection
+from coview.types.requests import Erase, ForgetView, Ignore, Rename, Resolve, Selection
 from coview.web.access import TOKEN_FILE
 from coview_shared.errors import InputError
 from coview_shared.settings import default_home
@@ -23,7 +23,7 @@ from coview_shared.tables import read_text
 
 _ANSWER_WITHIN = 5.0  # seconds
 
-Edit = Selection | Resolve | ForgetView | Ignore
+Edit = Selection | Resolve | ForgetView | Ignore | Erase
 
 
 class Remote(Client):
@@ -64,6 +64,7 @@ _ROUTES = {
     Resolve: "resolve",
     ForgetView: "forget-view",
     Ignore: "ignore",
+    Erase: "erase",
 }
 
 

@@ -16,7 +16,7 @@ from coview.outputs.tables import make_console, status_panel, table
 from coview.teaching.transfer import pack_examples
 from coview.types.limits import LONGEST_LESSON
 from coview.types.reports import Caution
-from coview.types.requests import ForgetView, Rename, Resolve, Selection, checked
+from coview.types.requests import Erase, ForgetView, Rename, Resolve, Selection, checked
 from coview_shared.errors import InputError
 from coview_shared.names import check_new_label
 from coview_shared.options import Changes, Home
@@ -220,21 +220,29 @@ def forget(
     lesson: Lesson = None,
     numbers: Numbers = None,
     view: Annotated[str | None, typer.Option(help="Stop listing a view that is gone.")] = None,
+    erase: Annotated[
+        bool, typer.Option("--erase", help="Delete all forgotten lessons' frames, with no undo.")
+    ] = False,
     zone: ZoneName = None,
     home: Home = None,
 ) -> None:
     """Delete a class, a lesson or examples."""
-    if view and (label or lesson or numbers):
+    if view and (label or lesson or numbers or erase):
         raise InputError("--view goes by itself")
     with connect(home) as connected:
         if view:
             connected.change(checked(ForgetView, view=view, zone=zone))
             print(f"Forgot the view {view}. It is listed again if its node still sends it.")
-        else:
+        elif label or lesson or numbers or not erase:
             request = checked(
                 Selection, zone=zone, label=label, lesson=lesson, examples=numbers or []
             )
-            print(f"Forgot {_count(connected.change(request).examples)}.")
+            report = connected.change(request)
+            zone = report.zone
+            print(f"Forgot {_count(report.examples)}.")
+        if erase:
+            connected.change(checked(Erase, zone=zone))
+            print("Nothing that was forgotten can be brought back. Nodes delete its frames.")
 
 
 def _count(numbers: Sequence[int]) -> str:

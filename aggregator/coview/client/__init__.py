@@ -27,6 +27,7 @@ from coview.types.reports import (
     TeachReport,
 )
 from coview.types.requests import (
+    Erase,
     Ignore,
     InZone,
     Rename,
@@ -189,6 +190,10 @@ class Client:
         return self._change(
             "forget", checked(Selection, label=label, zone=zone, lesson=lesson, examples=examples)
         )
+
+    def erase(self, zone: str | None = None) -> ChangeReport:
+        """What has been forgotten can no longer be brought back, and nodes delete its frames."""
+        return self._change("erase", checked(Erase, zone=zone))
 
     def ignore(self, label: str, zone: str | None = None, ignored: bool = True) -> ChangeReport:
         """The class is still recognised, but makes no visit or message."""

@@ -13,12 +13,17 @@ from coview.recognise.points import fits
 from coview.teaching import rules
 from coview.teaching.ledger import Ledger
 from coview.types.examples import Example, Reading
+from coview.types.reports import Caution
 from coview.zone.lessons import Lesson
 from coview_shared.errors import InputError
-from coview_shared.messages import SECOND, Keep, ViewInfo
+from coview_shared.messages import SECOND, Keep, Kept, ViewInfo
 
 _LOOK_EVERY = 0.5  # seconds
 _RETRY = 5 * SECOND
+_NO_ROOM = (
+    "The node of {} made room by deleting the frames of its oldest lessons: {}. Their examples "
+    "stay, but cannot be described again. Raise node.lessons_mb to keep more."
+)
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +33,7 @@ class _Known:
     """Of one view, in one run of its node."""
 
     live: Live
-    revision: int = -1  # of the zone's examples, when it was last seen to
+    revision: tuple[int, int] | None = None  # of the examples and changes, when last seen to
     retry: int | None = None  # when to see to it again in any case
     tried: set[int] = field(default_factory=set)  # examples; one more try would find no more
     problem: str = ""
@@ -51,9 +56,10 @@ class KeptLessons:
         thread.start()
         return thread
 
-    def keep(self, zone: str, lesson: Lesson, examples: Sequence[Example]) -> None:
+    def keep(self, zone: str, lesson: Lesson, examples: Sequence[Example]) -> list[Caution]:
         """For a lesson that has just been stored."""
-        views = {view for example in examples for view in example.readings}
+        views, cautions = {view for example in examples for view in example.readings}, []
+        self._ledger.note_footage(zone, examples[0].start)
         orders = self._service.call(
             lambda: self._orders(zone, views, lesson, lesson_key(examples[0]))
         )
@@ -62,6 +68,9 @@ class KeptLessons:
                 log.warning("%s did not keep the lesson of %s: %s", view, lesson.label, problem)
             elif known := self._known.get((zone, view)):
                 known.retry = 0  # it may have been forgotten in the meantime
+            if isinstance(reply, Kept) and reply.lessons:
+                cautions.append(Caution(text=_NO_ROOM.format(view, len(reply.lessons))))
+        return cautions
 
     def without_footage(self, boot: int, view: ViewInfo) -> int:
         """How many of the examples that it uses could not be described again."""
@@ -98,7 +107,7 @@ class KeptLessons:
                 for key, live in present.items()
             }
             for (zone, _), known in self._known.items():
-                revision = self._service.zones[zone].summary.revision
+                revision = self._service.zones[zone].summary.revision, self._ledger.changes.dropped
                 due = known.retry is not None and known.retry <= self._service.clock()
                 if due or revision != known.revision:
                     known.revision, known.retry = revision, None
@@ -123,10 +132,12 @@ class KeptLessons:
             self._ledger.take_back_readings(view)
         if not view.keeps:
             return
-        # First, so that the zone has any new lesson that is listed.
         kept = self._shelves.tidy(known.live)
         examples = [e for e in self._zones.recall(view.zone).examples if view.name in e.readings]
-        if gone := kept - {lesson_key(example) for example in examples}:
+        # What this store does not know may be another's, or newer than a backup.
+        if gone := kept & {
+            round(start * SECOND) for start in self._ledger.spent_footage(view.zone)
+        }:
             self._shelves.tidy(known.live, tuple(gone))
         lessons: dict[int, list[Example]] = {}
         for example in examples:

@@ -138,7 +138,7 @@ class Teacher:
         change = self._ledger.add(zone, "teaching", [examples])
         added = list(change.after.values())
         self._pictures.keep(zone, [(example.time, example.readings) for example in added])
-        self._kept.keep(zone, lesson, added)
+        crowded = self._kept.keep(zone, lesson, added)
         asked = {lesson.blocked} if lesson.blocked else views.keys()
         used = {view for example in examples for view in example.readings}
         return TeachReport(
@@ -149,7 +149,11 @@ class Teacher:
             views=sorted(used),
             problems=dict.fromkeys(sorted(asked - used), "it sensed nothing"),
             change=change.id,
-            cautions=[*_of_dark(lesson.dark - used), *self.checked(report(change)).cautions],
+            cautions=[
+                *_of_dark(lesson.dark - used),
+                *self.checked(report(change)).cautions,
+                *crowded,
+            ],
         )
 
     def _teach_backgrounds(
@@ -163,14 +167,15 @@ class Teacher:
             raise InputError(f"no view learnt the empty scene. {_listed(problems)}")
         learnt = [name for name in cameras if name not in problems]
         spans = {name: orders[name] for name in learnt if views[name].takes_back}
-        flip = partial(self._take_back, spans)
-        change = self._ledger.note(zone, "teaching the empty scene", flip) if spans else None
+        change = self._ledger.note(
+            zone, "teaching the empty scene", partial(self._take_back, spans)
+        )
         return TeachReport(
             zone=zone,
             label=EMPTY,
             views=learnt,
             problems=problems,
-            change=change.id if change else None,
+            change=change.id,
             cautions=[
                 Caution(text=f"{name}: {reply.caution}")
                 for name, reply in sorted(replies.items())
@@ -184,7 +189,7 @@ class Teacher:
             for name, (boot, order) in learnt.items()
         }
         problems = _problems(orders, self._service.orders.ask(orders, _CONFIRM_WITHIN))
-        if len(problems) == len(orders):
+        if orders and len(problems) == len(orders):
             raise InputError(f"no view changed its empty scene. {_listed(problems)}")
         if problems:
             log.warning("not every view changed its empty scene. %s", _listed(problems))

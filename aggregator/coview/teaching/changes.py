@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from coview.teaching.store import Row
 from coview.types.examples import Example, Memory
 from coview.types.reports import ChangeEntry
 from coview_shared.errors import InputError
@@ -30,6 +31,7 @@ class Change:
     views: tuple[ViewInfo, ...] = ()  # those that it brought to a zone that had none
     elsewhere: Callable[[], None] | None = None  # undoes or redoes what nodes did for it
     pictures: dict[float, bytes] = field(default_factory=dict)  # of whatever it may bring back
+    first_rows: list[Row] = field(default_factory=list)  # the store's, for what it has removed
     # It is random, so that an id from before a restart names no other change.
     id: str = field(default_factory=lambda: secrets.token_hex(3))
     time: float = field(default_factory=time.time)
@@ -46,6 +48,7 @@ class Changes:
         self._lock = threading.Lock()
         self._changes: list[Change] = []
         self._turns = itertools.count(1)
+        self.dropped = 0  # counts the changes that can no longer be undone
 
     def add(self, change: Change) -> None:
         with self._lock:
@@ -53,8 +56,16 @@ class Changes:
                 change.id = secrets.token_hex(3)
             change.turn = next(self._turns)
             kin = [c for c in self._of(change.zone) if bool(c.touched) == bool(change.touched)]
-            oldest = kin[: 1 - _DEPTH]
-            self._changes = [*(other for other in self._changes if other not in oldest), change]
+            self._drop(kin[: 1 - _DEPTH])
+            self._changes = [*self._changes, change]
+
+    def examples(self, zone: str) -> list[Example]:
+        """All that an undo or redo may need."""
+        return [e for c in self._of(zone) for e in (*c.before.values(), *c.after.values())]
+
+    def drop_those_of(self, zone: str, examples: set[int]) -> None:
+        with self._lock:
+            self._drop([change for change in self._of(zone) if change.touched & examples])
 
     def answered_doubts(self, zone: str) -> set[float]:
         """Their times."""
@@ -71,8 +82,7 @@ class Changes:
         ]
 
     def last(self, zone: str | None = None, undone: bool = False) -> Change | None:
-        """Of those that changed examples. The others must be named."""
-        fitting = (c for c in self._of(zone) if c.undone == undone and c.touched)
+        fitting = (change for change in self._of(zone) if change.undone == undone)
         return max(fitting, key=lambda change: change.turn, default=None)
 
     def find(self, key: str | None, zone: str | None, undone: bool) -> Change:
@@ -94,6 +104,10 @@ class Changes:
         touched = change.touched
         others = (c for c in self._of(change.zone) if c is not change and c.touched & touched)
         return max(others, key=lambda other: other.turn, default=None)
+
+    def _drop(self, changes: list[Change]) -> None:
+        self._changes = [change for change in self._changes if change not in changes]
+        self.dropped += len(changes)
 
     def _of(self, zone: str | None) -> list[Change]:
         return [change for change in self._changes if zone in (None, change.zone)]

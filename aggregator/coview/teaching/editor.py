@@ -8,7 +8,16 @@ from coview.teaching.zones import Zones
 from coview.types.entries import Revised
 from coview.types.examples import Example
 from coview.types.reports import ChangeEntry, ChangeReport
-from coview.types.requests import ForgetView, Ignore, Rename, Resolve, Selection, Undo, pick_zone
+from coview.types.requests import (
+    Erase,
+    ForgetView,
+    Ignore,
+    Rename,
+    Resolve,
+    Selection,
+    Undo,
+    pick_zone,
+)
 from coview_shared.configure import nearest
 from coview_shared.errors import InputError
 
@@ -33,6 +42,11 @@ class Editor:
         with self._ledger.turn(zone := self._zone_of(request)):
             old = self._select(request, [zone])[zone]
             return report(self._ledger.alter(zone, "forgetting", old, {}))
+
+    def erase(self, request: Erase) -> ChangeReport:
+        """What has been forgotten can no longer be brought back, and nodes delete its frames."""
+        zone = pick_zone(request.zone, self._zones.names())
+        return ChangeReport(zone=zone, examples=self._ledger.erase(zone))
 
     def ignore(self, request: Ignore) -> ChangeReport:
         """The class is still recognised, but makes no visits."""

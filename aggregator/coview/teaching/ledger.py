@@ -134,6 +134,24 @@ class Ledger:
             self.changes.flip(change)
         return change
 
+    def erase(self, zone: str) -> list[int]:
+        """Examples that were removed can no longer come back, so their frames go. Gives them."""
+        with self.turn(zone):
+            touched = {example.id for example in self.changes.examples(zone)}
+            gone = touched - self._store.labels(touched).keys()
+            self.changes.drop_those_of(zone, gone)
+        return sorted(gone)
+
+    def note_footage(self, zone: str, start: float) -> None:
+        """Nodes are about to keep the frames of the lesson with this start."""
+        self._store.add_footage(zone, start)
+
+    def spent_footage(self, zone: str) -> set[float]:
+        """The starts of the lessons that were kept for this store, and are gone for good."""
+        with self.turn(zone):
+            needed = (*self._zones.recall(zone).examples, *self.changes.examples(zone))
+            return set(self._store.footage(zone)) - {example.start for example in needed}
+
     def remember(self, zone: str) -> None:
         """Save what the stream taught. In its turn, it cannot bring back what an edit removed."""
         with self.turn(zone):
@@ -156,14 +174,16 @@ class Ledger:
             times = [old[key].time for key in old.keys() - new.keys()]
             times += (memory.time for memory in known.memories if memory.is_doubt)
             pictures = change.pictures | self._pictures(zone, times)
+            leaving = self._store.first_rows(old.keys() - new.keys())
             for edit in edits:
                 self._store.revise(edit)
+            self._store.put_back(change.first_rows)
             if views_return := bool(change.views and new and not known.views):
                 self._store.save_views(zone, change.views)
             wanted = {e.time for e in new.values()} | {doubt.time for doubt in edits[0].reopened}
             if coming := {time: pictures[time] for time in wanted & pictures.keys()}:
                 self._store.add_thumbnails(zone, coming, self._room)
-        self._sizes[zone], change.pictures = sizes, pictures
+        self._sizes[zone], change.pictures, change.first_rows = sizes, pictures, leaving
         for news in [self._store.restore(zone)] if views_return else edits:
             self._zones.revise(news)
 

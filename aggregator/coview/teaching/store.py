@@ -20,6 +20,8 @@ from coview_shared.messages import Kind, ViewInfo
 FILE_NAME = "store.sqlite"
 _OF_NO_EXAMPLE = "time NOT IN (SELECT time FROM examples)"
 
+Row = tuple[Any, ...]
+
 
 class Store:
     def __init__(
@@ -44,6 +46,8 @@ class Store:
         with self.transaction() as db:
             db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA;")
             store_file.check(db, path)
+            if not (read_only or self._has_table("footage")):
+                db.execute(store_file.FOOTAGE)
 
     def close(self) -> None:
         with self._lock:
@@ -294,6 +298,29 @@ class Store:
                 return {}
             rows = db.execute(query, (view.name, view.fingerprint))
             return {key: _reading(parts) for key, *parts in rows}
+
+    def first_rows(self, keys: Collection[int]) -> list[Row]:
+        """What was put by for these examples, which goes when they do."""
+        query = "SELECT * FROM first_readings WHERE example IN (SELECT value FROM json_each(?))"
+        with self.transaction() as db:
+            if not self._has_table("first_readings"):
+                return []
+            return db.execute(query, [json.dumps(list(keys))]).fetchall()
+
+    def put_back(self, rows: Sequence[Row]) -> None:
+        """From `first_rows`, once their examples are back."""
+        with self.transaction() as db:
+            for row in rows:
+                db.execute("INSERT OR IGNORE INTO first_readings VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def footage(self, zone: str) -> list[float]:
+        """The starts of the lessons that nodes were asked to keep for this store, ever."""
+        with self.transaction() as db:
+            return [t for (t,) in db.execute("SELECT start FROM footage WHERE zone = ?", [zone])]
+
+    def add_footage(self, zone: str, start: float) -> None:
+        with self.transaction() as db:
+            db.execute("INSERT INTO footage VALUES (?, ?)", (zone, start))
 
     def kinds(self) -> dict[str, Kind]:
         """Those that were chosen in the console."""

@@ -48,6 +48,10 @@ CREATE TABLE IF NOT EXISTS regions (
     zone TEXT, view TEXT, fingerprint TEXT, roi TEXT NOT NULL, PRIMARY KEY (zone, view, fingerprint)
 )
 """
+# A store that lacks it had nodes keep every lesson that it has.
+FOOTAGE = """
+CREATE TABLE footage AS SELECT DISTINCT zone, start FROM lessons
+"""
 FIRST_READINGS = """
 CREATE TABLE IF NOT EXISTS first_readings (
     example INTEGER REFERENCES examples ON DELETE CASCADE, view TEXT,

@@ -123,6 +123,10 @@ class ForgetView(Section):
     zone: Name | None = None
 
 
+class Erase(Section):
+    zone: Name | None = None
+
+
 class Undo(Section):
     """A change by its id, or else the last: of one zone, or of any. Redoing takes the same."""
 

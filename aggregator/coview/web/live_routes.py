@@ -34,6 +34,7 @@ def add_live_routes(
     api.post("/api/teach-recording")(teacher.teach_recording)
     api.post("/api/rename")(editor.rename)
     api.post("/api/forget")(editor.forget)
+    api.post("/api/erase")(editor.erase)
     api.post("/api/ignore")(editor.ignore)
     api.get("/api/changes")(editor.changes)
     api.post("/api/kind")(teacher.set_kind)

@@ -66,8 +66,7 @@ class Keeper:
         try:
             match order:
                 case Keep():
-                    self._keep(order, view, footage)
-                    return reply
+                    return reply.model_copy(update={"lessons": self._keep(order, view, footage)})
                 case Tidy():
                     return reply.model_copy(update={"lessons": self._tidy(order, view)})
                 case Describe():
@@ -82,10 +81,12 @@ class Keeper:
             cause = getattr(error, "strerror", None) or str(error)
             return reply.model_copy(update={"problem": cause[:500]})
 
-    def _keep(self, order: Keep, view: ViewInfo, footage: Footage) -> None:
+    def _keep(self, order: Keep, view: ViewInfo, footage: Footage) -> tuple[int, ...]:
         if not (clip := footage.cut(order.start / SECOND, order.end / SECOND)):
             raise InputError("it has nothing from that time")
-        self._shelf.put(view.zone, view.name, order.lesson, clip)
+        return tuple(
+            gone.lesson for gone in self._shelf.put(view.zone, view.name, order.lesson, clip)
+        )
 
     def _tidy(self, order: Tidy, view: ViewInfo) -> tuple[int, ...]:
         self._unused = None

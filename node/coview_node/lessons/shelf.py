@@ -1,5 +1,6 @@
 """The clips on a node's disk. A lesson is known by its start, in microseconds of Unix time."""
 
+import logging
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from coview_node.lessons.clip import Clip
 from coview_shared.errors import InputError
 from coview_shared.messages import MOST_KEPT
 from coview_shared.private import write_private
+
+log = logging.getLogger(__name__)
 
 
 class Shelved(NamedTuple):
@@ -31,13 +34,14 @@ class Shelf:
             if file.stem.isdecimal()
         )
 
-    def put(self, zone: str, view: str, lesson: int, clip: Clip) -> None:
+    def put(self, zone: str, view: str, lesson: int, clip: Clip) -> list[Shelved]:
+        """Gives those that made room."""
         data, file = msgpack.packb(clip.model_dump()), self._file(zone, view, lesson)
         if len(data) > self._room:
             raise InputError(f"its {len(data) / 2**20:.1f} MB are more than node.lessons_mb")
         file.parent.mkdir(parents=True, exist_ok=True)
         write_private(file, data)
-        self.make_room()
+        return self.make_room()
 
     def get(self, zone: str, view: str, lesson: int) -> Clip:
         file = self._file(zone, view, lesson)
@@ -50,13 +54,17 @@ class Shelf:
         for lesson in lessons:
             self._file(zone, view, lesson).unlink(missing_ok=True)
 
-    def make_room(self) -> None:
-        """The oldest go, until the rest keep to the limits."""
-        used = 0
+    def make_room(self) -> list[Shelved]:
+        """The oldest go, until the rest keep to the limits. Gives those."""
+        used, gone = 0, []
         for count, clip in enumerate(reversed(self.listed()), 1):
             used += clip.size
             if used > self._room or count > MOST_KEPT:
                 self.discard(clip.zone, clip.view, [clip.lesson])
+                gone.append(clip)
+        if gone:
+            log.warning("deleted the oldest kept lessons, to keep within the limits: %d", len(gone))
+        return gone
 
     def _file(self, zone: str, view: str, lesson: int) -> Path:
         return self.folder / zone / view / f"{lesson}.clip"

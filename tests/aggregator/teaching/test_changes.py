@@ -11,7 +11,7 @@ from coview.teaching.store import Store
 from coview.teaching.zones import StoredZones
 from coview.types.entries import Restored
 from coview.types.examples import Memory, Reading
-from coview.types.requests import Ignore, Rename, Resolve, Selection, Undo
+from coview.types.requests import Erase, Ignore, Rename, Resolve, Selection, Undo
 from coview_shared.errors import InputError
 from tests.support.editing import example
 from tests.support.rig import view_info
@@ -162,10 +162,37 @@ def test_new_readings_replace_the_old_and_the_first_can_be_taken_back(home):
     assert home.store.examples("bench") == [first, other]
 
 
-def test_dismissals_are_undone_only_by_name_and_crowd_out_no_lesson(home):
+def test_a_plain_undo_takes_back_a_dismissal_and_those_crowd_out_no_lesson(home):
     lesson = home.teach("mug")
     doubts = [Memory(id=key, time=key, readings=example("x").readings) for key in range(1, 25)]
     home.store.remember(Restored(zone="bench", memories=doubts))
     dismissals = [home.editor.resolve(Resolve(doubt=doubt.id)).change for doubt in doubts]
-    assert home.editor.undo(Undo()).change == lesson
-    assert home.editor.undo(Undo(change=dismissals[-1])).what == "dismissing a doubt"
+    assert home.editor.undo(Undo()).change == dismissals[-1]
+    assert home.editor.undo(Undo(change=lesson)).what == "teaching mug"
+
+
+def test_an_undo_brings_back_the_readings_that_a_lesson_was_taught_with(home):
+    home.teach("mug")
+    taught = home.store.examples("bench")
+    other = view_info("cam", zone="bench", fingerprint="b" * 16)
+    reading = Reading(fingerprint=other.fingerprint, descriptor=bytes(32))
+    home.ledger.replace_readings(other, {each.id: reading for each in taught})
+    home.editor.forget(Selection(label="mug"))
+    for flip in (home.editor.undo, home.editor.redo, home.editor.undo):
+        flip(Undo())
+    home.ledger.take_back_readings(view_info("cam", zone="bench"))
+    assert home.store.examples("bench") == taught
+
+
+def test_frames_are_spent_only_if_they_were_kept_for_this_store_and_cannot_be_wanted_again(home):
+    for start, label in enumerate(("mug", "keys", "imported")):
+        home.ledger.add("bench", "teaching", [[example(label, start=start)]], [view_info("cam")])
+        if label != "imported":
+            home.ledger.note_footage("bench", start)
+    for label in ("mug", "imported"):
+        home.editor.forget(Selection(label=label))
+    assert home.ledger.spent_footage("bench") == set()
+    assert Ledger(home.store, StoredZones(home.store)).spent_footage("bench") == {0}  # a restart
+    assert len(home.editor.erase(Erase()).examples) == 2
+    assert home.ledger.spent_footage("bench") == {0}
+    assert [change.what for change in home.editor.changes()] == ["teaching keys"]
