@@ -110,9 +110,9 @@ def test_moved_furniture_becomes_scenery():
     assert last(focus, ball(yard()), range(5, 14)) is None
 
 
-def test_a_cover_is_never_learnt():
+@pytest.mark.parametrize("cover", [cv2.GaussianBlur(yard(1), (0, 0), 6), yard(1)])
+def test_a_cover_is_never_learnt_however_sharp(cover):
     focus = watching(yard())
-    cover = cv2.GaussianBlur(yard(1), (0, 0), 6)
     assert last(focus, cover, range(0, 600, 30)).border == 1
     assert focus.find(shot(yard()), 600) is None
 
@@ -153,6 +153,33 @@ def test_the_spread_is_taught_and_kept_in_a_file_that_both_editions_read(tmp_pat
     )
     assert new.scenery.spread[:, :30].mean() > 3 * new.scenery.spread[:, 100:].mean()
     assert old.background == pytest.approx(new.background, abs=0.01)
+
+
+def test_nothing_that_is_learnt_later_overwrites_the_taught_scene(tmp_path):
+    backgrounds = Backgrounds(settings(2), file := tmp_path / "cam.npz")
+
+    def show(picture, times):
+        return [backgrounds.focus_for(shot(picture, t), t).find(shot(picture, t), t) for t in times]
+
+    show(yard(), range(3))
+    backgrounds.learn(0, 3)
+    taught = file.read_bytes()
+    show(0.8 * yard(), range(10, 700, 30))
+    show(yard(1), [700, 710])
+    show(ball(yard(1)), [720])
+    assert (show(yard(1), range(730, 2000, 50))[-1], backgrounds.origin) == (None, "guess")
+    assert file.read_bytes() == taught
+    backgrounds = Backgrounds(settings(2), file)
+    assert (show(yard(), [0]), backgrounds.origin) == ([None], "taught")
+
+
+def test_several_teachings_of_the_empty_scene_are_taken_back_in_turn():
+    backgrounds = Backgrounds(settings(2), None)
+    for seed in range(3):
+        backgrounds.focus_for(shot(yard(seed)), 10 * seed)
+        backgrounds.learn(10 * seed, 10 * seed + 1)
+    assert (backgrounds.take_back(20), backgrounds.take_back(10)) == ("", "")
+    assert backgrounds.focus_for(shot(yard()), 30).find(shot(yard()), 30) is None
 
 
 @pytest.mark.parametrize("edition", [1, 2])

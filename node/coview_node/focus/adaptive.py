@@ -23,6 +23,7 @@ class AdaptiveForeground:
         self._watch = Watch(scenery, guessed)
         self._former: Watch | None = None
         self._new: tuple[Watch, float] | None = None  # and since when
+        self._lively = False  # a thing has come into the new scene, so it is no cover
         self._looked = 0.0
 
     @property
@@ -61,11 +62,13 @@ class AdaptiveForeground:
             self._new = None
             return sighting.region
         if self._new and not (new := self._new[0].look(picture, time)).lost:
-            if time - self._new[1] < _RE_AIMED:
+            self._lively |= new.region is not None
+            if time - self._new[1] < _RE_AIMED or not self._lively:
                 return new.region or sighting.region
             self._watch, self._former, self._new = self._new[0], self._former or self._watch, None
             return new.region
         scenery = Scenery(picture)
         is_sharp = scenery.detail >= max(_SHARP, self.scenery.detail / 2)
         self._new = (Watch(scenery, guessed=True), time) if is_sharp else None
+        self._lively = False
         return sighting.region

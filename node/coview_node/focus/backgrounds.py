@@ -16,11 +16,13 @@ from coview_node.focus.warm_up import WarmUp
 from coview_node.media import Picture
 from coview_node.pictures import framed, read_picture, working_copy
 from coview_shared.errors import InputError
+from coview_shared.private import make_private, private_folder
 from coview_shared.settings import ViewSettings
 
 FORMAT = 1
 _REMEMBER, _EVERY = 65.0, 0.39  # seconds of frames kept for `teach empty`, and their spacing
 _SAVE_EVERY = 600.0
+_UNDOS = 20  # as many as the aggregator offers
 _BLACK, _DARKER = 16, 0.4  # a grey level, and a share of the former one
 _TOO_DARK = "its picture is {}. If it was covered or unlit, mend that and teach it again."
 
@@ -41,12 +43,13 @@ class Backgrounds:
         self._recent: deque[tuple[float, Picture]] = deque(maxlen=round(_REMEMBER / _EVERY))
         self._saved = 0.0
         self._warm_up: WarmUp | None = None
-        self._other: tuple[float, Focus | None, Origin] | None = None  # with the lesson's start
+        self._others: dict[float, tuple[Focus | None, Origin]] = {}  # by the lesson's start
         if settings.background:
             picture = working_copy(framed(read_picture(settings.background), settings))
             self._origin = "picture"
             self._focus = self._made(picture)
         if file and file.exists():
+            make_private(file.parent)
             self._load(file)
 
     @property
@@ -69,7 +72,8 @@ class Backgrounds:
             self._focus, self._saved = self._made(picture), time - _SAVE_EVERY
         if time - self._saved >= _SAVE_EVERY:
             self._saved = time
-            self._save()
+            if self.origin == self._origin:  # a scene that replaced the given one is not kept
+                self._save(learnt=self._origin == "taught")
         return self._focus
 
     def learn(self, start: float, end: float) -> str:
@@ -78,7 +82,7 @@ class Backgrounds:
         if not frames:
             return "it has no frames from that time"
         frames = [frame for frame in frames if frame.shape == frames[-1].shape]
-        self._other = start, self._focus, self._origin
+        self._others = dict([*self._others.items(), (start, (self._focus, self._origin))][-_UNDOS:])
         frames, self._origin = frames[:: 1 + len(frames) // 16], "taught"
         if self._adaptive:
             self._focus = AdaptiveForeground(Scenery.of(frames))
@@ -88,19 +92,20 @@ class Backgrounds:
 
     def caution(self) -> str:
         """Why the scene that was last learnt may be a mistake."""
-        if not (self._focus and self._other and self._other[1]):
+        former, _ = next(reversed(self._others.values()), (None, None))
+        if not (self._focus and former):
             return ""
-        level, before = (focus.background.mean() for focus in (self._focus, self._other[1]))
+        level, before = (focus.background.mean() for focus in (self._focus, former))
         if level < _BLACK:
             return _TOO_DARK.format("black")
         return _TOO_DARK.format("far darker than before") if level < _DARKER * before else ""
 
     def take_back(self, start: float) -> str:
         """Swap with the scene from the other side of that lesson. Returns what went wrong."""
-        if not self._other or self._other[0] != start:
+        if start not in self._others:
             return "it no longer has the other empty scene"
-        other, self._other = self._other, (start, self._focus, self._origin)
-        _, self._focus, self._origin = other
+        other, self._others[start] = self._others[start], (self._focus, self._origin)
+        self._focus, self._origin = other
         return self._save()
 
     def _made(self, empty: Picture, spread: Picture | None = None) -> Focus:
@@ -111,24 +116,33 @@ class Backgrounds:
     def _load(self, file: Path) -> None:
         empty, spread, taught = read_background(file)
         self._origin = "taught" if taught else self._origin
+        if taught and _learnt(file).exists():
+            empty, spread, _ = read_background(_learnt(file))
         self._focus = self._made(empty, spread)
 
-    def _save(self) -> str:
+    def _save(self, learnt: bool = False) -> str:
+        """What was `learnt` since teaching is kept apart, so that it can be dropped."""
         if not (self._file and self._focus):
             return ""
         draft = self._file.with_suffix(".draft.npz")
         try:
-            draft.parent.mkdir(parents=True, exist_ok=True)
+            private_folder(draft.parent)
             background, taught = self._focus.background, self.origin == "taught"
             arrays: dict[str, Any] = {"format": FORMAT, "background": background, "taught": taught}
             if isinstance(self._focus, AdaptiveForeground):
                 arrays["spread"] = self._focus.scenery.spread
             np.savez(draft, **arrays)
-            draft.replace(self._file)
+            if not learnt:
+                _learnt(self._file).unlink(missing_ok=True)
+            draft.replace(_learnt(self._file) if learnt else self._file)
         except OSError as error:
             log.warning("cannot save %s: %s", self._file, error.strerror)
             return f"it is in use, but will not survive a restart: {error.strerror}"
         return ""
+
+
+def _learnt(file: Path) -> Path:
+    return file.with_suffix(".learnt.npz")
 
 
 def read_background(file: Path) -> tuple[Picture, Picture | None, bool]:
