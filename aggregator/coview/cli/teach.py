@@ -152,8 +152,8 @@ def classes(zone: ZoneName = None, as_json: Json = False, home: Home = None) -> 
     """List the classes that were taught."""
     with connect(home) as connected:
         found = connected.classes(zone)
-    rows = [(row.zone, row.label, row.lessons, row.examples) for row in found]
-    _list(found, ("zone", "class", "lessons", "examples"), rows, as_json)
+    rows = [(row.zone, row.label, row.lessons, row.examples, "yes" * row.ignored) for row in found]
+    _list(found, ("zone", "class", "lessons", "examples", "ignored"), rows, as_json)
 
 
 def examples(

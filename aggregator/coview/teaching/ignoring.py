@@ -10,10 +10,11 @@ from coview.teaching.changes import Examples
 
 
 def after_teaching(
-    ignored: Collection[str], before: Counter[str], after: Counter[str]
+    ignored: Collection[str], before: Counter[str], after: Counter[str], brought: Collection[str]
 ) -> tuple[str, ...]:
-    """A new class does not inherit the mark of a deleted one."""
-    return tuple(sorted(set(ignored) - (after.keys() - before.keys())))
+    """A new class does not inherit the mark of a deleted one, but keeps one that it `brought`."""
+    new = after.keys() - before.keys()
+    return tuple(sorted((set(ignored) - new) | new.intersection(brought)))
 
 
 def after_renaming(

@@ -40,7 +40,8 @@ class Importer:
                 return ChangeReport(
                     zone=zone, examples=[], cautions=[Caution(text=f"No example is new: {cause}.")]
                 )
-            change = self._ledger.add(zone, verb, [*lessons.values()], given.views)
+            marks = [mend_label(label) for label in given.ignored]
+            change = self._ledger.add(zone, verb, [*lessons.values()], given.views, ignored=marks)
         own = known.views or given.views
         return report(change).model_copy(
             update={

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 
 from coview.teaching import ignoring, rules
@@ -37,8 +37,12 @@ class Ledger:
         lessons: Sequence[Sequence[Example]],
         views: Sequence[ViewInfo] = (),
         doubts: tuple[Memory, ...] = (),
+        ignored: Collection[str] = (),
     ) -> Change:
-        """Number and add new examples. `views` made them, and `doubts` are answered by them."""
+        """Number and add new examples. `views` made them, and `doubts` are answered by them.
+
+        Those of their classes that are new to the zone may come `ignored`.
+        """
         new = [example for lesson in lessons for example in lesson]
         with self.turn(zone):
             known = self._zones.recall(zone, examples=False)
@@ -48,7 +52,7 @@ class Ledger:
             kept = own or given  # a zone with views of its own may have forgotten these
             rules.check_examples(new, [*views, *own.values()])
             sizes = self._resized(zone, (), new)
-            ignored = ignoring.after_teaching(known.ignored, self._size(zone), sizes)
+            ignored = ignoring.after_teaching(known.ignored, self._size(zone), sizes, ignored)
             besides = Revised(
                 zone=zone,
                 dismissed=tuple(doubt.id for doubt in doubts),

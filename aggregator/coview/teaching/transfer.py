@@ -13,7 +13,7 @@ from coview_shared.errors import InputError, first_fault
 FORMAT = 1
 LARGEST_FILE = 64 * 2**20
 _NAME = "coview-examples"
-_PARTS = {"zone", "views", "examples"}
+_PARTS = {"zone", "views", "examples", "ignored"}
 
 
 def pack_examples(known: Restored) -> bytes:

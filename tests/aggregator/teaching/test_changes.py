@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from coview.teaching.editor import Editor
+from coview.teaching.importer import Importer
 from coview.teaching.ledger import Ledger
 from coview.teaching.listing import Listing
 from coview.teaching.store import Store
@@ -169,6 +170,17 @@ def test_a_plain_undo_takes_back_a_dismissal_and_those_crowd_out_no_lesson(home)
     dismissals = [home.editor.resolve(Resolve(doubt=doubt.id)).change for doubt in doubts]
     assert home.editor.undo(Undo()).change == dismissals[-1]
     assert home.editor.undo(Undo(change=lesson)).what == "teaching mug"
+
+
+def test_an_ignored_class_stays_so_where_it_is_imported_anew(home):
+    for label in ("moth", "cat", "mug"):
+        home.teach(label, count=1)
+    for label in ("moth", "cat"):
+        home.editor.ignore(Ignore(label=label))
+    home.ledger.add("shed", "teaching", [[example("cat", time=9)]], [view_info("cam")])
+    zones = StoredZones(home.store)
+    Importer(zones, home.ledger).import_examples(Listing(zones).export_examples("bench"), "shed")
+    assert home.store.ignored("shed") == ("moth",)
 
 
 def test_an_undo_brings_back_the_readings_that_a_lesson_was_taught_with(home):
