@@ -37,6 +37,12 @@ def prepare_for_arrays() -> None:
     bytes(16 * 2**20)
 
 
+def _stop(*_: object) -> None:
+    """A supervisor may send SIGTERM as well, which must not cut the ending short. Ctrl-C may."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    raise KeyboardInterrupt
+
+
 def run_program(name: str, command: Callable[[], object]) -> None:
     """Bad input ends with status 2 and one line. SIGTERM stops as cleanly as Ctrl-C."""
     prepare_for_arrays()
@@ -49,7 +55,9 @@ def run_program(name: str, command: Callable[[], object]) -> None:
     logging.basicConfig(handlers=[handler])
     for package in ("coview", "coview_node"):
         logging.getLogger(package).setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _stop)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _stop)
     try:
         command()
     except InputError as error:

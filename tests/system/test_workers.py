@@ -3,6 +3,8 @@
 import os
 import signal
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import pairwise
 
@@ -17,6 +19,8 @@ from coview.live.zone_handle import ZoneHandle
 from coview.types.entries import Restored, Revised
 from coview.types.examples import Memory
 from coview.types.inputs import Joined, Opened
+from coview.zone.lessons import Lesson
+from coview_shared.errors import InputError
 from coview_shared.settings import ZoneSettings
 from tests.support.editing import example
 from tests.support.faults import goes_on
@@ -126,3 +130,24 @@ def test_memories_that_are_sent_once_stay_those_of_the_zone(workers):
             zone.tell(change)
             assert zone.recall(examples=False) == zone.recall(examples=True)
             assert [memory.sightings for memory in zone.recall(False).memories] == sightings
+
+
+def test_teaching_a_zone_that_rests_after_faults_says_so():
+    with closing(Placement(0, 1)) as places:
+        zone = ZoneHandle(
+            Opened("a", ZoneSettings()), places.next(), lambda _: Restored(zone="a"), []
+        )
+        for _ in range(3):
+            zone._restart("a fault")
+        with pytest.raises(InputError, match=r"restarted after a fault\. It is resting"):
+            zone.collect(Lesson("mug", 0, 1), 1)
+
+
+@pytest.mark.slow
+def test_a_crowd_of_lessons_does_not_hold_up_the_status(site, stage):
+    site.aggregator("up", stage.source("cam"), "--kind=states").awaits(cam="clean")
+    with ThreadPoolExecutor(45) as pool:
+        lessons = [pool.submit(Client(site.url).teach, "wall", seconds=5) for _ in range(45)]
+        time.sleep(1.5)
+        assert Client(site.url).status().zones[0].classes == 0  # so no lesson had ended
+    assert all(lesson.result().examples for lesson in lessons)

@@ -87,7 +87,7 @@ class ZoneHandle:
 
     def tell(self, given: Input) -> None:
         if isinstance(given, Tick):
-            if self._down or time.monotonic() < self._faulted + self._rest:
+            if self._resting:
                 return
         else:
             self._follow(given)
@@ -119,6 +119,8 @@ class ZoneHandle:
 
     def collect(self, lesson: Lesson, seconds: float) -> Lesson:
         """Returns it with the zone's moments, once it is complete or after this long."""
+        if self._resting:
+            raise InputError(f"nothing was taught: {self._fault} It is resting, so try again soon.")
         done = self._lessons[key := next(self._numbers)] = Future()
         self._give(Job(self.name, Desk.begin, (key, lesson)), self._noted)
         if not wait([done], seconds).done:
@@ -133,6 +135,10 @@ class ZoneHandle:
     def close(self) -> None:
         self.catch_up()
         self._closed = True
+
+    @property
+    def _resting(self) -> bool:
+        return self._down or time.monotonic() < self._faulted + self._rest
 
     def _follow(self, given: Input) -> None:
         """Keep what a restart cannot read from the store."""

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, FastAPI, Query, Request, Response
 from fastapi.responses import FileResponse
 
@@ -14,9 +15,11 @@ from coview.recording.excerpts import timeline
 from coview.teaching.editor import Editor
 from coview.teaching.importer import Importer
 from coview.teaching.store import Store
-from coview.types.reports import ChangeReport, Timeline
-from coview.types.requests import ForgetView, Resolve, Undo, checked, view_pairs
+from coview.types.reports import ChangeReport, TeachReport, Timeline
+from coview.types.requests import ForgetView, Resolve, Teach, Undo, checked, view_pairs
 from coview.web.files import BYTES, SentFile, as_it_is_now, jpeg
+
+_MOST_LESSONS = 500  # at once. They wait on threads of their own, or other requests would too.
 
 
 def add_live_routes(
@@ -30,7 +33,13 @@ def add_live_routes(
     archive: Archive,
     store: Store,
 ) -> None:
-    api.post("/api/teach")(teacher.teach)
+    lessons = CapacityLimiter(_MOST_LESSONS)
+
+    @api.post("/api/teach")
+    async def teach(request: Teach) -> TeachReport:
+        """Label what a zone senses. It answers once the examples are stored."""
+        return await to_thread.run_sync(teacher.teach, request, limiter=lessons)
+
     api.post("/api/teach-recording")(teacher.teach_recording)
     api.post("/api/rename")(editor.rename)
     api.post("/api/forget")(editor.forget)
