@@ -22,6 +22,7 @@ from mcap.writer import MCAP0_MAGIC, IndexType, Writer
 
 from coview_shared import __version__
 from coview_shared.errors import InputError
+from coview_shared.private import make_private
 
 FORMAT = 1
 WIRE, RESULT = "wire", "result"
@@ -60,6 +61,7 @@ class Recorder:
         """Start a new file, with a cap on its size. An existing one is never overwritten."""
         try:
             self._file = path.open("xb")
+            make_private(path)
         except OSError as error:
             raise InputError(f"cannot record to {path}: {error.strerror}") from None
         self.path, self._megabytes = path, megabytes

@@ -17,6 +17,7 @@ from coview.types.console import ArchiveReport
 from coview.types.reports import RecordingReport
 from coview_shared.errors import InputError
 from coview_shared.messages import Frozen
+from coview_shared.private import private_folder
 from coview_shared.recording import Recorder
 from coview_shared.saved import load, save
 
@@ -110,7 +111,7 @@ class Archive:
     def _begin(self) -> None:
         """A new file takes over from the last, with nothing lost between them."""
         try:
-            self._folder.mkdir(exist_ok=True)
+            private_folder(self._folder)
             ours = sorted(path for path in self._folder.iterdir() if re.fullmatch(_OURS, path.name))
             total = sum(path.stat().st_size for path in ours)
             for path in ours[:-1]:

@@ -13,6 +13,7 @@ from coview.types.console import Stretch
 from coview.types.moments import Sighting
 from coview.types.results import Result
 from coview_shared.errors import InputError
+from coview_shared.private import make_private
 
 FORMAT = 1
 FILE_NAME = "history.sqlite"
@@ -98,6 +99,7 @@ def select(path: Path, table: str, query: str, *values: object) -> list[Any]:
 @contextmanager
 def _writing(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(path)) as db, db:
+        make_private(path)
         if "stretches" not in _tables(db, path):
             db.executescript(_SCHEMA)
         yield db

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Self
 
 from coview_shared.errors import InputError
+from coview_shared.private import make_private
 
 _PATIENCE = 3.0  # seconds to wait for a command to end, or an aggregator to start
+_PRIVATE = ("store.sqlite", "history.sqlite", "recordings")
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,8 @@ class HomeLock:
     def __init__(self, folder: Path) -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
+            for name in _PRIVATE:  # an earlier release left them open
+                make_private(folder / name)
             self._file = (folder / "aggregator.lock").open("a+")
         except OSError as error:
             raise InputError(f"cannot use {folder}: {error.strerror}") from None

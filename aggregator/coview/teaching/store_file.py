@@ -68,6 +68,7 @@ def create(path: Path) -> None:
     try:
         for left_over in (draft, Path(f"{draft}-journal"), Path(f"{path}-journal")):
             left_over.unlink(missing_ok=True)
+        draft.touch(0o600)
         with closing(sqlite3.connect(draft)) as db:
             db.executescript(_SCHEMA)
         draft.rename(path)
