@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import coview
+from tests.release.released import RELEASES
 from tests.support.blobs import blobs
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("release", RELEASES[1:], indirect=True)]
 
 ESTIMATORS = [
     "BayesianCoTrainingClassifier",

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-import coview.model  # noqa: F401  (pickles of earlier releases need its modules)
 from coview.estimators import balance
 from coview.estimators.base import Marker, MultiViewClassifier
 from coview.estimators.inputs import (
@@ -19,6 +18,7 @@ from coview.estimators.inputs import (
     present,
 )
 from coview.estimators.judge import Judge
+from coview.estimators.pickles import migrated
 from coview.estimators.tables import ViewColumns, Views
 from coview.hbct.arrays import Array
 from coview.hbct.confidence import probabilities, relative
@@ -171,12 +171,7 @@ class HBCTClassifier(MultiViewClassifier):
         return np.asarray(self.classes_[best])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Earlier releases pickled other ways of judging a row, which are made anew."""
-        if gone := [key for key in ("_backing", "_top_scores") if key in state]:
-            del state[gone[0]]
-            vars(learner := state["_learner"]).update(looseness=0, revision=0)
-            state["_weigh"] = Judge(learner, state["indicators"])
-        super().__setstate__(state)
+        super().__setstate__(migrated(state))
 
     def _rows(self, views: list[Array], noise: ArrayLike | None) -> list[_Row]:
         scaled = [scale(X) for scale, X in zip(self._scalers, views, strict=True)]

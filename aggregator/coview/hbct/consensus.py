@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from coview.hbct.kernels import Kernel
 from coview.hbct.slots import Slots
 from coview.hbct.solver import LEAST_NOISE, MOST_NOISE, Prediction, Projection, Solver
 
-_FORMAT = 2
 _GROW_BY = 32  # slots
 _WORTH_A_REBUILD = 24  # changed members
 _REBUILD_AFTER = 5_000  # updates, so that rounding errors cannot add up
@@ -53,14 +51,7 @@ class Consensus:
         self._solver: Solver
         self._points: dict[str, Slots]  # by view
         self._free: list[int]
-        self._format = _FORMAT
         self._rebuild()
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of an earlier format has the members, from which the rest follows."""
-        vars(self).update({"rough": False} | state, _format=_FORMAT)
-        if state.get("_format") != _FORMAT:
-            self._rebuild()
 
     def project(self, points: Mapping[str, Array]) -> Projection:
         return self._project(points, self.rough and len(self.members) > _FITS_THE_CACHE)
