@@ -19,9 +19,8 @@ Marker = int | float | str | None
 class MultiViewClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A subclass takes these two parameters, and reads all its input through these methods."""
 
-    # The first release's pickles have neither.
-    view_columns: ViewColumns | None = None
-    unlabelled: Marker = None
+    view_columns: ViewColumns | None
+    unlabelled: Marker
 
     def score(self, X: Views, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy over the rows that have a label."""

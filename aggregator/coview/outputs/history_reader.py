@@ -21,6 +21,7 @@ Style = Literal["csv", "jsonl"]
 read_visit = TypeAdapter(Visit).validate_json
 _WITHIN = "time >= ? AND time < ? AND zone = coalesce(?, zone)"
 _PERIODS = {"hour": "%Y-%m-%d %H:00", "day": "%Y-%m-%d"}
+_OFFSET = "strftime('%s', time, 'unixepoch', 'localtime') - strftime('%s', time, 'unixepoch')"
 _OF_CHANGES = ("time", "unix_time", "zone", "label", "confidence", "views_in_trouble")
 _OF_VISITS = ("zone", "id", "start", "end", "seconds", "label", "confidence", "views", "direction")
 
@@ -56,10 +57,12 @@ class HistoryReader:
     def counts(self, by: Period) -> list[CountReport]:
         """Hours and days are those of this machine's time zone."""
         period = f"strftime('{_PERIODS[by]}', time, 'unixepoch', 'localtime')"
-        query = f"SELECT {period}, zone, label, count(*) FROM visits WHERE {_WITHIN} "
+        offset = _OFFSET if by == "hour" else "NULL"
+        query = f"SELECT {period}, {offset}, zone, label, count(*), min(time) FROM visits "
+        query += f"WHERE {_WITHIN} GROUP BY 1, 2, 3, 4 ORDER BY 1, 2 DESC, 3, 4"
         return [
-            CountReport(**dict(zip(CountReport.model_fields, row, strict=True)))
-            for row in self._select("visits", query + "GROUP BY 1, 2, 3 ORDER BY 1, 2, 3")
+            CountReport(period=name + _again(first, by), zone=zone, label=label, visits=count)
+            for name, _, zone, label, count, first in self._select("visits", query)
         ]
 
     def _pages(self, table: str, column: str) -> Iterator[list[str]]:
@@ -72,6 +75,12 @@ class HistoryReader:
 
     def _select(self, table: str, query: str, *more: object) -> list[Any]:
         return select(self.path, table, query, self.since, self.until, self.zone, *more)
+
+
+def _again(time: float, by: Period) -> str:
+    """The hour that comes a second time, when the clocks go back, ends in its offset from UTC."""
+    local = datetime.fromtimestamp(time)
+    return local.astimezone().isoformat()[-6:] if local.fold and by == "hour" else ""
 
 
 def _export(pages: Iterator[list[str]], columns: tuple[str, ...] | None) -> Iterator[str]:

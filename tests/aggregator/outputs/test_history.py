@@ -70,6 +70,18 @@ def test_totals_and_ids_outlast_restarts_and_the_rows_that_make_room(tmp_path, m
     assert len(HistoryReader(file).visits(10)) == 2
 
 
+def test_the_hour_that_comes_twice_has_two_rows(tmp_path, in_india, monkeypatch):
+    monkeypatch.setenv("TZ", "AAA-1BBB,M10.1.0,M3.1.0/15")  # on this day, 15:00 becomes 14:00
+    time.tzset()
+    save(file := tmp_path / "h", *(("fox", hours) for hours in (0.2, 1.2, 1.4, 2.2)))
+    assert [(count.period[11:], count.visits) for count in HistoryReader(file).counts("hour")] == [
+        ("14:00", 1),
+        ("14:00+01:00", 2),
+        ("15:00", 1),
+    ]
+    assert [count.visits for count in HistoryReader(file).counts("day")] == [4]
+
+
 def test_a_history_from_before_visits_takes_them_and_keeps_its_changes(tmp_path):
     reader = HistoryReader(shutil.copy(GOLDEN / "history-1.sqlite", tmp_path / "h"))
     changes = list(reader.export_changes("jsonl"))
