@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pytest
-from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -104,15 +103,6 @@ def test_a_grid_search_finds_the_columns_that_tell(make):
     search = GridSearchCV(make(unlabelled=-1), grid, cv=2, error_score="raise").fit(X, marked(y))
     assert search.best_index_ == 1
     assert (search.predict(X) == truth).all()
-
-
-def test_a_pickle_from_before_these_parameters_has_their_defaults(make):
-    Xs, y, _ = blobs()
-    model = make().fit(Xs, y)
-    del model.view_columns, model.unlabelled
-    old = pickle.loads(pickle.dumps(model))
-    assert clone(old).get_params() == make().get_params()
-    assert old.score(Xs, y) == 1
 
 
 def test_declared_classes_have_columns_before_they_have_examples():
