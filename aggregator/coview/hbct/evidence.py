@@ -16,6 +16,7 @@ SCALE = 12.0  # of log probabilities; the noise that is fitted makes up for anot
 UNCHECKED = 0.25  # of a lesson, that a sample of the stream is worth
 _NOISES = 0.1 * 2.0 ** np.arange(8)  # that a view may have
 _USUAL_NOISE = 0.5  # about the median that the benchmarks' views earn
+_HOPELESS = 10  # noise, at which a perfect score hardly makes a class likelier
 _SKILLS = np.linspace(0, 0.95, 12)  # how far its accuracy may be from chance towards perfect
 _WEAK = 0.2  # a skill under this adds nothing
 _USELESS = 0.1  # share of views that have no skill at all
@@ -61,6 +62,10 @@ class Say(NamedTuple):
         belief = softmax(of_noises - np.log(_NOISES / _USUAL_NOISE) ** 2 / 2)
         noise = np.exp(belief @ np.log(_NOISES))
         return cls(np.inf, True) if idle > 0.5 else cls(float(noise / (1 - idle)), False)
+
+    def lessened(self, share: float) -> Self:
+        noise = self.noise / share
+        return self._replace(noise=noise) if noise < _HOPELESS else type(self)(np.inf, True)
 
 
 def softmax(logits: Array) -> Array:

@@ -73,9 +73,7 @@ class _HeldOut:
 
         stream = np.array(traits.agreement) if len(traits.agreement) == EVIDENCE else 0
         say, sizes = Say.earned(reference.evidence() + stream), (shares * (keys >= 0)) @ members
-        say = say._replace(
-            noise=say.noise / separation(points * scales, columns, lessons, traits.alike / 100)
-        )
+        say = say.lessened(separation(points * scales, columns, lessons, traits.alike / 100))
         strange, truths = strangeness(self.distances), self.truths * self.shares[:, None]
         grids = [traits.patches[key] for key in keys if key >= 0] if traits.patches else []
         self.logits = reference.held_out.logits(say.noise)

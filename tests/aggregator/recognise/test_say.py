@@ -100,3 +100,8 @@ def test_a_view_of_noise_has_little_say_and_teaches_nothing_however_lucky_its_tw
             result = rig.visit(thing, junk=look("junk", "static", rig.rng, 30))
             assert (result.label, result.views["junk"].weight < 0.3) == (thing, True)
         assert not rig.zone.model.window
+        rig.show(THINGS[0], cam="lost", ticks=10)
+        assert (
+            rig.visit(THINGS[0], cam="lost", junk=look("junk", "static", rig.rng, 30)).confidence
+            < 0.7
+        )
