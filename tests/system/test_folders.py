@@ -70,7 +70,7 @@ def test_evaluate_finds_the_file_in_the_wrong_class(tmp_path):
     folder = frames(tmp_path, (*THINGS, None), count=5)
     (folder / "disc/4.jpg").rename(folder / "box/[red]9.jpg")
     lines = coview("evaluate", folder).stdout.splitlines()
-    assert re.match(r"Accuracy \S+%: 1[34] of 15 ", lines[0])  # it may mislead about one disc
+    assert re.match(r"Accuracy \S+%: 1[234] of 15 ", lines[0])  # it may cast doubt on two discs
     assert ["box", "disc", "1", "of", "6"] in map(str.split, lines)
     assert lines[lines.index("Worst files:") + 3].split()[:2] == ["box/[red]9.jpg", "disc"]
 

@@ -70,7 +70,9 @@ class Judge:
                 if rows := learner.rows(view):
                     keys, _, columns, points = map(np.array, zip(*rows, strict=True))
                     hints, agreed = dict.fromkeys(keys, _NO_HINTS), self._agreed.get(view, ())
-                    traits[view] = Traits(_alike(points, columns), hints, agreement=agreed)
+                    traits[view] = Traits(
+                        _alike(points, columns), hints, agreement=agreed, designed=False
+                    )
             self._made = learner.revision, calibrated(learner, traits, 0, self._weighs)
         return self._made[1]
 

@@ -64,8 +64,9 @@ class Say(NamedTuple):
         return cls(np.inf, True) if idle > 0.5 else cls(float(noise / (1 - idle)), False)
 
     def lessened(self, share: float) -> Self:
-        noise = self.noise / share
-        return self._replace(noise=noise) if noise < _HOPELESS else type(self)(np.inf, True)
+        """A weak view may be one of many that add up, so only a tiny `share` makes it idle."""
+        hopeless = min(self.noise, 2 * _USUAL_NOISE) / share >= _HOPELESS
+        return type(self)(np.inf, True) if hopeless else self._replace(noise=self.noise / share)
 
 
 def softmax(logits: Array) -> Array:

@@ -38,6 +38,7 @@ class Traits(NamedTuple):
     hears: bool = False
     blocked: Sequence[Array] = ()
     agreement: Sequence[float] = ()  # the stream's evidence for its say
+    designed: bool = True  # its points are descriptors, in which classes should lie plainly apart
     patches: Mapping[int, Array] | None = None  # by the keys of its examples, if they are compared
 
 
@@ -73,7 +74,8 @@ class _HeldOut:
 
         stream = np.array(traits.agreement) if len(traits.agreement) == EVIDENCE else 0
         say, sizes = Say.earned(reference.evidence() + stream), (shares * (keys >= 0)) @ members
-        say = say.lessened(separation(points * scales, columns, lessons, traits.alike / 100))
+        if traits.designed:
+            say = say.lessened(separation(points * scales, columns, lessons, traits.alike / 100))
         strange, truths = strangeness(self.distances), self.truths * self.shares[:, None]
         grids = [traits.patches[key] for key in keys if key >= 0] if traits.patches else []
         self.logits = reference.held_out.logits(say.noise)

@@ -181,7 +181,7 @@ class Model:
                     view.sense == "sound",
                     [points[name] for points in blocked if name in points],
                     tuned.agreement if tuned and tuned.fingerprint == view.fingerprint else (),
-                    self._patches(name) if len(learner.classes) == 1 else None,
+                    patches=self._patches(name) if len(learner.classes) == 1 else None,
                 )
             made = calibrated(learner, traits, settings.strictness, settings.indicators)
             self._recogniser = learner.revision, made

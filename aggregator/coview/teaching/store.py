@@ -133,14 +133,14 @@ class Store:
             tuning = Tuning.model_validate_json(row[0]) if row else None
             taught = tuple(self.examples(zone)) if examples else ()
             ignored = self.ignored(zone)
-        return Restored(
-            zone=zone,
-            views=views,
-            examples=taught,
-            memories=memories,
-            tuning=tuning,
-            ignored=ignored,
-        )
+            return Restored(
+                zone=zone,
+                views=views,
+                examples=taught,
+                memories=memories,
+                tuning=tuning,
+                ignored=ignored,
+            )
 
     def ignored(self, zone: str) -> tuple[str, ...]:
         with self.transaction() as db:

@@ -23,15 +23,12 @@ def test_after_a_week_memory_is_flat_and_the_solver_is_exact():
         np.where(present, learner.parameters.noise[view] + loose, np.inf)
         for view, (_, present) in grams.items()
     ]
-    targets = np.array(
-        [
-            [getattr(sample, "label", None) == name for name in learner.classes]
-            for sample in samples
-        ],
-        float,
-    )
+    labels = [getattr(sample, "label", None) or sample.hunch for sample in samples]
+    targets = np.array([[label == name for name in learner.classes] for label in labels], float)
     consensus = dense.consensus_kernel([kernel for kernel, _ in grams.values()], noises)
-    mean, _ = dense.posterior(consensus, targets, np.where(targets.any(axis=1), 1e-3, np.inf))
+    mean, _ = dense.posterior(
+        consensus, targets, np.where(np.arange(len(samples)) < count, 1e-3, 1)
+    )
     np.testing.assert_allclose(
         [learner.scores_of(key) for key in learner.window], mean[count:], rtol=0, atol=1e-6
     )
