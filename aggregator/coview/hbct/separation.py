@@ -8,6 +8,7 @@ import numpy as np
 
 from coview.hbct.arrays import Array
 from coview.hbct.kernels import squared_distances
+from coview.hbct.reference import lesson_shares
 
 _CLEAR = 0.5  # log ratio of squared distances, from which classes are plainly apart
 _LEAST = 0.05
@@ -25,5 +26,5 @@ def separation(points: Array, columns: Array, lessons: Array, floor: float) -> f
         return 1.0
     nearest = np.column_stack([apart[:, columns == each].min(axis=1) for each in classes])
     leads = np.mean(nearest, axis=1, where=columns[:, None] != classes) - own
-    lead = np.average(leads[tested], weights=1 / together.sum(axis=1)[tested])
+    lead = np.average(leads[tested], weights=lesson_shares(lessons)[tested])
     return float(np.clip(lead / _CLEAR, _LEAST, 1))
