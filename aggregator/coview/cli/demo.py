@@ -131,8 +131,8 @@ def _perform(aggregator: "Aggregator", home: Path, ends: float, whole: bool) -> 
                     lessons.append(teaching.submit(aggregator.teacher.teach, request))
                 elif visit.act == "kill":
                     nodes["right"].process.kill()
-            for result in aggregator.results(0.02):
-                printer.show(replace(result, advice=""))  # the demo does its own teaching
+            # The demo does its own teaching.
+            printer.show(replace(result, advice="") for result in aggregator.results(0.02))
     if failures := [error for lesson in lessons if (error := lesson.exception())]:
         raise InputError(
             f"the demo's nodes did not keep up; is this machine very busy? ({failures[0]})"

@@ -173,7 +173,7 @@ def _play(
             reached(moment.tick)
             zone = player.core.zones[result.zone]
             if not quiet:
-                printer.show(result, zone.explain(result) if explain else None)
+                printer.show([result], zone.explain if explain else None)
             for take in takers:
                 take(result)
             score.add(result, zone)
@@ -187,7 +187,7 @@ def _play_in_shares(player: "Player", workers: int, style: "Style") -> "Ending":
     with _printing(player, style, live=False) as (printer, reached):
         for tick, result in shares.play():
             reached(tick)
-            printer.show(result)
+            printer.show([result])
         printer.show_visits(shares.ending().visits)
     return shares.ending()
 

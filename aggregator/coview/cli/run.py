@@ -114,8 +114,7 @@ def _run(
             while True:
                 if aggregator.service.healthy:
                     watchdog.feed()
-                for result in aggregator.results(0.1):
-                    printer.show(result, aggregator.explain(result) if explain else None)
+                printer.show(aggregator.results(0.1), aggregator.explain if explain else None)
                 status = node.process.poll() if node else None
                 if status in (0, 2):  # its files have ended, or it has said what is wrong
                     raise typer.Exit(status)

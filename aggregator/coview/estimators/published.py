@@ -197,7 +197,7 @@ class PublishedHBCTClassifier(BatchClassifier):
         scores = np.zeros((len(usable), len(self.classes_)))
         own, weights = np.zeros((*usable.shape, len(self.classes_))), np.zeros(usable.shape)
         for columns, targets, label_noise in self._problems():
-            solver = Solver.fitted(matrices, noises, targets, label_noise)
+            solver = Solver.fitted(matrices.items(), noises, targets, label_noise)
             for i in rows:
                 views = np.flatnonzero(usable[i])
                 projection = solver.project({str(j): grams[j][i] for j in views})

@@ -36,7 +36,7 @@ class Backlogs:
     def release(self, keeper: Keeper, start: float, end: float) -> None:
         name, span = keeper.view.name, _in_microseconds(start, end)
         order = Release(request=0, view=name, clock=keeper.clock, start=span[0], end=span[1])
-        self._service.orders.ask({name: (keeper.boot, order)}, 0)
+        self._service.send_soon(lambda: [(keeper.boot, order)])
 
     def recall(
         self, keeper: Keeper, start: float, end: float, stop: threading.Event

@@ -173,13 +173,13 @@ class KeptLessons:
 
     def _see_to(self, known: _ViewState) -> None:
         view = known.live.info
-        if self._service.zones[view.zone].summary.retired.get(view.name):
+        if retired := self._service.zones[view.zone].summary.retired.get(view.name):
             self._ledger.take_back_readings(view)
         needed, spent = self._ledger.footage(view.zone)
         self._files.discard(view.zone, spent)
         stale = [
             example
-            for example in self._zones.recall(view.zone).examples
+            for example in (self._zones.recall(view.zone).examples if retired else ())
             if view.name in example.readings and not fits(example.readings[view.name], view)
             if example.id not in known.tried and rules.may_have(example.label, view)
         ]

@@ -1,10 +1,9 @@
 """Asks nodes for previews and thumbnails, and has them keep what doubts and visits showed."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import suppress
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from coview.fleet.lesson_orders import ConnectedView
 from coview.runtime.call_queue import Stopping
@@ -61,20 +60,13 @@ class Pictures:
         newest = self._newest.setdefault(zone.name, step.result.time - 1)
         if new := [(time, views) for time, views in zone.digest.doubts if time > newest]:
             self._newest[zone.name] = max(new)[0]
-            self._worker.submit(self._hold, zone.name, new, {}, doubt=True)
+            self._service.send_soon(partial(self._holds, zone.name, new, {}, doubt=True))
             self._worker.submit(self.keep, zone.name, new)
 
     def snap(self, sightings: Sequence[SampledVisit]) -> None:
         """Have every camera's node keep its picture of these visits. It waits for nothing."""
         for sighting in sightings:
-            self._worker.submit(self._snap, sighting)
-            if sample := sighting.sample:
-                self._worker.submit(
-                    self._hold,
-                    sighting.visit.zone,
-                    [(sample.time, sample.readings)],
-                    dict(sighting.among_others),
-                )
+            self._service.send_soon(partial(self._snaps, sighting))
 
     def of_visit(self, visit: Visit, view: str) -> bytes:
         """Nothing if its node is away, or has none."""
@@ -94,8 +86,6 @@ class Pictures:
 
     def when_snapped(self, visit: Visit, cameras: Sequence[str]) -> bytes:
         """The picture of a visit that has just ended, from a camera that saw it if there is one."""
-        with suppress(RuntimeError, CancelledError):  # it is closed
-            self._worker.submit(bool).result()  # by then, the order to keep it has gone out
         views = sorted(cameras, key=lambda view: view not in visit.views)
         return next(filter(None, (self.of_visit(visit, view) for view in views)), b"")
 
@@ -119,47 +109,27 @@ class Pictures:
         except Exception:
             log.exception("thumbnails were not kept")
 
-    def _snap(self, sighting: SampledVisit) -> None:
-        visit, sample, among_others, _ = sighting
-        boxes = {view: thing.box for view, thing in among_others}
-        zone, key, time = visit.zone, _key(visit), sample.time if sample else visit.end
+    def _snaps(self, sighting: SampledVisit) -> Iterator[tuple[int, Snap | Hold]]:
+        visit, sample, things = sighting.visit, sighting.sample, dict(sighting.among_others)
+        time = sample.time if sample else visit.end
+        for name in self._service.ingest.feeds[visit.zone].views:
+            if (reached := self._reach(visit.zone, name, time)) and reached[1].album:
+                (boot, _, stamp), box = reached, things[name].box if name in things else None
+                yield boot, Snap(request=0, view=name, stamp=stamp, key=_key(visit), box=box)
+        if sample:
+            yield from self._holds(visit.zone, [(time, sample.readings)], things)
 
-        def orders() -> dict[str, tuple[int, Snap]]:
-            views = self._service.ingest.feeds[zone].views
-            return {
-                view.name: (
-                    boot,
-                    Snap(request=0, view=view.name, stamp=stamp, key=key, box=boxes.get(view.name)),
-                )
-                for boot, view, stamp in filter(
-                    None, (self._reach(zone, name, time) for name in views)
-                )
-                if view.album
-            }
-
-        self._service.orders.ask(self._service.call(orders), 0)
-
-    def _hold(
+    def _holds(
         self, zone: str, moments: Moments, things: Mapping[str, Thing], doubt: bool = False
-    ) -> None:
+    ) -> Iterator[tuple[int, Hold]]:
         """Their frames stay on the nodes, whether or not those allow previews."""
-        aims = {view: thing.centre for view, thing in things.items()}
-
-        def orders() -> dict[str, tuple[int, Hold]]:
-            return {
-                f"{name} {key}": (
-                    boot,
-                    Hold(
-                        request=0, view=name, stamp=stamp, key=key, doubt=doubt, aim=aims.get(name)
-                    ),
-                )
-                for time, views in moments
-                for name, key in product(views, [round(time * SECOND)])
-                for boot, view, stamp in filter(None, [self._reach(zone, name, time)])
-                if view.holds
-            }
-
-        self._service.orders.ask(self._service.call(orders), 0)
+        for time, views in moments:
+            for boot, view, stamp in filter(None, (self._reach(zone, v, time) for v in views)):
+                if view.holds:
+                    name, key = view.name, round(time * SECOND)
+                    aim = things[name].centre if name in things else None
+                    order = Hold(request=0, view=name, stamp=stamp, key=key, doubt=doubt, aim=aim)
+                    yield boot, order
 
     def _looks(self, zone: str, moments: Moments) -> dict[str, tuple[int, Look]]:
         orders: dict[str, tuple[int, Look]] = {}

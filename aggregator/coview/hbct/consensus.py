@@ -165,5 +165,5 @@ class Consensus:
         for view in dict.fromkeys(v for member in self.members.values() for v in member.points):
             members = enumerate(self.members.values())
             self._place(view, {slot: m.points[view] for slot, m in members if view in m.points})
-        kernels = {view: slots.gram() for view, slots in self._points.items()}
+        kernels = ((view, slots.gram()) for view, slots in self._points.items())
         self._solver = Solver.fitted(kernels, noises, targets, label_noise)

@@ -20,7 +20,9 @@ def inverse(matrix: Array) -> Array:
     if failed:
         raise np.linalg.LinAlgError("the matrix is not positive definite")
     upper = lapack.dpotri(factor, overwrite_c=True)[0]
-    return np.asarray(upper + np.triu(upper, 1).T)
+    whole: Array = upper + upper.T  # its lower half is zero
+    np.fill_diagonal(whole, upper.diagonal())
+    return whole
 
 
 def inverse_among(matrix: Array, present: Array) -> Array:
@@ -36,8 +38,8 @@ def inverse_among(matrix: Array, present: Array) -> Array:
 
 def view_precision(kernel: Array, noise: Array) -> Array:
     """(K + A)^-1, with a zero row and column wherever the view is missing."""
-    covariance = np.diag(noise) if noise.ndim == 1 else noise
-    return inverse_among(kernel + covariance, np.isfinite(covariance.diagonal()))
+    noisy = kernel + (np.diag(noise) if noise.ndim == 1 else noise)
+    return inverse_among(noisy, np.isfinite(noisy.diagonal()))
 
 
 def consensus_kernel(kernels: Sequence[Array], noises: Sequence[Array]) -> Array:

@@ -8,7 +8,7 @@ Samples live in slots. A free slot has a zero row and column everywhere, as has 
 of a view that it lacks.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple, Self
 
@@ -69,7 +69,7 @@ class Solver:
     @classmethod
     def fitted(
         cls,
-        kernels: Mapping[str, Array],
+        kernels: Iterable[tuple[str, Array]],
         noises: Mapping[str, Array],
         targets: Array,
         label_noise: Array,
@@ -77,9 +77,10 @@ class Solver:
         """Start from a dense solution, in the terms of `dense`. A slot with no view is free."""
         solver = cls(*targets.shape)
         total = np.diag(1 / label_noise)
-        for view, kernel in kernels.items():
+        for view, kernel in kernels:
             total += (precision := view_precision(kernel, noises[view]))
             solver._precisions[view] = Symmetric.of(precision)
+            del kernel, precision  # before the next are made
         covariance = inverse_among(total, total.diagonal() != 0)
         solver._covariance = Symmetric.of(covariance)
         solver.mean = covariance @ (targets / label_noise[:, None])

@@ -34,23 +34,24 @@ def most_redundant(
     samples: Sequence[Points], examples: Sequence[Points], alike: dict[str, float]
 ) -> int:
     """The index of the sample that another one, or an example, best stands in for."""
-    apart = _apart(samples, [*samples, *examples], alike)
+    apart = _apart([*samples, *examples], len(samples), alike)
     np.fill_diagonal(apart, np.inf)
     return int(apart.min(axis=1).argmin())
 
 
-def _apart(these: Sequence[Points], those: Sequence[Points], alike: dict[str, float]) -> Array:
-    """The largest distance in any view that the first has; infinite if the second lacks it."""
-    apart = np.zeros((len(these), len(those)))
-    for view in sorted({view for sample in these for view in sample}):
-        rows = [i for i, sample in enumerate(these) if view in sample]
-        columns = [i for i, sample in enumerate(those) if view in sample]
-        block = np.full((len(rows), len(those)), np.inf)
-        if columns:
-            a, b = (
-                np.array([these[i][view] for i in rows]),
-                np.array([those[i][view] for i in columns]),
-            )
-            block[:, columns] = squared_distances(a, b) / alike[view]
+def _apart(samples: Sequence[Points], first: int, alike: dict[str, float]) -> Array:
+    """From each of the first few to all: the largest distance in any view that it has.
+
+    That is infinite if the other lacks the view.
+    """
+    apart = np.zeros((first, len(samples)))
+    for view in sorted({view for sample in samples[:first] for view in sample}):
+        having = [i for i, sample in enumerate(samples) if view in sample]
+        points, rows = (
+            np.array([samples[i][view] for i in having]),
+            [i for i in having if i < first],
+        )
+        block = np.full((len(rows), len(samples)), np.inf)
+        block[:, having] = squared_distances(points[: len(rows)], points) / alike[view]
         apart[rows] = np.maximum(apart[rows], block)
     return apart

@@ -20,11 +20,6 @@ class _Track:
     joined: int
     glances: deque[TimedObservation] = field(default_factory=lambda: deque(maxlen=_KEPT))
 
-    def holds_up(self, tick: int) -> bool:
-        return self.is_live(tick) and not (
-            self.glances and self.glances[-1].stamp + self.glances[-1].period > tick
-        )
-
     def is_live(self, tick: int) -> bool:
         if not self.glances:
             return tick < self.joined + SECOND
@@ -84,14 +79,16 @@ class Aligner:
         """When the next moment will be complete, if nothing more arrives."""
         if (tick := self._tick) is None:
             return None
-        tracks = self._tracks.values()
-        if any(track.holds_up(tick) for track in tracks):
-            return tick + self.deadline
-        lasts = [track.glances[-1] for track in tracks if track.glances]
-        if any(last.stamp > tick - self.period and not last.holds for last in lasts):
-            return tick - self.period
-        # A quiet view's news of this tick would be here by then.
-        return tick + self.deadline // 4 * any(last.holds for last in lasts)
+        fresh = quiet = False
+        for track in self._tracks.values():
+            last = track.glances[-1] if track.glances else None
+            if not (last and last.stamp + last.period > tick) and track.is_live(tick):
+                return tick + self.deadline
+            if last:
+                quiet |= last.holds
+                fresh |= last.stamp > tick - self.period and not last.holds
+        # A quiet view's news of this tick would be here by a quarter of the deadline.
+        return tick - self.period if fresh else tick + self.deadline // 4 * quiet
 
     def due(self, now: int) -> Iterator[Moment]:
         while self._tick is not None and (self.next_due() or 0) <= now:

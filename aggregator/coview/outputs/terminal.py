@@ -3,7 +3,7 @@
 import json
 import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Literal, Self
 
@@ -17,6 +17,7 @@ from coview.types.results import Result, Visit
 from coview_shared.errors import InputError
 
 Style = Literal["text", "results", "visits", "alerts"]
+Explain = Callable[[Result], Explanation | None]
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ def style_of(as_json: bool, visits: bool, alerts: bool = False, explain: bool = 
 
 class Printer:
     def __init__(self, style: Style, live: bool = True) -> None:
-        self._style, self._flush = style, live
+        self._style, self._live = style, live
         self._latest: dict[str, Result] = {}
         self._caption = ""
         self._advised: set[tuple[str, str]] = set()
@@ -63,30 +64,37 @@ class Printer:
             log.info("%s", text)
         self._caption = text
 
-    def show(self, result: Result, why: Explanation | None = None) -> None:
+    def show(self, results: Iterable[Result], explain: Explain | None = None) -> None:
+        """A live reader gets them in one write."""
+        for result in results:
+            self._show(result, explain and explain(result))
+        if self._live:
+            sys.stdout.flush()
+
+    def _show(self, result: Result, why: Explanation | None) -> None:
         before, self._latest[result.zone] = self._latest.get(result.zone), result
         if self._panel or self._style == "alerts":
             return
         if self._style == "results":
             more = {"explanation": why.model_dump()} if why else {}
-            print(json.dumps(result.to_dict() | more), flush=self._flush)
+            print(json.dumps(result.to_dict() | more))
         elif self._style == "visits":
             self.show_visits(result.visits)
         elif not before or (before.label, _trouble(before)) != (result.label, _trouble(result)):
             line = (
                 f"{clock_time(result.time)}  {result.zone}  {headline(result)}  {_trouble(result)}"
             )
-            print(line.rstrip(), flush=self._flush)
+            print(line.rstrip())
         for crossing in result.crossings if self._style == "text" else ():
             what = f"{crossing.label or 'something'} crossed {crossing.line}, {crossing.direction}"
-            print(f"{clock_time(crossing.time)}  {result.zone}  {what}", flush=self._flush)
-        if self._flush and result.advice and (result.zone, result.advice) not in self._advised:
+            print(f"{clock_time(crossing.time)}  {result.zone}  {what}")
+        if self._live and result.advice and (result.zone, result.advice) not in self._advised:
             self._advised.add((result.zone, result.advice))
             log.info("%s: %s", result.zone, result.advice)
 
     def show_visits(self, visits: Iterable[Visit]) -> None:
         for visit in visits if self._style == "visits" else ():
-            print(visit.to_json(), flush=self._flush)
+            print(visit.to_json(), flush=self._live)
 
     def _render(self) -> Group:
         panels = [answer_panel(result) for _, result in sorted(self._latest.copy().items())]

@@ -69,7 +69,8 @@ class Neighbours:
         order = np.argsort(apart, kind="stable")
         keys, lessons, columns = self._rows[order].T
         firsts = np.sort(np.unique(lessons, return_index=True)[1])[:NEAREST]
-        chosen = np.union1d(firsts, np.unique(columns == wanted, return_index=True)[1])
+        own = columns == wanted
+        chosen = sorted({*firsts.tolist(), int(own.argmax()), int(own.argmin())})
         return [(int(keys[i]), int(columns[i]), float(apart[order[i]])) for i in chosen]
 
     def distance_to(self, point: Array, others: Array) -> float:

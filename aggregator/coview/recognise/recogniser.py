@@ -123,7 +123,7 @@ class Recogniser:
             )
 
         fault = seeing.blind[trusted].min()
-        slack = min(views[n].masking * views[n].signs.masking(sample[n].hints) for n in names)
+        slack = min(_slack(views[name], sample[name].hints) for name in names)
         beyond = whole = strange - yardstick.limits(self.strictness, slack)
         for name in names:  # a small fault may show in one view alone
             if (patches := views[name].patches) and (grid := sample[name].patches) is not None:
@@ -184,6 +184,10 @@ class Recogniser:
         )
         projection = projection._replace(answers=scores)
         return _Sights(distances, strange, novelty, projection, variances, evidence)
+
+
+def _slack(view: ViewModel, hints: Array) -> float:
+    return view.masking and view.masking * view.signs.masking(hints)
 
 
 def _blockage(view: ViewModel, point: Array, distances: Array) -> float:

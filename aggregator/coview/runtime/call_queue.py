@@ -1,6 +1,5 @@
 """Lets other threads have something done on the one that waits for the sockets."""
 
-import contextlib
 import socket
 import threading
 from collections.abc import Callable
@@ -19,29 +18,31 @@ class Stopping(InputError):
 
 class CallQueue:
     def __init__(self) -> None:
-        self.bell, self._ringer = socket.socketpair()  # `bell` is readable while a job waits
+        self.bell, self._ringer = socket.socketpair()  # `bell` is readable while it has rung
         self.bell.setblocking(False)
         self._ringer.setblocking(False)
         self._lock = threading.Lock()
         self._jobs: list[tuple[Callable[[], Any], Future[Any]]] = []
-        self.closed = False
+        self.closed = self._rung = False
 
-    def post(self, job: Callable[[], Answer]) -> Future[Answer]:
+    def post(self, job: Callable[[], Answer], urgent: bool = True) -> Future[Answer]:
+        """A job that is not urgent waits until the thread wakes for something else."""
         answer: Future[Answer] = Future()
         with self._lock:
             if self.closed:
                 raise Stopping
             self._jobs.append((job, answer))
-            if len(self._jobs) == 1:
-                self._ringer.send(b"!")
+            if urgent and not self._rung:
+                self._rung = bool(self._ringer.send(b"!"))
         return answer
 
     def serve(self) -> None:
         if not self._jobs:
             return
-        with self._lock, contextlib.suppress(BlockingIOError):
+        with self._lock:
             jobs, self._jobs = self._jobs, []
-            self.bell.recv(1)
+            if self._rung:
+                self._rung = not self.bell.recv(1)
         for job, answer in jobs:
             try:
                 answer.set_result(job())

@@ -39,19 +39,20 @@ Then = Callable[[Any], None]
 class ZoneExecutor:
     def __init__(self) -> None:
         self._runners: dict[str, ZoneRunner] = {}
-        self._jobs: dict[
-            str, deque[tuple[ZoneJob, Then]]
-        ] = {}  # of each zone that has any to finish
+        self._jobs: dict[str, deque[tuple[ZoneJob, Then]]] = {}  # of zones that have any to finish
         self._ready: deque[str] = deque()  # those of them that no thread is serving
         self._began: dict[str, float] = {}  # when, for the others
         self._news, self._closed = threading.Condition(), False
         self._idle = self._watching = 0  # threads that wait; of them, those that mind the time
         self._aside = ThreadPoolExecutor(1, "tuning")
+        self.all_done = threading.Event()  # but for what is run aside
+        self.all_done.set()
 
     def run(self, job: ZoneJob, then: Then) -> None:
         """`then` is given its answer or a `Fault`, before the zone's next job starts."""
         with self._news:
             if job.zone not in self._jobs:
+                self.all_done.clear()
                 self._jobs[job.zone] = deque()
                 self._ready.append(job.zone)
                 if len(self._ready) == 1:
@@ -93,6 +94,8 @@ class ZoneExecutor:
                     self._ready.append(served)
                 else:
                     del self._jobs[served]
+                    if not self._jobs:
+                        self.all_done.set()
             while not self._closed:
                 left = self._patience()
                 if self._ready and left <= 0:

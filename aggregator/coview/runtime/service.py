@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import TypeVar
 
 from coview.ingest.ingest import Ingest
 from coview.recording.lead_in import LeadIn
 from coview.recording.writer import RecordingWriter
-from coview.runtime.call_queue import CallQueue
+from coview.runtime.call_queue import CallQueue, Stopping
 from coview.runtime.placement import Placement
 from coview.runtime.welcomes import Welcomes
 from coview.runtime.zone_handle import PATIENCE, Listener, ZoneHandle
@@ -87,15 +88,17 @@ class Service:
     def clock(self) -> int:
         return time.monotonic_ns() // 1000 + self.epoch
 
-    def restore(self, zones: Iterable[str]) -> None:
+    def restore(self, zones: Sequence[str]) -> None:
         """Before it runs, since a node's welcome must say what its views were taught with."""
         for name in zones:
             try:
-                self.feed(self._stored(name))
+                self.ingest.feed_of(name)
             except ProtocolError as error:
                 log.error("%s, so it is left out", error)
-        for zone in self.zones.values():
-            zone.catch_up()
+        self._deal()  # so that all workers start at once
+        for name in filter(self.zones.__contains__, zones):
+            self.feed(self._stored(name))
+            self.zones[name].catch_up()  # or all zones' examples would be in memory here together
 
     def call(self, job: Callable[[], Answer], seconds: float | None = None) -> Answer:
         """Do it on the service's thread."""
@@ -103,6 +106,14 @@ class Service:
             return self._calls.post(job).result(seconds)
         except TimeoutError:
             raise InputError(f"the aggregator has not answered for {seconds:g} s") from None
+
+    def send_soon(self, orders: Callable[[], Iterable[tuple[int, Message]]]) -> None:
+        """Orders that have no reply, by boot id. They are made on the service's thread.
+
+        They go out when it next wakes, and before whatever is asked of it later.
+        """
+        with suppress(Stopping):
+            self._calls.post(lambda: [self.gateway.send(*each) for each in orders()], urgent=False)
 
     def feed(self, entry: Entry, now: int | None = None) -> None:
         now = self.ingest.now if now is None else now

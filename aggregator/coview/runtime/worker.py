@@ -1,8 +1,13 @@
-"""An executor of zones in a process of its own, which is started again if it dies."""
+"""An executor of zones in a process of its own, which is started again if it dies.
+
+Waking a thread costs about as much as a tick's share of the main process. So jobs and answers go
+through the pipe in batches.
+"""
 
 import contextlib
 import itertools
 import logging
+import pickle
 import threading
 import time
 from collections.abc import Callable
@@ -16,8 +21,9 @@ from coview_shared.worker_process import GONE, WorkerProcess
 
 _LONGEST_REST = 30.0  # seconds between starts, for a worker that keeps dying
 _SETTLED = 10.0  # seconds of life, after which it has not
+_GATHER = 0.02  # seconds for which an answer may wait for those of other zones
 
-Outbox = SimpleQueue[tuple[int, ZoneJob] | None]
+Outbox = SimpleQueue[tuple[int, ZoneJob | bytes] | None]
 
 log = logging.getLogger(__name__)
 
@@ -72,29 +78,34 @@ class Worker:
             tell(cause)
         with contextlib.suppress(*GONE):
             while True:
-                number, answer = child.pipe.recv()
-                if then := self._waiting.pop(number, None):
-                    then(answer)
+                for number, answer in child.pipe.recv():
+                    if then := self._waiting.pop(number, None):
+                        then(pickle.loads(answer))
         child.process.kill()
         self._outbox.put(None)
         sender.join()
         return child.close()
 
 
-def _send(outbox: Outbox, pipe: Connection) -> None:
+def _send(outbox: Outbox, pipe: Connection, gather: Callable[[], object] = lambda: None) -> None:
+    """Until it is given None. Each batch has what has come by the time that `gather` returns."""
     with contextlib.suppress(*GONE):
-        while numbered := outbox.get():
-            pipe.send(numbered)
+        while first := outbox.get():
+            gather()
+            if not all(batch := [first, *(outbox.get() for _ in range(outbox.qsize()))]):
+                return
+            pipe.send(batch)
 
 
 def serve(pipe: Connection) -> None:
     """The worker's side."""
-    executor, turn = ZoneExecutor(), threading.Lock()
+    executor, outbox = ZoneExecutor(), Outbox()
+    gather = partial(executor.all_done.wait, _GATHER)
+    threading.Thread(target=_send, args=(outbox, pipe, gather), daemon=True).start()
 
     def answer(number: int, given: Any) -> None:
-        with turn, contextlib.suppress(*GONE):
-            pipe.send((number, given))
+        outbox.put((number, pickle.dumps(given)))  # now, before its zone goes on
 
     while True:
-        number, job = pipe.recv()
-        executor.run(job, partial(answer, number))
+        for number, job in pipe.recv():
+            executor.run(job, partial(answer, number))

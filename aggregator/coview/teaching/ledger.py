@@ -170,8 +170,10 @@ class Ledger:
         A lesson's frames are known by its start, and the copy of a file by its examples' time.
         """
         with self.turn(zone):
+            if not (kept := set(self._store.footage(zone))):
+                return set(), set()
             examples = (*self._zones.recall(zone).examples, *self.changes.examples(zone))
-            kept, needed = set(self._store.footage(zone)), set(map(_footage_key, examples))
+            needed = set(map(_footage_key, examples))
         return kept & needed, kept - needed
 
     def remember(self, zone: str) -> None:

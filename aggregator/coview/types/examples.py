@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from coview.types.pickling import ByFields
 from coview_shared.messages import Frozen
 from coview_shared.names import Label, Name
 
@@ -14,7 +15,7 @@ _MOST_FINGERPRINTS = 16  # of one view, so that a welcome fits in a message
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(ByFields):
     """One view's part of a sample. A zone holds thousands, so it is no pydantic model."""
 
     fingerprint: str

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from coview.types.examples import Example, Reading
 from coview.types.explanations import Explanation
+from coview.types.pickling import ByFields
 from coview.types.results import Result, Visit
 from coview_shared.messages import Content
 from coview_shared.things import Thing
 
 
 @dataclass(frozen=True, slots=True)
-class TimedObservation:
+class TimedObservation(ByFields):
     """An observation on the aggregator's clock. Times are in microseconds."""
 
     stamp: int
@@ -40,13 +41,11 @@ class TimedObservation:
 
 
 @dataclass(frozen=True, slots=True)
-class Moment:
+class Moment(ByFields):
     tick: int
     time: int  # the latest capture time in it
     glances: dict[str, TimedObservation | None]  # None for a view that is missing
-    events: tuple[
-        tuple[str, TimedObservation], ...
-    ] = ()  # those that became known since the last moment
+    events: tuple[tuple[str, TimedObservation], ...] = ()  # that became known since the last
     # By view and track, the same thing's tracks in other views, where that is clear.
     partners: dict[tuple[str, int], dict[str, int]] = field(default_factory=dict)
 

@@ -6,13 +6,15 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from coview.types.pickling import ByFields
+
 State = Literal["clean", "degraded", "occluded", "missing"]
 Box = tuple[float, float, float, float]
 Direction = Literal["left", "right", "up", "down"]
 
 
 @dataclass(frozen=True, slots=True)
-class ViewResult:
+class ViewResult(ByFields):
     state: State
     label: str | None = None  # its own answer
     weight: float = 0.0  # its share in the zone's answer
@@ -31,13 +33,17 @@ class Crossing:
 
 
 @dataclass(frozen=True, slots=True)
-class ThingResult:
+class ThingResult(ByFields):
     """One of the things in view."""
 
     label: str | None
     confidence: float
     boxes: dict[str, Box]  # by view, in shares of its whole picture
     tracks: dict[str, int]  # by view; the camera that counts it comes first
+
+    def to_dict(self) -> dict[str, Any]:
+        places = {"boxes": dict(self.boxes), "tracks": dict(self.tracks)}
+        return {"label": self.label, "confidence": self.confidence} | places
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +82,7 @@ read_visit = TypeAdapter(Visit).validate_json
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Result(ByFields):
     time: float  # the latest capture time that it uses
     zone: str
     label: str | None
@@ -106,7 +112,7 @@ class Result:
             "things": self.things,
             "ignored": self.ignored,
             "visits": [visit.to_dict() for visit in self.visits],
-            "in_view": [asdict(thing) for thing in self.in_view],
+            "in_view": [thing.to_dict() for thing in self.in_view],
             "crossings": [asdict(crossing) for crossing in self.crossings],
         }
         return {
