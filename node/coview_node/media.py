@@ -1,6 +1,7 @@
 """The types that pass from sources to views."""
 
 from collections.abc import Callable, Generator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -15,10 +16,19 @@ Samples = NDArray[np.float32]  # mono, at SAMPLE_RATE, between -1 and 1
 
 
 class Frame(NamedTuple):
-    """A picture that is converted only if somebody wants it, and before the next is drawn."""
+    """A picture that is converted only if somebody wants it, and before the next is drawn.
+
+    A large one may be far quicker to make at half its size. Once `read_half` has given that, `read`
+    can be left until it is needed.
+    """
 
     time: float
     read: Callable[[], Picture]
+    read_half: Callable[[], Picture | None] = lambda: None
+
+    def read_roughly(self) -> Picture:
+        """At half its size, if that still has 960 pixels along its longer side."""
+        return self.read() if (half := self.read_half()) is None else half
 
 
 class Repeat(Frame):
@@ -79,8 +89,10 @@ Item = Frame | Sound | Numbers | Relayed
 
 def converted(frame: Frame) -> Frame:
     """One that can still be read after the next has been drawn."""
+    if (half := frame.read_half()) is not None:
+        return frame._replace(read=cache(frame.read), read_half=lambda: half)
     picture = frame.read()
-    return frame._replace(read=lambda: picture)
+    return type(frame)(frame.time, lambda: picture)
 
 
 def end_of(item: Item) -> float:

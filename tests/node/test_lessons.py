@@ -10,7 +10,7 @@ from coview_node.lessons.buffer import MediaBuffer
 from coview_node.lessons.redescribe import describe_again
 from coview_node.lessons.worker import HeldMoments, LessonWorker
 from coview_node.media import Frame, Sound
-from coview_node.storage.clip import Clip, medium_of
+from coview_node.storage.clip import Clip, from_jpeg, medium_of
 from coview_node.storage.lessons import LessonStore
 from coview_shared.errors import InputError
 from coview_shared.messages import Content, Describe, Keep, Tidy
@@ -101,6 +101,18 @@ def test_memory_holds_only_the_last_while():
         footage.add(Sound(second, np.zeros(10, np.float32)), ())
     assert footage.cut(50, 60) is None
     assert len(footage.cut(130, 190).items) == 73
+
+
+def test_a_still_scene_is_seldom_encoded_and_no_change_is_left_out():
+    rng, view = np.random.default_rng(0), make("roi=0,0,0.2,0.2")
+    things = [None] * 60 + ["wedge"] * 10 + [None] * 10  # outside the region
+    footage, _ = taken_in(view, frames([noisy(scene(thing), rng) for thing in things]))
+    kept = footage.cut(0, 16).items
+    assert len(kept) == 27
+    assert len({jpeg for _, jpeg in kept}) == 5
+    for time, jpeg in kept:
+        apart = abs(from_jpeg(jpeg).astype(int) - scene(things[round(5 * time)]))
+        assert (apart > 40).mean() < 0.002
 
 
 def test_the_oldest_clips_make_room_and_one_that_is_too_large_takes_none_away(tmp_path):

@@ -29,7 +29,7 @@ class Previews:
 
     def keep(self, item: Item) -> None:
         assert isinstance(item, Frame | Numbers)
-        picture = item.read() if isinstance(item, Frame) else as_picture(item.values)
+        picture = item.read_roughly() if isinstance(item, Frame) else as_picture(item.values)
         self._latest = (time := item.time, picture)
         if not self._recent or time - self._recent[-1][0] >= _EVERY:
             framed = crop(upright(picture, self.settings), self.settings.roi)

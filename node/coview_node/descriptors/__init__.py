@@ -1,7 +1,8 @@
 """Descriptors turn a region of a picture, a movement, or a stretch of sound or numbers into bytes.
 
 A descriptor whose numbers depend on files or settings lists the paths in `files`, and the values
-in `choices`. Both go into the view's fingerprint.
+in `choices`. Both go into the view's fingerprint. One that shrinks each region to so many
+`pixels` says so, and may then be given a large picture at half its size.
 """
 
 from collections.abc import Mapping

@@ -28,6 +28,7 @@ _MIRRORED = -np.arange(8) % 8
 
 class FigureAppearance:
     sense: Literal["pictures"] = "pictures"
+    pixels = _SIDE**2
     # Spreads are means over recordings of people, small things, models and a turntable. `alike`
     # is their median: it is 0.04 to 0.14 for rigid things, and 0.55 for people's postures.
     layout = Layout(

@@ -26,6 +26,7 @@ _RANKS = np.array([0.003, 0.02, 0.1, 0.3, 0.7, 0.9, 0.98, 0.997, 0.5])
 
 class SceneContents:
     sense: Literal["pictures"] = "pictures"
+    pixels = WIDTH * HEIGHT
     # Spreads are geometric means over recordings of bays, rooms, hands, a cat flap and biscuits.
     layout = Layout(
         name="appearance",

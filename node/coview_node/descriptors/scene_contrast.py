@@ -57,6 +57,7 @@ def shade_and_colour(patch: Picture, grey: Array, shade: Array) -> list[Array]:
 
 class SceneContrast:
     sense: Literal["pictures"] = "pictures"
+    pixels = WIDTH * HEIGHT
     layout = Layout(name="appearance", version=2, blocks=scene_blocks(1), alike=0.2, drift=1)
 
     def describe(self, picture: Picture, region: Region) -> bytes:

@@ -2,8 +2,10 @@
 
 from collections import deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from coview_node.media import Item, Numbers, Relayed, Sound
+from coview_node.media import Frame, Item, Numbers, Picture, Relayed, Sound
+from coview_node.signal.pictures import changed_share, glimpse
 from coview_node.storage.clip import (
     EMPTY_FRAMES,
     LEAD,
@@ -19,6 +21,7 @@ from coview_shared.messages import SECOND, Content, Flag, Observation
 _REMEMBER = 80.0  # seconds: the longest lesson, with what is around it
 _MOST_BYTES = 48 * 2**20
 _UNCHANGED_EVERY = 0.5  # seconds; what is outside the `roi` may change unnoticed
+_ENCODE_EVERY = 5.0  # seconds, for a change that is too small or faint for a glimpse
 _SETTLING = 1.0  # seconds before a lesson, in which a still view finds what is moving
 # Seconds, from which an event is told from what is usual.
 _BEFORE = {"sound": 3.0, "movement": 1.0, "numbers": LEAD}
@@ -28,6 +31,12 @@ _CLOCK_ERROR = 0.02  # seconds
 _MOST_EVENTS = 400  # more than fit in what is remembered
 
 
+class _Encoded(NamedTuple):
+    time: float
+    is_empty: bool
+    glimpse: Picture
+
+
 class MediaBuffer:
     """One thread adds to it, and any may cut from it."""
 
@@ -35,6 +44,7 @@ class MediaBuffer:
         self.medium = medium
         self._items: deque[Stored] = deque()
         self._size = 0
+        self._last: _Encoded | None = None
         self._events: deque[tuple[float, float]] = deque(maxlen=_MOST_EVENTS)
         self._empty: deque[bytes] = deque(maxlen=EMPTY_FRAMES)
 
@@ -55,9 +65,9 @@ class MediaBuffer:
             if observations or len(item.values):
                 self._append(item.time, to_packed(item))
         elif self.medium == "movement":
-            self._append(item.time, to_jpeg(item.read(), self.medium))
+            self._append(item.time, to_jpeg(item.read_roughly(), self.medium))
         elif self._is_due(item.time) or any(o.content is Content.NEW for o in observations):
-            self._append(item.time, jpeg := to_jpeg(item.read(), self.medium))
+            self._append(item.time, jpeg := self._encoded(item, observations))
             if any(o.content is Content.NOTHING and not o.flags & Flag.DARK for o in observations):
                 self._empty.append(jpeg)
 
@@ -88,6 +98,21 @@ class MediaBuffer:
             items = [(at - (began + ended) / 2, data) for at, data in kept if start <= at <= end]
         empty = self.empty[-1:]
         return Clip(medium=self.medium, items=tuple(items), empty=empty) if items else None
+
+    def _encoded(self, frame: Frame, observations: Sequence[Observation]) -> bytes:
+        """The last JPEG will do for a while, if neither the view nor a glimpse finds a change."""
+        picture, contents = frame.read_roughly(), {o.content for o in observations}
+        last, now = self._last, _Encoded(frame.time, Content.NOTHING in contents, glimpse(picture))
+        if (
+            not last
+            or Content.NEW in contents
+            or now.is_empty != last.is_empty
+            or now.time - last.time >= _ENCODE_EVERY
+            or changed_share(now.glimpse, last.glimpse)
+        ):
+            self._last = now
+            return to_jpeg(picture, self.medium)
+        return self._items[-1][1]
 
     def _further_back(self, kept: deque[Stored], start: float) -> float:
         earlier = [len(data) for time, data in kept if start - _SLOW_LEAD <= time < start]

@@ -4,7 +4,6 @@ import errno
 import hashlib
 import logging
 import os
-import ssl
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -100,6 +99,8 @@ def _download(release: PublishedModel, folder: Path) -> Path:
 
 def _plain_cause(error: BaseException) -> str:
     """The libraries' own words are for programmers."""
+    import ssl  # every node loads this module, and few need that one
+
     chain = [error]
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
         chain.append(cause)

@@ -10,7 +10,7 @@ from coview_shared.messages import LARGEST_PICTURE, Point
 from coview_shared.settings import ViewSettings
 
 THUMBNAIL = 128  # pixels along the longer side
-_WORKING_PIXELS = 160 * 120
+WORKING_PIXELS = 160 * 120
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -75,7 +75,7 @@ def small_jpeg(picture: Picture, side: int) -> bytes:
 def working_copy(picture: Picture) -> Picture:
     """The small picture on which focus and hints are worked out, whatever the camera's size."""
     aspect = min(max(picture.shape[1] / picture.shape[0], 1 / 16), 16)
-    height = math.sqrt(_WORKING_PIXELS / aspect)
+    height = math.sqrt(WORKING_PIXELS / aspect)
     return shrink(picture, 4 * round(height * aspect / 4), 4 * round(height / 4))
 
 
@@ -90,6 +90,11 @@ def mean_level(picture: Picture) -> float:
 
 def halved(picture: Picture) -> Picture:
     return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def glimpse(picture: Picture) -> Picture:
+    """For `changed_share`. It only samples the picture, so it is quicker than a working copy."""
+    return halved(cv2.resize(picture, (160, 120)))
 
 
 def changed_share(now: Picture, then: Picture) -> float:

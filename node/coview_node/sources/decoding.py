@@ -1,18 +1,17 @@
 """Pictures and sound out of anything that FFmpeg can open."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import av
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition, Stream
-from av.video.reformatter import VideoReformatter
 
 from coview_node import MOST_PIXELS
-from coview_node.media import SAMPLE_RATE, Frame, Picture, Sense, Sound
+from coview_node.media import SAMPLE_RATE, Frame, Sense, Sound
 from coview_node.signal.picture_files import TooManyPixels
+from coview_node.sources.colours import Colours
 from coview_node.sources.mixer import Mixer
 
 # Before version 19, PyAV refuses a file whose title is not UTF-8, unless it is given this.
@@ -71,7 +70,7 @@ class Decoder:
     def __init__(self, container: InputContainer, fps: float | None = None) -> None:
         """With `fps`, frames are timed by their number."""
         self._start, self._fps = (container.start_time or 0) / av.time_base, fps
-        self._resampler, self._reformatter = Resampler(), VideoReformatter()
+        self._resampler, self.colours = Resampler(), Colours()
         self._time, self._count, self._guess = 0.0, 0, guessed_rate(container)
 
     def decode(self, packet: "av.Packet[Any]") -> Iterator[Frame | Sound]:
@@ -80,7 +79,7 @@ class Decoder:
                 for sound in self._resampler.convert(frame):
                     yield Sound(sound.time - self._start, sound.samples)
             elif isinstance(frame, av.VideoFrame):
-                yield Frame(self._time_of(frame), partial(self.picture, frame))
+                yield self.colours.of(frame, self._time_of(frame))
 
     def video_frames(self, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
         """For a caller that does the timing."""
@@ -92,11 +91,6 @@ class Decoder:
         held = [frame for frame in _decoded(end) if isinstance(frame, av.VideoFrame)]
         stream.codec_context.flush_buffers()
         return held
-
-    def picture(self, frame: av.VideoFrame) -> Picture:
-        picture = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
-        turns = round(frame.rotation / 90)
-        return np.ascontiguousarray(np.rot90(picture, turns) if turns else picture)
 
     def _time_of(self, frame: av.VideoFrame) -> float:
         if self._fps:

@@ -1,5 +1,6 @@
 """A view of how things look."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import cv2
@@ -13,6 +14,7 @@ from coview_node.focus.precipitation import Precipitation
 from coview_node.media import Frame, Item, Picture
 from coview_node.signal.optics import measure_optics
 from coview_node.signal.pictures import (
+    WORKING_PIXELS,
     changed_share,
     framed,
     from_frame,
@@ -96,12 +98,13 @@ class CameraView(PictureView):
 
     def observe(self, item: Item) -> Iterator[Observation]:
         assert isinstance(item, Frame)
-        time, whole = item.time, item.read()
+        time, half = item.time, self._half_of(item)
+        whole = item.read() if half is None else half
         if self._has_frozen(item, whole):
             self._stale = True
             yield self._observation(time, Content.NOTHING, flags=int(Flag.DARK))
             return
-        picture = framed(whole, self._settings)
+        picture = as_read = framed(whole, self._settings)
         small = working_copy(picture)
         if self._weather and (dry := self._weather.cleared(picture, small, time)) is not picture:
             picture, small = dry, working_copy(dry)
@@ -142,12 +145,24 @@ class CameraView(PictureView):
             return
         self.focus_box = region.box if region else None
         if region:
-            observation = self._describe(time, picture, small, region, change, crowd)
+            finer = item if half is not None and picture is as_read else None
+            observation = self._describe(time, picture, small, region, change, crowd, finer)
         else:
             flags, more = int(dark and Flag.DARK), _hidden(crowd)
             observation = self._observation(time, Content.NOTHING, flags=flags, more=more)
         self._last = (tiny, observation)
         yield observation
+
+    @property
+    def _ample(self) -> float:
+        """The pixels of a region, beyond which the descriptor sees no more."""
+        return 4 * getattr(self._descriptor, "pixels", math.inf)
+
+    def _half_of(self, frame: Frame) -> Picture | None:
+        """If that has enough of the `roi`."""
+        if self._ample == math.inf or self._parts or (half := frame.read_half()) is None:
+            return None
+        return half if _pixels(half, self._settings.roi) >= 4 * WORKING_PIXELS else None
 
     def _repeat(self, time: float, last: Observation) -> Observation:
         if last.content is Content.NOTHING:
@@ -163,7 +178,9 @@ class CameraView(PictureView):
         region: Region,
         change: float,
         crowd: Crowd = _NO_CROWD,
+        finer: Frame | None = None,
     ) -> Observation:
+        """If `picture` is at half its size, a region that is small there is cut from `finer`."""
         grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
         level, ripples = cv2.mean(grey)[0], cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S))
 
@@ -171,7 +188,9 @@ class CameraView(PictureView):
             ripple, own = (cv2.mean(plane, region.mask)[0] for plane in (ripples, grey))
             detail, border = np.sqrt(ripple / (own + 16)), region.border if self._backgrounds else 0
             hints = Hints(level / 255, detail, region.fill, border, change, region.strength)
-            return hints.pack(), self._descriptor.describe(picture, region)
+            is_small = _pixels(picture, region.box) < self._ample
+            own_picture = framed(finer.read(), self._settings) if finer and is_small else picture
+            return hints.pack(), self._descriptor.describe(own_picture, region)
 
         hints, descriptor = described(region)
         finds = self._backgrounds or self._parts
@@ -186,6 +205,10 @@ class CameraView(PictureView):
             more=pack_things(things[MOST_THINGS:]) + _hidden(crowd),
             others=((other.things[0].track, *described(other)),) if other else (),
         )
+
+
+def _pixels(picture: Picture, box: Sequence[float]) -> float:
+    return box[2] * box[3] * math.prod(picture.shape[:2])
 
 
 def _hidden(crowd: Crowd) -> bytes:

@@ -9,14 +9,14 @@ the decoder starts afresh.
 """
 
 import math
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 import av
 from av.video.frame import PictureType
 
-from coview_node.media import BadFrame, Frame, Picture, Repeat
+from coview_node.media import BadFrame, Frame, Repeat, converted
 from coview_node.sources.decoding import Decoder
 from coview_node.sources.network.dozing import Dozing
 
@@ -51,31 +51,35 @@ class Skipping:
         self._aside.append(packet)
         if self._dozing and (still := self._dozing.stand_in(packet)) is not None and may_wait:
             self.has_dozed = True
-            yield Repeat(time, partial(self._repeat, still, time))
+            yield self._when_read(Repeat, time, lambda: still)
         elif may_wait and self._should_wait(time):
-            yield Frame(time, partial(self._read, None, time))
+            yield self._when_read(Frame, time, partial(self._converted, None, time))
         else:
-            yield from (Frame(time, partial(self._read, f, time)) for f in self._catch_up())
+            for frame in self._catch_up():
+                yield self._when_read(Frame, time, partial(self._converted, frame, time))
 
     def _should_wait(self, time: float) -> bool:
         """A wrong guess delays a frame by all that were set aside, unless those are always few."""
         key, read = self._keys.next, self._reads.next
         return time - _JITTER < key and (key < read - _JITTER or self._keys.gap < _JITTER)
 
-    def _read(self, frame: av.VideoFrame | None, time: float) -> Picture:
-        self._reads.note(time)
+    def _when_read(self, kind: type[Frame], time: float, make: Callable[[], Frame]) -> Frame:
+        @cache
+        def made() -> Frame:
+            self._reads.note(time)
+            return make()
+
+        return kind(time, lambda: made().read(), lambda: made().read_half())
+
+    def _converted(self, frame: av.VideoFrame | None, time: float) -> Frame:
         if not frame:
             self._catch_up()
         if not (frame := frame or self._latest):
             raise BadFrame
-        picture = self._decoder.picture(frame)
+        seen = converted(self._decoder.colours.of(frame, time))
         if self._dozing:
-            self._dozing.see(picture)
-        return picture
-
-    def _repeat(self, picture: Picture, time: float) -> Picture:
-        self._reads.note(time)
-        return picture
+            self._dozing.see(seen)
+        return seen
 
     def _catch_up(self) -> list[av.VideoFrame]:
         """Returns the frames that the last packet gave, after any from before a gap."""
