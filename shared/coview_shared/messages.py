@@ -69,9 +69,9 @@ Point = tuple[float, float]  # in shares of the `roi`
 
 
 class Frozen(BaseModel):
-    """Checked when made, and never changed."""
+    """Checked when made, and never changed. Its checks are built when they are first needed."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Block(Frozen):

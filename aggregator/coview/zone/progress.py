@@ -6,6 +6,7 @@ no promise: one that does not fit is passed over, and the visit then starts afre
 
 import zlib
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import msgpack
@@ -61,18 +62,20 @@ class Saved:
     next_memory: int
 
 
-_SAVED = TypeAdapter(Saved)
+@cache
+def _format() -> TypeAdapter[Saved]:
+    return TypeAdapter(Saved)  # slow to build, and most runs never need it
 
 
 def pack(saved: Saved) -> bytes:
-    plain = _SAVED.dump_python(saved, warnings=False)
+    plain = _format().dump_python(saved, warnings=False)
     return zlib.compress(msgpack.packb(plain, default=_plain), 1)
 
 
 def unpack(data: bytes, basis: int) -> Saved | None:
     try:
         whole = zlib.decompressobj().decompress(data, _LARGEST)
-        saved = _SAVED.validate_python(msgpack.unpackb(whole, strict_map_key=False))
+        saved = _format().validate_python(msgpack.unpackb(whole, strict_map_key=False))
     except (zlib.error, ValueError, TypeError, msgpack.UnpackException):
         return None
     return saved if saved.basis == basis else None
