@@ -2,7 +2,6 @@
 
 import copy
 import itertools
-import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,42 +12,43 @@ import numpy as np
 from coview_node.focus.boxes import (
     Edges,
     are_near,
-    area,
     around,
-    box_area,
     gap,
     grouped,
     inside,
     middle,
     overlap,
     pixels_within,
-    shared_area,
-    sides,
 )
 from coview_node.focus.difference import Difference, Patch, Travel
 from coview_node.focus.impostors import is_veil
-from coview_node.focus.sharing import shared_out
+from coview_node.focus.matching import (
+    APART,
+    BEHIND,
+    KNOWN_APART,
+    SHOWN,
+    UNSEEN,
+    Found,
+    apartness,
+    come_back,
+    encloses,
+    is_behind,
+    may_return,
+    owner_of,
+    share_among,
+    shed,
+    with_fragments,
+)
 from coview_node.focus.template import Template
-from coview_node.focus.tracks import PARTLY, Track
+from coview_node.focus.tracks import Track
 from coview_node.focus.usual_shape import UsualShapes
 from coview_node.media import Picture
 
-_UNSEEN = 0.5  # seconds for which any thing may be lost and still come back as itself
-_BEHIND = 3.0  # seconds for which one that was on its way may be behind a part of the scene
-_COVERED = 60.0  # seconds for which one at rest may be behind another thing
 _REACH = 0.12  # of a patch's length; a patch so near may be a limb of it
-_APART = 0.3  # of a thing's length; pieces of it that are further apart have become two things
-_STRIDE = 1.5  # of its length; how far a thing may be from where it was expected
 _SPEEDS = 15  # frames with movement, of which a belt's stopping and starting take only a few
 _CLAIM = 0.25  # of a thing's area, which a patch must have where it was expected
 _SPECK = 0.1  # of a patch; a thing so small cannot be found within it
-_SHOWN = 0.5  # of a parked thing, which must look as it did for nothing to be in front of it
-_KNOWN_APART = 4  # frames in which two things lay side by side, or half as many well apart
-_PEER = 0.25  # of the other's area; what is smaller and close by may be a foot of it
-_ALIKE = 0.6  # the likeness of colours, under which it is another thing
 _NUMBERS = 2**16 - 1
-
-Found = dict[Track, list[Patch]]
 
 
 def track_numbers() -> Iterator[int]:
@@ -85,19 +85,21 @@ class Tracker:
         patches = patches + self._expected_among(changes.faint_patches, time)
         frame, boxes = changes.seen, [around([patch]) for patch in patches]
         size = np.array(frame.shape[1::-1])
-        self._tracks = [track for track in self._tracks if _may_return(track, time, size)]
+        self._tracks = [track for track in self._tracks if may_return(track, time, size)]
         places = {t: t.likeliest(boxes, time, size, self._usual) for t in self._tracks}
-        behind = [t for t in self._tracks if _is_behind(t, places, patches, frame)]
+        behind = [t for t in self._tracks if is_behind(t, places, patches, frame)]
         claims = self._claims({t: places[t] for t in places if t not in behind}, patches, time)
-        found, left = _with_fragments(claims, places, patches)
+        found, left = with_fragments(claims, places, patches)
         met = [tracks for tracks in claims.values() if len(tracks) > 1]
         busy = set(itertools.chain(behind, *met))
         for track in [track for track in found if track not in busy]:
-            left += _shed(track, found, places[track])
+            left += shed(track, found, places[track])
         new = self._placed(left, found, busy, behind, time, frame)
         twins = self._twins({t: own for t, own in found.items() if t not in busy}, changes)
         found |= {track: own for track, own, _ in twins}
-        done = {track for tracks in met for track in _share(tracks, found, places, time, frame)}
+        done = {
+            track for tracks in met for track in share_among(tracks, found, places, time, frame)
+        }
         for track in behind:
             track.see_among_others(found.pop(track, []), track.edges, track.edges, time, frame)
         self._update(found, done | set(behind), places, time, frame)
@@ -121,14 +123,14 @@ class Tracker:
         """Whether it is where a thing has come to, which a pale or blurred frame does not undo."""
         box = around([patch])
         return any(
-            max(overlap(box, track.edges), overlap(box, track.expected(time))) > _SHOWN
+            max(overlap(box, track.edges), overlap(box, track.expected(time))) > SHOWN
             for track in self._tracks
-            if track.has_travelled and track.solidity >= _KNOWN_APART
+            if track.has_travelled and track.solidity >= KNOWN_APART
         )
 
     def _expected_among(self, faint: Callable[[], list[Patch]], time: float) -> list[Patch]:
         """What is too faint to begin a track is enough to go on with one, as in ByteTrack."""
-        going = [t for t in self._tracks if t.is_on_its_way and time - t.clear <= _BEHIND]
+        going = [t for t in self._tracks if t.is_on_its_way and time - t.clear <= BEHIND]
         return [
             patch
             for patch in (faint() if going else ())
@@ -144,7 +146,7 @@ class Tracker:
         """Each thing claims the patch that has most of it. Pieces of one thing join up again."""
         claims: dict[Patch, list[Track]] = {}
         for track in sorted(places, key=lambda track: (not track.patches, -track.area)):
-            if not (track.patches or track.covered or time - track.time <= _UNSEEN):
+            if not (track.patches or track.covered or time - track.time <= UNSEEN):
                 continue
             counts = {patch: pixels_within(patch, places[track]) for patch in patches}
             best = max(counts, key=counts.__getitem__, default=None)
@@ -177,7 +179,7 @@ class Tracker:
         ):
             if b in a.others or not {a, b} <= set(self._tracks):
                 continue
-            near = gap(a.edges, b.edges) < _APART * max(a.length, b.length)
+            near = gap(a.edges, b.edges) < APART * max(a.length, b.length)
             if near and changes.are_linked(a.patches, b.patches):
                 piece, larger = sorted((a, b), key=lambda track: track.area)
                 larger.patches = larger.patches + piece.patches
@@ -213,11 +215,11 @@ class Tracker:
                 t for t, own in found.items() if t not in busy and are_near(own, group, _REACH)
             )
             lost = [track for track in self._tracks if track not in found and track not in busy]
-            if shown := next((t for t in parked if _holds(t.edges, around(group))), None):
+            if shown := next((t for t in parked if encloses(t.edges, around(group))), None):
                 found.setdefault(shown, []).extend(group)
             elif not coming and (host := next(hosts, None)):
                 found[host] += group
-            elif back := _come_back(lost, group, time, frame):
+            elif back := come_back(lost, group, time, frame):
                 found[back] = group
             else:
                 new.append(group)
@@ -253,13 +255,13 @@ class Tracker:
         self, group: list[Patch], places: dict[Track, Edges], time: float, frame: Picture
     ) -> None:
         edges = around(group)
-        parent = _owner({t: place for t, place in places.items() if t.patches}, edges)
+        parent = owner_of({t: place for t, place in places.items() if t.patches}, edges)
         velocity = parent.velocity if parent else self._present()
         track = Track(next(self._numbers), group, edges, time, velocity, parent)
         track.template = Template(group, frame)
         if not inside(edges, np.array(frame.shape[1::-1])).all():  # so it is new to the picture
             for other in self._tracks:
-                if other.inside and other.sightings > _KNOWN_APART and other is not parent:
+                if other.inside and other.sightings > KNOWN_APART and other is not parent:
                     track.part_from(other)
         self._tracks.append(track)
 
@@ -294,118 +296,6 @@ class Tracker:
                 self._shape.note(track.number, track.patches)
         for a, b in itertools.combinations(shown, 2):
             if b not in a.others:
-                a.apart[b] = a.apart.get(b, 0) + _apartness(a, b)
-                if a.apart[b] >= _KNOWN_APART:
+                a.apart[b] = a.apart.get(b, 0) + apartness(a, b)
+                if a.apart[b] >= KNOWN_APART:
                     a.part_from(b)
-
-
-def _apartness(a: Track, b: Track) -> int:
-    space = gap(a.edges, b.edges)
-    if a.is_parked != b.is_parked and space > _APART * (a if a.is_parked else b).length:
-        return _KNOWN_APART
-    if space > _APART * max(a.length, b.length):
-        return 2
-    return int(space > 0 and a.inside and b.inside and _PEER < a.area / b.area < 1 / _PEER)
-
-
-def _may_return(track: Track, time: float, size: Picture) -> bool:
-    unseen = time - track.seen
-    if track.patches or unseen <= _UNSEEN:
-        return True
-    if track.is_parked:
-        return unseen <= _COVERED and (track.covered or time - track.time <= _UNSEEN)
-    centre = middle(track.expected(time))
-    has_left = not ((centre > 0) & (centre < size)).all()
-    return (track.covered or track.is_on_its_way) and unseen <= _BEHIND and not has_left
-
-
-def _is_behind(
-    track: Track, places: dict[Track, Edges], patches: list[Patch], frame: Picture
-) -> bool:
-    """Whether it is parked, and another thing has come in front of it."""
-    if not (track.is_parked and track.template):
-        return False
-    others = (place for t, place in places.items() if t.patches and t.moved > track.moved)
-    if not any(shared_area(place, track.edges) for place in others):
-        return False
-    hidden = sum(pixels_within(patch, track.edges) for patch in patches) > _SHOWN * track.area
-    free = np.ones(frame.shape[:2], np.uint8)
-    spots = (track.edges, places[track])  # it may have set off with the others
-    return hidden and all(track.template.matches(at, frame, free)[2] < _SHOWN for at in spots)
-
-
-def _share(
-    tracks: list[Track], found: Found, places: dict[Track, Edges], time: float, frame: Picture
-) -> list[Track]:
-    """Places things that have met. Returns those that are still there."""
-    patches = [patch for track in tracks for patch in found.pop(track, ())]
-    shares = shared_out(patches, {track: places[track] for track in tracks}, frame)
-    there = [track for track, share in shares.items() if share.fit > 0 or share.patches]
-    for track in there:
-        own, edges, _ = shares[track]
-        track.see_among_others(own, places[track], edges if own else places[track], time, frame)
-    return there
-
-
-def _holds(outer: Edges, box: Edges) -> bool:
-    return shared_area(outer, box) > (1 - _APART) * box_area(box)
-
-
-def _with_fragments(
-    claims: dict[Patch, list[Track]], places: dict[Track, Edges], patches: list[Patch]
-) -> tuple[Found, list[Patch]]:
-    """Each track's patches, and those that are left. A shared patch is listed under the first."""
-    found = {tracks[0]: [patch] for patch, tracks in claims.items()}
-    claimants = {track: places[track] for tracks in claims.values() for track in tracks}
-    left = []
-    for patch in (patch for patch in patches if patch not in claims):
-        if track := _owner(claimants, around([patch])):
-            found.setdefault(track, []).append(patch)
-        else:
-            left.append(patch)
-    return found, left
-
-
-def _shed(track: Track, found: Found, place: Edges) -> list[Patch]:
-    """Takes away the pieces that have become other things, unless the gap is hiding some of it."""
-    pieces = found[track]
-    if len(pieces) == 1 or (track.has_travelled and area(pieces) < PARTLY * track.area):
-        return []
-    groups = grouped(pieces, _APART)
-    found[track] = max(groups, key=lambda group: overlap(place, around(group)))
-    return [patch for group in groups if group is not found[track] for patch in group]
-
-
-def _owner(places: dict[Track, Edges], box: Edges) -> Track | None:
-    fitting = (
-        track
-        for track, place in places.items()
-        if shared_area(place, box) > min(box_area(place), box_area(box)) / 2
-    )
-    return max(fitting, key=lambda track: overlap(places[track], box), default=None)
-
-
-def _come_back(lost: list[Track], group: list[Patch], time: float, frame: Picture) -> Track | None:
-    """The nearest of those that may have come so far, had not left, and look the same."""
-    edges, size = around(group), np.array(frame.shape[1::-1])
-    recent = {track: track.edges for track in lost if time - track.seen <= _UNSEEN}
-    if lingering := _owner(recent, edges):  # such as its shadow
-        return lingering
-    length, looks, strides = max(sides(edges)), Template(group, frame), {}
-    for track in lost:
-        start, end = middle(track.edges), middle(track.expected(time))
-        if not track.template or track.template.likeness(looks) < _ALIKE:
-            continue
-        if track in recent:
-            if (end > 0).all() and (end < size).all():
-                strides[track] = math.dist(end, middle(edges)) / max(track.length, length)
-        else:
-            strides[track] = 2 * _from_path(middle(edges), start, end) / track.length
-    nearest = min(strides, key=strides.__getitem__, default=None)
-    return nearest if nearest and strides[nearest] < _STRIDE else None
-
-
-def _from_path(point: Picture, start: Picture, end: Picture) -> float:
-    """Out of sight, it may have stopped. It also seems to slow down as it goes behind a thing."""
-    way = 2 * (end - start)
-    return math.dist(point, start + way * np.clip((point - start) @ way / (way @ way + 1e-9), 0, 1))
