@@ -25,7 +25,7 @@ class Agreement:
 
     def __init__(self, data):
         rng, settings = np.random.default_rng(0), ViewSettings(source="-")
-        mfcc, motion = Mfcc(settings), Motion(settings)
+        mfcc, motion = Mfcc(settings), Motion()
         clips = [sorted(data.glob(f"sounds/yes-no/{word}/*.wav"))[:POOL] for word in WORDS]
         sounds = [utterance(path) for paths in clips for path in paths]
         sounds += [babble(sounds, rng) for _ in range(POOL)]

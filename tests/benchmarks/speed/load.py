@@ -78,7 +78,7 @@ def known(zone, views=4, examples=300, window=200):
         views=infos(zone, views),
         examples=taught,
         memories=seen,
-        tuning=Tuning(sharpness=9),
+        tuning=Tuning(),
     )
 
 

@@ -107,7 +107,9 @@ def on_one_core(zones, scene="busy"):
 
 def with_workers(zones):
     with loaded(zones, cores=2) as (site, aggregator, listen):
-        yield f"{zones} busy zones on two cores", str(carry(aggregator, listen)), "", ""
+        carried = carry(aggregator, listen)
+        own = f"{carried.shares[0] / sum(carried.shares):.2f} of the CPU"
+        yield f"{zones} busy zones on two cores", str(carried), "the main process", own
         os.kill(descendants(aggregator.pid)[0], signal.SIGKILL)
         began, heard = time.time(), listen(SECONDS + zones / 4)
         problems = Client(site.url).status().problems
@@ -133,9 +135,9 @@ def rows():
         quiet = on_one_core(SOME, scene)
         ratio = f"{quiet.shares[0] / busy.shares[0]:.2f} times the CPU"
         yield f"{SOME} {scene} zones", str(quiet), f"{SOME} busy ones", ratio
-    zones = SOME
+    zones = max(SOME, 4 * int(0.8 * SOME / busy.shares[0] / 4))  # so many surely fit
     while not busy.late:  # until it is too many
         busy = on_one_core(zones := zones + 4)
         yield f"{zones} busy zones on one core", str(busy), "", ""
-    for zones in (16, 32):
+    for zones in (16, 32, 64):
         yield from with_workers(zones)
