@@ -68,6 +68,7 @@ class Visit:
 
     def to_dict(self) -> dict[str, Any]:
         fields: dict[str, Any] = asdict(self) | {"confidence": round(self.confidence, 3)}
+        fields["box"] = self.box and tuple(round(share, 3) for share in self.box)
         usual = {"most_in_view": 1, "box": None}
         usual |= dict.fromkeys(("cut", "resumed", "corrected", "late"), False)
         for crossing in fields["crossings"]:

@@ -143,3 +143,11 @@ def test_too_many_things_are_reported():
     assert (
         "counts are short" in tick(rig, flags=int(Flag.CROWDED), cam=[("mug", at(1, 0.5))]).advice
     )
+
+
+def test_a_cut_visit_prints_its_box_as_a_result_does():
+    rig = taught("cam")
+    for _ in range(8):
+        result = tick(rig, cam=[("mug", at(1, 0.31))])
+    [visit] = rig.zone.unfinished_visits()
+    assert visit.to_dict()["box"] == result.in_view[0].boxes["cam"] == (0.212, 0.4, 0.2, 0.2)
