@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -6,6 +7,7 @@ from coview.evaluation.advise.choices import BUILT_IN, Choice, Choices
 from coview.evaluation.advise.lessons import ScoredLesson
 from coview.evaluation.advise.marks import accuracy, mark
 from coview.evaluation.advise.report import advice_from
+from coview.evaluation.advise.search import ranked
 from coview.evaluation.advise.trial import Trial
 from coview_node.assembly import descriptors
 from coview_shared.configure import configure
@@ -126,3 +128,13 @@ def test_an_objects_zone_that_never_empties_scores_less():
     occupied = replace(trial, results=[r for r in trial.results if r.label != "empty"])
     assert occupied.score == pytest.approx(trial.score - 1 / 4)
     assert "never empty" in advice_from("default", [occupied], (), ()).notes[0]
+
+
+@pytest.mark.parametrize(("lead", "changes"), [(0.1, False), (0.5, True)])
+def test_another_descriptor_comes_first_only_by_a_clear_lead(lead, changes):
+    rig = Rig("cam")
+    rig.teach("open", "shut", times=2)
+    other = replace(trial_of(rig), choice=Choice(changes=("cam.descriptor=words",)), results=())
+    worse = [SimpleNamespace(shares=[share - lead for share in m.shares]) for m in other.marks]
+    usual = replace(other, choice=Choice(), marks=worse)
+    assert ranked([usual, other])[0] is (other if changes else usual)
