@@ -82,18 +82,27 @@ def trial(recordings, *words):
     }
 
 
+def baseline(folder):
+    files = listing(folder, "*.mp4") + listing(folder, "*.wav")
+    words = ["replay", *(f"{f.stem}={f}" for f in files), "--labels", folder / "labels.csv"]
+    call = [sys.executable, "-m", "tests.benchmarks.scenes.baseline", *words]
+    return score(folder, subprocess.check_output(call, text=True))["accuracy"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", default=list(SCENES), help=", ".join(SCENES))
     parser.add_argument("--descriptor", default="appearance")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument("--ablate", action="store_true", help="also score it without each part")
+    parser.add_argument(
+        "--ablate", action="store_true", help="also without each part, and a baseline"
+    )
     parser.add_argument("--alone", action="store_true", help="also score each view by itself")
     parser.add_argument(
         "--keep", type=Path, help="keep staged files and descriptors here, and reuse them"
     )
     options = parser.parse_args()
-    headings = ["scene", *FIGURES, *(WITHOUT if options.ablate else ())]
+    headings = ["scene", *FIGURES, *((*WITHOUT, "baseline") if options.ablate else ())]
     headings += ["each view alone"] * options.alone
     print("|", " | ".join(headings), "|\n" + "|---" * len(headings) + "|")
     with tempfile.TemporaryDirectory() as scratch:
@@ -108,6 +117,7 @@ def main():
             cells = [figures.get(figure, "") for figure in FIGURES]
             if options.ablate:
                 cells += [trial(recordings, word)["accuracy"] for word in WITHOUT.values()]
+                cells.append(f"{np.mean([baseline(each.parent) for each in recordings]):.1f}")
             if options.alone:
                 views = [file.stem for file in listing(folder, "*.mp4") + listing(folder, "*.wav")]
                 cells.append(

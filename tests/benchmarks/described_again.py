@@ -28,13 +28,13 @@ WAIT = 1.5  # seconds after a lesson, by which a live one would have heard its l
 
 def settings_of(task, take, former):
     """The sources, and the changes that give the former descriptor or the present one."""
-    changes = [f"descriptor={task.descriptor}"] * bool(task.descriptor)
-    if former:
-        changes += [
-            "edition=1" if task.events or media(take)[0].suffix == ".wav" else "descriptor=words"
-        ]
     files = media(take)
-    return [f"{f.stem}={f}" for f in files], [f"{f.stem}.{c}" for f in files for c in changes]
+    changes = [f"{f.stem}.descriptor={task.descriptor}" for f in files if f.suffix == ".mp4"]
+    changes *= bool(task.descriptor)
+    if former:
+        change = "edition=1" if task.events or files[0].suffix == ".wav" else "descriptor=words"
+        changes += [f"{f.stem}.{change}" for f in files]
+    return [f"{f.stem}={f}" for f in files], changes
 
 
 def taught(task, take, former):
