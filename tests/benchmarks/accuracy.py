@@ -94,9 +94,7 @@ def main():
     parser.add_argument("scenes", nargs="*", default=list(SCENES), help=", ".join(SCENES))
     parser.add_argument("--descriptor", default="appearance")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument(
-        "--ablate", action="store_true", help="also without each part, and a baseline"
-    )
+    parser.add_argument("--ablate", action="store_true", help="also without each part; a baseline")
     parser.add_argument("--alone", action="store_true", help="also score each view by itself")
     parser.add_argument(
         "--keep", type=Path, help="keep staged files and descriptors here, and reuse them"

@@ -11,6 +11,7 @@ from coview.evaluation.advise.search import ranked
 from coview.evaluation.advise.trial import Trial
 from coview_node.assembly import descriptors
 from coview_shared.configure import configure
+from coview_shared.settings import ZoneSettings
 from tests.support.rig import Rig, look, view_info
 
 
@@ -130,11 +131,11 @@ def test_an_objects_zone_that_never_empties_scores_less():
     assert "never empty" in advice_from("default", [occupied], (), ()).notes[0]
 
 
-@pytest.mark.parametrize(("lead", "changes"), [(0.1, False), (0.5, True)])
-def test_another_descriptor_comes_first_only_by_a_clear_lead(lead, changes):
-    rig = Rig("cam")
-    rig.teach("open", "shut", times=2)
-    other = replace(trial_of(rig), choice=Choice(changes=("cam.descriptor=words",)), results=())
-    worse = [SimpleNamespace(shares=[share - lead for share in m.shares]) for m in other.marks]
-    usual = replace(other, choice=Choice(), marks=worse)
-    assert ranked([usual, other])[0] is (other if changes else usual)
+@pytest.mark.parametrize(("other", "order"), [(0.95, [0, 2, 1]), (0.99, [2, 1, 0])])
+def test_another_descriptor_comes_first_only_by_a_clear_lead(other, order):
+    def scored(score, kind, *changes):
+        choice, settings = Choice(changes=changes), ZoneSettings(kind=kind)
+        return SimpleNamespace(score=score, settings=settings, choice=choice, lessons=range(4))
+
+    trials = [scored(0.85, "objects"), scored(0.9, "states"), scored(other, "objects", "words")]
+    assert ranked(trials) == [trials[index] for index in order]

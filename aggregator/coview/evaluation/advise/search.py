@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -62,9 +62,18 @@ def search(
     return ranked(trials), notes
 
 
-def ranked(trials: Iterable[Trial]) -> list[Trial]:
-    """Equals stay in the order of trying, in which the usual settings come first."""
-    return sorted(trials, key=lambda trial: -round(trial.score, 3))
+def ranked(trials: Sequence[Trial]) -> list[Trial]:
+    """A lead of under half a lesson may well be chance, and is no reason to change a view.
+
+    So the views as they are come before any such rival of the same kind of zone.
+    """
+
+    def place(trial: Trial) -> tuple[float, bool]:
+        reach = trial.score + (0 if trial.choice.changes else 0.5 / len(trial.lessons))
+        scores = (each.score for each in trials if each.settings.kind == trial.settings.kind)
+        return -round(max(s for s in scores if s <= reach), 3), bool(trial.choice.changes)
+
+    return sorted(trials, key=place)
 
 
 def _senses(trial: Trial) -> dict[str, str]:

@@ -79,13 +79,11 @@ class Trial:
     def score(self) -> float:
         """The stream counts as one more lesson of each class, so it matters when those are few.
 
-        A kind that the stream contradicts counts as a failed lesson. A change to the views counts
-        as half of one, since a smaller lead may well be chance.
+        A kind that the stream contradicts counts as a failed lesson.
         """
         extra = [] if self.confidence is None else [self.confidence]
         merit = mean(mean([*each.shares, *extra]) for each in self.marks)
-        failed = self.never_empty + bool(self.choice.changes) / 2
-        return max(0.0, merit - failed / len(self.lessons))
+        return max(0.0, merit - self.never_empty / len(self.lessons))
 
     def against(self, truth: Sequence[Span]) -> float | None:
         """The share of the stream's ticks that are right, as a mean over the taught classes."""
