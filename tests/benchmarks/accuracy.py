@@ -82,10 +82,10 @@ def trial(recordings, *words):
     }
 
 
-def baseline(folder):
+def baseline(scene, folder):
     files = listing(folder, "*.mp4") + listing(folder, "*.wav")
     words = ["replay", *(f"{f.stem}={f}" for f in files), "--labels", folder / "labels.csv"]
-    call = [sys.executable, "-m", "tests.benchmarks.scenes.baseline", *words]
+    call = [sys.executable, "-m", "tests.benchmarks.scenes.baseline", *words, *scene.arguments]
     return score(folder, subprocess.check_output(call, text=True))["accuracy"]
 
 
@@ -115,7 +115,8 @@ def main():
             cells = [figures.get(figure, "") for figure in FIGURES]
             if options.ablate:
                 cells += [trial(recordings, word)["accuracy"] for word in WITHOUT.values()]
-                cells.append(f"{np.mean([baseline(each.parent) for each in recordings]):.1f}")
+                plain = [baseline(SCENES[name], each.parent) for each in recordings]
+                cells.append(f"{np.mean(plain):.1f}")
             if options.alone:
                 views = [file.stem for file in listing(folder, "*.mp4") + listing(folder, "*.wav")]
                 cells.append(
