@@ -22,9 +22,7 @@ from coview.types.moments import SampledVisit
 from coview.types.results import Crossing, Visit
 
 _SLACK = 0.5  # seconds by which two runs may time one thing differently, as their ticks differ
-_SOON = (
-    3.0  # seconds by which a gap is noticed late, as when a view had said that it would be quiet
-)
+_SOON = 3.0  # seconds by which a gap is noticed late, as after a view has said that it is quiet
 _END = "json_extract(visit, '$.end')"
 
 
@@ -77,7 +75,8 @@ class LateVisits:
         zone, _, start, end = self._outage
         if self._older is None:
             reaching = f"zone = ? AND time < ? AND {_END} >= ?"
-            self._older = [r.row for r in rows_where(db, reaching, zone, start, start - FIRST_LOOK)]
+            rows = rows_where(db, reaching, zone, start, start - _SOON - _SLACK)
+            self._older = [each.row for each in rows]
         since = max(start, visit.start - BEFORE)
         latest = min(visit.end, end + FIRST_LOOK)
         rows = rows_where(db, "zone = ? AND time BETWEEN ? AND ?", zone, since, latest)

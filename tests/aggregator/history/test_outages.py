@@ -88,9 +88,10 @@ class Run:
             self.history.put_visits(map(self.core.zone("default").sighting, step.result.visits))
             self.history.put(step, 5, now)
 
-    def catch_up(self, views="ab", batches=None):
+    def catch_up(self, views="ab", batches=None, jitter=0):
         self.history._save()
         outage, zone = Outages(self.path).first("default", views), self.core.zone("default")
+        outage = outage._replace(start=outage.start + jitter)
         first, last = (outage.start - BEFORE) * SECOND, (outage.end + AFTER) * SECOND
         # A node's clock is never mapped in quite the same way twice.
         backlog = (
@@ -155,6 +156,18 @@ def test_each_visit_and_crossing_is_there_once(tmp_path, knowledge, fault, seed)
     stretches = timeline(run.path, HistoryWriter(run.path).stretches, "default", 0, 1e10)
     blind = [s.end - s.start for s in stretches if set(s.views.values()) == {"missing"}]
     assert sum(blind) < 2
+
+
+@pytest.mark.parametrize("start", [6.9, 7.1, 7.3])
+def test_a_visit_that_ended_just_within_the_look_back_is_there_once(tmp_path, knowledge, start):
+    stream = list(sensed([(None, 3, ""), ("car", 1, "ab"), (None, 20, "")]))
+    run = Run(tmp_path / "history", knowledge, stream)
+    run.play(0, start)
+    run.stop(killed=True)
+    run.start((NOON + 15) * SECOND)
+    run.play(15, 21)
+    run.catch_up(jitter=0.01)
+    assert [visit.late for visit in run.outcome()[0]] == [False]
 
 
 def test_a_state_that_came_and_went_in_an_outage_parts_the_one_around_it(tmp_path, knowledge):
