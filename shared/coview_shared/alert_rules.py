@@ -82,7 +82,7 @@ Addresses = Annotated[
 class AlertRule(BaseModel):
     """One layer of the settings may give only a part of it, so `fault` is checked last."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     zone: Name = DEFAULT_ZONE
     when: When | None = None

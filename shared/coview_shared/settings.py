@@ -131,7 +131,7 @@ Channels = Annotated[tuple[Number, Number, Number], BeforeValidator(_for_each_ch
 
 class Section(BaseModel):
     model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, protected_namespaces=(), defer_build=True
+        frozen=True, extra="forbid", allow_inf_nan=False, protected_namespaces=()
     )
 
 

@@ -53,8 +53,8 @@ def test_accuracy_counts_refusals_and_the_page_follows_every_edit(bench, console
 def test_many_classes_and_changes_hide_nothing_that_matters(bench, console):
     bench.start().teach("disc", "class a")
     for letter in "abcdefghijklm":
-        bench.client.teach(f"class {letter}", seconds=0.2, past=True)
-    bench.client.teach("the newest", seconds=0.2, past=True)
+        bench.client.teach(f"class {letter}", seconds=1, past=True)
+    bench.client.teach("the newest", seconds=1, past=True)
     bench.show(None, 0.7)
     bench.visit("wedge")
     console.open("visits")

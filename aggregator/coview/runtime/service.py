@@ -112,8 +112,13 @@ class Service:
 
         They go out when it next wakes, and before whatever is asked of it later.
         """
+
+        def send() -> None:
+            for boot, order in orders():
+                self.gateway.send(boot, order)
+
         with suppress(Stopping):
-            self._calls.post(lambda: [self.gateway.send(*each) for each in orders()], urgent=False)
+            self._calls.post(send, urgent=False)
 
     def feed(self, entry: Entry, now: int | None = None) -> None:
         now = self.ingest.now if now is None else now

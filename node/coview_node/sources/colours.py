@@ -2,6 +2,7 @@
 
 import threading
 from functools import partial
+from typing import cast
 
 import av
 import cv2
@@ -46,5 +47,5 @@ class Colours:
 
 
 def _pixels(plane: VideoPlane) -> Picture:
-    rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
+    rows: Picture = np.frombuffer(cast(bytes, plane), np.uint8).reshape(-1, plane.line_size)
     return rows[: plane.height, : plane.width]
