@@ -47,10 +47,8 @@ def _apart(samples: Sequence[Points], first: int, alike: dict[str, float]) -> Ar
     apart = np.zeros((first, len(samples)))
     for view in sorted({view for sample in samples[:first] for view in sample}):
         having = [i for i, sample in enumerate(samples) if view in sample]
-        points, rows = (
-            np.array([samples[i][view] for i in having]),
-            [i for i in having if i < first],
-        )
+        rows = [i for i in having if i < first]
+        points = np.array([samples[i][view] for i in having])
         block = np.full((len(rows), len(samples)), np.inf)
         block[:, having] = squared_distances(points[: len(rows)], points) / alike[view]
         apart[rows] = np.maximum(apart[rows], block)

@@ -33,7 +33,8 @@ class CallQueue:
                 raise Stopping
             self._jobs.append((job, answer))
             if urgent and not self._rung:
-                self._rung = bool(self._ringer.send(b"!"))
+                self._ringer.send(b"!")
+                self._rung = True
         return answer
 
     def serve(self) -> None:
@@ -42,7 +43,8 @@ class CallQueue:
         with self._lock:
             jobs, self._jobs = self._jobs, []
             if self._rung:
-                self._rung = not self.bell.recv(1)
+                self.bell.recv(1)
+                self._rung = False
         for job, answer in jobs:
             try:
                 answer.set_result(job())

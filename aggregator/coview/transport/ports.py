@@ -73,14 +73,13 @@ class Ports:
         self._control.send_multipart([route, data])
 
     def publish(self, result: Result) -> None:
-        text = result.to_json().encode()
+        frames = [result.zone.encode() + b"/", result.to_json().encode()]
         with self._publishing:
             if not self._results_bound:  # the old socket lets go of the port in its own time
                 with contextlib.suppress(zmq.ZMQError):
                     self._results.bind(self._endpoint(self.results_port))
                     self._results_bound = True
-            self._results.send(result.zone.encode() + b"/", zmq.SNDMORE)
-            self._results.send(text)
+            self._results.send_multipart(frames)
 
     def drop_subscribers(self) -> None:
         """A key is checked only at connecting, so make them all connect again."""

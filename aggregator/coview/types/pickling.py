@@ -5,7 +5,7 @@ from typing import Any
 
 
 class ByFields:
-    """A dataclass with slots that is pickled as its fields, which takes half the usual time."""
+    """A dataclass with slots that is pickled as its fields' values, in order."""
 
     __slots__: tuple[str, ...] = ()
 
